@@ -1,0 +1,1 @@
+sarek_library(SarekCompiler USES SarekConversion SarekValues)

@@ -1,0 +1,35 @@
+#include "Conversion/Target.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace sarek;
+
+Target Target::host() {
+  llvm::StringMap<bool> has = llvm::sys::getHostCPUFeatures();
+  llvm::SmallVector<std::string> features;
+  for (const auto &feature : has)
+    features.push_back((feature.second ? "+" : "-") + feature.first().str());
+  llvm::sort(features);
+
+  Target target;
+  target.chip = llvm::sys::getHostCPUName();
+  target.features = llvm::join(features, ",");
+  if (has.lookup("avx2"))
+    target.vectorBytes = has.lookup("avx512bw") ? 64 : 32;
+  target.sharedBytes = uint64_t{256} << 10;
+  return target;
+}
+
+Target Target::cuda(unsigned computeCapability, unsigned processors) {
+  Target target;
+  target.kind = Kind::Cuda;
+  // The driver compiles PTX for any later GPU, and nothing here needs more than sm_90.
+  unsigned architecture = computeCapability >= 90 ? 90 : (computeCapability >= 80 ? 80 : 75);
+  target.chip = "sm_" + std::to_string(architecture);
+  target.features = "+ptx80";
+  target.sharedBytes = uint64_t{48} << 10;
+  target.processors = processors;
+  return target;
+}

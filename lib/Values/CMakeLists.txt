@@ -1,0 +1,1 @@
+sarek_library(SarekValues USES SarekDialect)
