@@ -11,10 +11,17 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+option(SAREK_BUILD_TESTS "Build the tests, which need GoogleTest, lit and NumPy" ON)
+
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(UseMLIR)
+include(UsePython)
+include(Libdevice)
 include(SarekTargets)
 
 add_subdirectory(include/Sarek/IR)
 add_subdirectory(lib)
 add_subdirectory(tools)
+if(SAREK_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

@@ -48,10 +48,13 @@ function(sarek_library name)
   add_dependencies(${name} SarekGenerated)
 endfunction()
 
+add_custom_target(sarek-tools)
+
 # sarek_tool(NAME USES ...) builds the sources under this folder into an executable. They are
 # compiled as a library's are, or the precompiled header would be refused.
 function(sarek_tool name)
   sarek_library(${name}-objects OBJECT ${ARGN})
   add_executable(${name})
   target_link_libraries(${name} PRIVATE ${name}-objects)
+  add_dependencies(sarek-tools ${name})
 endfunction()

@@ -1,0 +1,25 @@
+# Each folder here becomes one GoogleTest executable, libexec/<Area>Tests.
+add_custom_target(sarek-unit-tests)
+
+file(GLOB_RECURSE all_sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.cpp)
+list(TRANSFORM all_sources REPLACE "/.*" "" OUTPUT_VARIABLE areas)
+list(REMOVE_DUPLICATES areas)
+
+foreach(area IN LISTS areas)
+  set(sources ${all_sources})
+  list(FILTER sources INCLUDE REGEX "^${area}/")
+  add_library(${area}Tests-objects OBJECT ${sources})
+  target_link_libraries(${area}Tests-objects PUBLIC GTest::gmock GTest::gtest_main)
+  if(area STREQUAL "Runtime")
+    target_link_libraries(RuntimeTests-objects PUBLIC SarekRuntime)
+  else()
+    target_link_libraries(${area}Tests-objects PUBLIC SarekCompiler)
+    target_precompile_headers(${area}Tests-objects REUSE_FROM SarekPrecompiled)
+  endif()
+
+  add_executable(${area}Tests)
+  target_link_libraries(${area}Tests PRIVATE ${area}Tests-objects)
+  set_target_properties(${area}Tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+                                                ${PROJECT_BINARY_DIR}/libexec)
+  add_dependencies(sarek-unit-tests ${area}Tests)
+endforeach()

@@ -1,0 +1,37 @@
+"""The lit suite. `sarek-lit` runs it, and says which build to test."""
+
+import os
+import sys
+
+source = os.path.dirname(os.path.abspath(__file__))
+sys.path.insert(0, source)
+
+from each_device import EachDeviceTest, devices_to_test  # noqa: E402
+
+if "build" not in lit_config.params:
+    lit_config.fatal("run the tests with build/bin/sarek-lit")
+build = lit_config.params["build"]
+tools = os.path.join(build, "bin")
+
+try:
+    devices = devices_to_test(os.path.join(tools, "sarek-run"))
+except ValueError as error:
+    lit_config.fatal(str(error))
+
+config.name = "Sarek"
+config.test_format = EachDeviceTest(devices)
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = source
+config.test_exec_root = os.path.join(build, "test-output")
+
+config.environment["PATH"] = os.pathsep.join([tools, config.environment["PATH"]])
+config.environment["SAREK_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
+for name in ("CUDA_VISIBLE_DEVICES", "HOME", "PYTHONPATH"):
+    if name in os.environ:
+        config.environment[name] = os.environ[name]
+
+config.substitutions.append(("%python", sys.executable))
+config.substitutions.append(("%examples", os.path.join(os.path.dirname(source), "examples")))
+if "cuda" in devices:
+    config.available_features.add("cuda")
