@@ -1,0 +1,79 @@
+// A compiled program, and how to run it.
+#ifndef SAREK_RUNTIME_PROGRAM_H
+#define SAREK_RUNTIME_PROGRAM_H
+
+#include "Runtime/Device.h"
+
+#include <functional>
+
+namespace sarek::runtime {
+
+/// A place where a program may fail. Allocations and launches use only its location.
+struct Site {
+  /// "file:line:column"
+  std::string location;
+  /// Its first `detailCount` `{}`s stand for the failure's details, as signed numbers.
+  std::string message;
+  unsigned detailCount = 0;
+};
+
+struct Program {
+  SarekEntry entry = nullptr;
+  std::vector<Site> sites;
+  /// One for each kernel number, called on that kernel's first launch. An error is reported at the
+  /// launch's site.
+  std::vector<std::function<Result<KernelCode>()>> kernels;
+};
+
+/// The slots that a SarekEntry takes, and the buffers that they name.
+class Arguments {
+public:
+  void addScalar(uint64_t bits) { slots.push_back(bits); }
+  void addArray(Buffer buffer, std::span<const int64_t> sizes);
+
+private:
+  friend class LoadedProgram;
+
+  std::vector<uint64_t> slots;
+  std::vector<Buffer> buffers;
+};
+
+struct RunReport {
+  /// Until the results are complete on the device, less `compileMilliseconds`.
+  double milliseconds = 0;
+  /// Compiling and loading the kernels that this run was the first to launch.
+  double compileMilliseconds = 0;
+  uint64_t launches = 0;
+  /// The most that the run held, with its results and without its arguments.
+  uint64_t peakBytes = 0;
+};
+
+/// A program on one device, with the kernels that it has launched so far.
+class LoadedProgram {
+public:
+  LoadedProgram(Device &device, Program program);
+
+  /// Fills `results` as SarekEntry describes; pass each buffer's slot to Buffer::adopt. Dropping
+  /// one run's results before the next lets it reuse their memory.
+  ///
+  /// An error reads `file:line:column: error: message`. The run has then freed all that it held,
+  /// `results` means nothing, and the program can run again.
+  Result<RunReport> run(const Arguments &arguments, std::span<uint64_t> results);
+
+  /// The time spent compiling and loading kernels, over all runs, failed ones too.
+  double compileMilliseconds() const { return compileTime; }
+
+private:
+  friend struct ::SarekCall;
+
+  Result<> loadKernel(int32_t number);
+
+  Device &device;
+  Program program;
+  std::vector<std::unique_ptr<LoadedKernel>> kernels;
+  double compileTime = 0;
+};
+
+} // namespace sarek::runtime
+
+#endif // SAREK_RUNTIME_PROGRAM_H
