@@ -1,9 +1,13 @@
 #include "Compiler/Steps.h"
 
+#include "Conversion/Arithmetic/LowerArithmetic.h"
+
 using namespace mlir;
 using namespace sarek;
 
 ArrayRef<Step> sarek::allSteps() {
-  static const std::vector<Step> steps = {};
+  static const std::vector<Step> steps = {
+      {"lower-arithmetic", lowerArithmetic},
+  };
   return steps;
 }

@@ -1,0 +1,116 @@
+#include "Conversion/Arithmetic/Real.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace sarek;
+
+using Predicate = arith::CmpFPredicate;
+
+template <typename Op, typename... Operands>
+static Real apply(const Real &first, Operands... rest) {
+  Emitter &e = first.emitter();
+  // A braced list, so that literals are emitted from left to right with any compiler.
+  Values operands{first, first.like(rest)...};
+  return {e, e.make<Op>(TypeRange(first.getType()), operands)};
+}
+
+FloatType Real::element() const { return cast<FloatType>(getElementTypeOrSelf(getType())); }
+
+Real Real::like(Operand operand) const {
+  if (operand.value)
+    return {*owner, operand.value};
+  TypedAttr number = owner->getFloatAttr(element(), operand.literal);
+  if (auto vector = dyn_cast<VectorType>(getType()))
+    number = DenseElementsAttr::get(vector, number);
+  return {*owner, owner->make<arith::ConstantOp>(number)};
+}
+
+Real Real::operator+(Operand other) const { return apply<arith::AddFOp>(*this, other); }
+Real Real::operator-(Operand other) const { return apply<arith::SubFOp>(*this, other); }
+Real Real::operator*(Operand other) const { return apply<arith::MulFOp>(*this, other); }
+Real Real::operator/(Operand other) const { return apply<arith::DivFOp>(*this, other); }
+Real Real::operator-() const { return apply<arith::NegFOp>(*this); }
+Real Real::abs() const { return apply<math::AbsFOp>(*this); }
+Real Real::withSignOf(Real other) const { return apply<math::CopySignOp>(*this, other); }
+
+Real Real::fma(Operand factor, Operand addend) const {
+  return apply<math::FmaOp>(*this, factor, addend);
+}
+
+Scalar Real::compare(Predicate predicate, Operand other) const {
+  return {*owner, owner->make<arith::CmpFOp>(predicate, *this, like(other))};
+}
+
+Scalar Real::operator<(Operand other) const { return compare(Predicate::OLT, other); }
+Scalar Real::operator>(Operand other) const { return compare(Predicate::OGT, other); }
+Scalar Real::operator>=(Operand other) const { return compare(Predicate::OGE, other); }
+Scalar Real::eq(Operand other) const { return compare(Predicate::OEQ, other); }
+Scalar Real::ne(Operand other) const { return compare(Predicate::ONE, other); }
+Scalar Real::isNaN() const { return compare(Predicate::UNO, *this); }
+
+Real Real::unless(Value condition, Operand other) const {
+  return {*owner, owner->make<arith::SelectOp>(condition, like(other), *this)};
+}
+
+Real Real::to(FloatType type) const {
+  if (type == element())
+    return *this;
+  if (type.getWidth() == element().getWidth())
+    return to(owner->getF32Type()).to(type);
+  Type result = shapedLike(*this, type);
+  if (type.getWidth() < element().getWidth())
+    return {*owner, owner->make<arith::TruncFOp>(result, *this)};
+  return {*owner, owner->make<arith::ExtFOp>(result, *this, arith::FastMathFlagsAttr())};
+}
+
+Scalar Real::bits() const {
+  Type integer = shapedLike(*this, owner->getIntegerType(element().getWidth()));
+  return {*owner, owner->make<arith::BitcastOp>(integer, *this)};
+}
+
+Real Real::withBits(Value bits) const {
+  return {*owner, owner->make<arith::BitcastOp>(getType(), bits)};
+}
+
+Type sarek::shapedLike(Value value, Type element) {
+  auto vector = dyn_cast<VectorType>(value.getType());
+  return vector ? vector.clone(element) : element;
+}
+
+bool sarek::holdsHalves(Type type) {
+  return isa<Float16Type, BFloat16Type>(getElementTypeOrSelf(type));
+}
+
+Value sarek::inAnyLane(Emitter &e, Value condition) {
+  Value defined = e.make<LLVM::FreezeOp>(condition);
+  if (!isa<VectorType>(condition.getType()))
+    return defined;
+  return e.make<vector::ReductionOp>(vector::CombiningKind::OR, defined);
+}
+
+bool sarek::allowsApproximation(Operation *op) {
+  auto flags = op->getAttrOfType<arith::FastMathFlagsAttr>("fastmath");
+  return flags && bitEnumContainsAll(flags.getValue(), arith::FastMathFlags::afn);
+}
+
+Value sarek::callPure(Emitter &e, StringRef name, ValueRange arguments, Operation *symbolTable) {
+  auto function = dyn_cast_if_present<LLVM::LLVMFuncOp>(
+      SymbolTable::lookupSymbolIn(symbolTable, e.getStringAttr(name)));
+  if (!function) {
+    OpBuilder::InsertionGuard guard(e);
+    e.setInsertionPointToStart(&symbolTable->getRegion(0).front());
+    function = e.make<LLVM::LLVMFuncOp>(
+        name, LLVM::LLVMFunctionType::get(arguments.front().getType(),
+                                          llvm::to_vector(arguments.getTypes())));
+    constexpr auto none = LLVM::ModRefInfo::NoModRef;
+    function.setMemoryEffectsAttr(
+        LLVM::MemoryEffectsAttr::get(e.getContext(), none, none, none, none, none, none));
+    function.setNoUnwind(true);
+    function.setWillReturn(true);
+  }
+  return e.make<LLVM::CallOp>(function, arguments).getResult();
+}

@@ -1,0 +1,78 @@
+// Floats whose operators emit ops, as `Scalar` does for integers. Nothing here folds, and no op has
+// fast-math flags, so the code that is emitted rounds exactly as it reads.
+#ifndef SAREK_CONVERSION_ARITHMETIC_REAL_H
+#define SAREK_CONVERSION_ARITHMETIC_REAL_H
+
+#include "Dialect/Builder/Emitter.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+namespace sarek {
+
+/// A float, or a vector of them. Comparisons are false for NaN.
+class Real : public mlir::Value {
+public:
+  /// A value, or a literal that takes the type of the `Real` that it meets.
+  struct Operand {
+    Operand(const Real &real) : value(real) {}
+    Operand(double literal) : literal(literal) {}
+    mlir::Value value;
+    double literal = 0;
+  };
+
+  Real(Emitter &emitter, mlir::Value value) : Value(value), owner(&emitter) {}
+
+  Emitter &emitter() const { return *owner; }
+  mlir::FloatType element() const;
+  /// An operand, in this value's type.
+  Real like(Operand operand) const;
+
+  Real operator+(Operand other) const;
+  Real operator-(Operand other) const;
+  Real operator*(Operand other) const;
+  Real operator/(Operand other) const;
+  Real operator-() const;
+  /// `this * factor + addend`, rounded once.
+  Real fma(Operand factor, Operand addend) const;
+  Real abs() const;
+  Real withSignOf(Real other) const;
+
+  Scalar operator<(Operand other) const;
+  Scalar operator>(Operand other) const;
+  Scalar operator>=(Operand other) const;
+  Scalar eq(Operand other) const;
+  Scalar ne(Operand other) const;
+  Scalar isNaN() const;
+
+  /// This value, but `other` where the condition holds.
+  Real unless(mlir::Value condition, Operand other) const;
+
+  /// Extends or rounds to another element type.
+  Real to(mlir::FloatType type) const;
+  Scalar bits() const;
+  /// The float of this type that has the given bits.
+  Real withBits(mlir::Value bits) const;
+
+private:
+  Scalar compare(mlir::arith::CmpFPredicate predicate, Operand other) const;
+
+  Emitter *owner;
+};
+
+/// The scalar or vector type that has the shape of `value` and the given element.
+mlir::Type shapedLike(mlir::Value value, mlir::Type element);
+
+/// Whether a scalar or vector type holds `f16` or `bf16`.
+bool holdsHalves(mlir::Type type);
+
+/// Whether a condition holds in any lane. A lane that is poison counts as either.
+mlir::Value inAnyLane(Emitter &e, mlir::Value condition);
+
+bool allowsApproximation(mlir::Operation *op);
+
+/// Calls an external function that has no effects, and whose result is like its first argument.
+mlir::Value callPure(Emitter &e, llvm::StringRef name, mlir::ValueRange arguments,
+                     mlir::Operation *symbolTable);
+
+} // namespace sarek
+
+#endif // SAREK_CONVERSION_ARITHMETIC_REAL_H
