@@ -1,3 +1,4 @@
+add_subdirectory(Runtime)
 add_subdirectory(Dialect)
 add_subdirectory(Values)
 add_subdirectory(Conversion)

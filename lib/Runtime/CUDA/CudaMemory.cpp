@@ -1,0 +1,87 @@
+#include "Runtime/CUDA/CudaMemory.h"
+
+#include "Runtime/Memory/Allocation.h"
+#include "Runtime/Memory/ByteSize.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace sarek::runtime::cuda {
+
+constexpr uint64_t slabBytes = 4 * MiB;
+constexpr uint64_t largestSlabPiece = slabBytes / 4;
+
+void *DeviceMemory::acquire(uint64_t bytes) {
+  void *address = nullptr;
+  return stream.driver().memAlloc(&address, bytes) == Status::Success ? address : nullptr;
+}
+
+// A block is released while kernels may still be using it. If the wait for them fails, so will the
+// run's last one, which reports it.
+
+void DeviceMemory::release(Block block) {
+  (void)stream.finish();
+  stream.driver().memFree(block.address);
+}
+
+void MappedMemory::release(Block block) {
+  (void)stream.finish();
+  stream.driver().memFreeHost(block.address);
+  sizeByStart.erase(reinterpret_cast<uintptr_t>(block.address));
+}
+
+void *MappedMemory::acquire(uint64_t bytes) {
+  void *address = nullptr;
+  if (stream.driver().memHostAlloc(&address, bytes, HostAllocFlags::DeviceMap) != Status::Success)
+    return nullptr;
+  sizeByStart[reinterpret_cast<uintptr_t>(address)] = bytes;
+  return address;
+}
+
+bool MappedMemory::contains(const void *address) const {
+  auto place = reinterpret_cast<uintptr_t>(address);
+  auto after = sizeByStart.upper_bound(place);
+  if (after == sizeByStart.begin())
+    return false;
+  auto [start, bytes] = *std::prev(after);
+  return place - start < bytes;
+}
+
+Result<SarekBuffer *> CudaMemory::allocate(uint64_t bytes, uint32_t flags) {
+  MemoryPool &pool = flags & SarekHostVisible ? mappedPool : devicePool;
+  if (!(flags & SarekZeroed))
+    return allocateFrom(pool, bytes);
+  if (&pool == &devicePool && bytes <= largestSlabPiece)
+    return allocateFromSlab(bytes);
+  return allocateZeroed(pool, bytes);
+}
+
+Result<SarekBuffer *> CudaMemory::allocateZeroed(MemoryPool &pool, uint64_t bytes) {
+  SarekBuffer *buffer = allocateFrom(pool, bytes);
+  if (!buffer || bytes == 0)
+    return buffer;
+  if (&pool == &mappedPool && stream.isIdle()) {
+    std::memset(buffer->block.address, 0, bytes);
+    return buffer;
+  }
+  Status status = stream.driver().memsetD8Async(buffer->block.address, 0, bytes, stream.enqueue());
+  if (status == Status::Success)
+    return buffer;
+  sarekRelease(buffer);
+  return stream.driver().describe(status, "clear a buffer");
+}
+
+Result<SarekBuffer *> CudaMemory::allocateFromSlab(uint64_t bytes) {
+  uint64_t piece = std::max(roundUp(bytes, bufferAlignment), bufferAlignment);
+  if (!slab || slabUsed + piece > slabBytes) {
+    slab = Buffer();
+    Result<SarekBuffer *> fresh = allocateZeroed(devicePool, slabBytes);
+    if (!fresh || !*fresh)
+      return fresh;
+    slab = Buffer(*fresh);
+    slabUsed = 0;
+  }
+  return allocateWithin(slab, std::exchange(slabUsed, slabUsed + piece), bytes);
+}
+
+} // namespace sarek::runtime::cuda

@@ -1,0 +1,70 @@
+#include "Runtime/CUDA/Driver.h"
+
+#include <dlfcn.h>
+
+namespace sarek::runtime::cuda {
+
+static Result<Driver> openDriver() {
+  void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
+  if (!library)
+    return Error{"there is no NVIDIA driver (" + std::string(dlerror()) + ")"};
+
+  const char *missing = nullptr;
+  auto bind = [&]<typename Function>(Function *&function, const char *name) {
+    function = reinterpret_cast<Function *>(dlsym(library, name));
+    if (!function)
+      missing = name;
+  };
+
+  Driver driver = {};
+  bind(driver.init, "cuInit");
+  bind(driver.getErrorName, "cuGetErrorName");
+  bind(driver.getErrorString, "cuGetErrorString");
+  bind(driver.deviceGetCount, "cuDeviceGetCount");
+  bind(driver.deviceGet, "cuDeviceGet");
+  bind(driver.deviceGetName, "cuDeviceGetName");
+  bind(driver.deviceGetAttribute, "cuDeviceGetAttribute");
+  bind(driver.deviceTotalMem, "cuDeviceTotalMem_v2");
+  bind(driver.primaryCtxRetain, "cuDevicePrimaryCtxRetain");
+  bind(driver.primaryCtxRelease, "cuDevicePrimaryCtxRelease_v2");
+  bind(driver.ctxSetCurrent, "cuCtxSetCurrent");
+  bind(driver.streamCreate, "cuStreamCreate");
+  bind(driver.streamDestroy, "cuStreamDestroy_v2");
+  bind(driver.streamSynchronize, "cuStreamSynchronize");
+  bind(driver.memAlloc, "cuMemAlloc_v2");
+  bind(driver.memFree, "cuMemFree_v2");
+  bind(driver.memHostAlloc, "cuMemHostAlloc");
+  bind(driver.memFreeHost, "cuMemFreeHost");
+  bind(driver.memsetD8Async, "cuMemsetD8Async");
+  bind(driver.memcpyHtoDAsync, "cuMemcpyHtoDAsync_v2");
+  bind(driver.memcpyDtoHAsync, "cuMemcpyDtoHAsync_v2");
+  bind(driver.moduleLoadDataEx, "cuModuleLoadDataEx");
+  bind(driver.moduleUnload, "cuModuleUnload");
+  bind(driver.moduleGetFunction, "cuModuleGetFunction");
+  bind(driver.funcGetAttribute, "cuFuncGetAttribute");
+  bind(driver.launchKernel, "cuLaunchKernel");
+  if (missing)
+    return Error{"the NVIDIA driver is too old: it has no " + std::string(missing)};
+
+  if (Status status = driver.init(0); status != Status::Success)
+    return driver.describe(status, "start the NVIDIA driver");
+  return driver;
+}
+
+Result<const Driver *> Driver::get() {
+  static Result<Driver> driver = openDriver();
+  if (!driver)
+    return driver.error();
+  return &*driver;
+}
+
+Error Driver::describe(Status status, const char *action) const {
+  const char *name = nullptr, *text = nullptr;
+  getErrorName(status, &name);
+  getErrorString(status, &text);
+  std::string cause = name && text ? std::string(text) + " (" + name + ")"
+                                   : "CUDA error " + std::to_string(static_cast<int>(status));
+  return {"cannot " + std::string(action) + ": " + cause};
+}
+
+} // namespace sarek::runtime::cuda
