@@ -1,0 +1,108 @@
+#include "Conversion/Vectorize/Vectorizer.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+
+using namespace mlir;
+using namespace sarek;
+
+Scalar Vectorizer::firstLane(Scalar bits) {
+  // The top bit keeps the answer in range when no lane is set.
+  Scalar top = e.constant(1, bits.getType()) << (width - 1);
+  return e.fold<math::CountTrailingZerosOp>(bits | top).unsignedTo(e.getIndexType());
+}
+
+Scalar Vectorizer::firstActiveLane() { return mask ? firstLane(toBits(mask)) : e.index(0); }
+
+Scalar Vectorizer::lastActiveLane() {
+  Scalar last = e.index(width - 1);
+  if (!mask)
+    return last;
+  return last - e.fold<math::CountLeadingZerosOp>(toBits(mask)).unsignedTo(e.getIndexType());
+}
+
+Operation *Vectorizer::cloneForLane(Operation *op, Value lane) {
+  IRMapping operands;
+  for (Value operand : op->getOperands())
+    operands.map(operand, inLane(operand, lane));
+  return e.clone(*op, operands);
+}
+
+void Vectorizer::emitLaneByLane(Operation *op) {
+  for (Value operand : op->getOperands())
+    if (!isUniform(operand))
+      vector(operand);
+  Values last = e.loopWhile(
+      concatenate(zeroVectors(op->getResultTypes()), Values{toBits(maskOrAll())}),
+      [&](const Values &state) { return e(state.back()).ne(0); },
+      [&](Values state) {
+        Scalar waiting = e(state.pop_back_val());
+        Value lane = firstLane(waiting);
+        for (auto [all, one] : llvm::zip(state, cloneForLane(op, lane)->getResults()))
+          all = e.make<vector::InsertOp>(one, all, OpFoldResult(lane));
+        return concatenate(state, Values{waiting & (waiting - 1)});
+      });
+  define(op->getResults(), last);
+}
+
+/// A cheap scalar test which shows that a condition holds in all active lanes, or null.
+Value Vectorizer::surelyHolds(Value condition) {
+  if (std::optional<Verdict> verdict = verdictOf(condition))
+    return verdict->allTrue;
+
+  // A 32-bit index against a 64-bit size.
+  auto comparison = condition.getDefiningOp<arith::CmpIOp>();
+  if (!comparison || comparison.getPredicate() != arith::CmpIPredicate::ult)
+    return {};
+  Value index = comparison.getLhs(), size = comparison.getRhs();
+  if (bitWidth(size.getType()) != 64 || !isUniform(size) || !ranges.fitsInt32(index))
+    return {};
+  Scalar limit = e.fold<arith::MinUIOp>(scalar(size), e.constant(1LL << 31, size.getType()));
+  Scalar inside = narrowVector(index).isBelow(splat(limit.unsignedTo(e.getI32Type())));
+  return toBits(activeAnd(~inside)).eq(0);
+}
+
+void Vectorizer::emitAssert(AssertOp check) {
+  auto exactly = [&] {
+    Scalar failing = toBits(activeAnd(~e(vector(check.getCondition()))));
+    e.when(failing.ne(0), [&] {
+      Value lane = firstLane(failing);
+      Values details;
+      for (Value detail : check.getDetails())
+        details.push_back(inLane(detail, lane));
+      e.make<AssertOp>(e.constant(0, e.getI1Type()), check.getMessage(), details);
+    });
+  };
+  if (Value sure = surelyHolds(check.getCondition()))
+    e.when(~e(sure), exactly);
+  else
+    exactly();
+}
+
+void Vectorizer::emitShuffle(ShuffleOp shuffle) {
+  Value value = shuffle.getValue();
+  if (isUniform(value))
+    return define(shuffle.getResult(), scalar(value));
+  if (isUniform(shuffle))
+    return define(shuffle.getResult(), inLane(value, scalar(shuffle.getOperand())));
+
+  Scalar own = e(steps(e.getIndexType())), source = e(vector(shuffle.getOperand()));
+  if (shuffle.getMode() == ShuffleMode::Xor)
+    source = own ^ source;
+  else if (shuffle.getMode() != ShuffleMode::Index)
+    source = shuffle.getMode() == ShuffleMode::Up ? own - source : own + source;
+  Value present = lanes.getActive() ? e(lanes.getActive()).min(width) : e.index(width);
+  source = e.select(source.isBelow(splat(present)), source, own);
+
+  Value all = vector(value), result;
+  if (DenseIntElementsAttr fixed; matchPattern(source, m_Constant(&fixed))) {
+    result = e.fold<vector::ShuffleOp>(all, all, llvm::to_vector(fixed.getValues<int64_t>()));
+  } else {
+    Values picked;
+    for (int64_t lane = 0; lane < width; ++lane) {
+      Value from = e.make<vector::ExtractOp>(source, lane);
+      picked.push_back(e.make<vector::ExtractOp>(all, OpFoldResult(from)));
+    }
+    result = e.make<vector::FromElementsOp>(all.getType(), picked);
+  }
+  define(shuffle.getResult(), result);
+}
