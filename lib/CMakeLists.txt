@@ -1,5 +1,6 @@
 add_subdirectory(Runtime)
 add_subdirectory(Dialect)
 add_subdirectory(Values)
+add_subdirectory(Interpreter)
 add_subdirectory(Conversion)
 add_subdirectory(Compiler)

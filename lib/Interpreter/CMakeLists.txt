@@ -1,0 +1,1 @@
+sarek_library(SarekInterpreter USES SarekDialect SarekValues)
