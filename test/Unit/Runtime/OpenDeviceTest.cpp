@@ -1,0 +1,28 @@
+#include "Script.h"
+
+using namespace sarek::runtime;
+using namespace sarek::runtime::test;
+using testing::StartsWith;
+
+TEST(OpenDevice, AutoIsTheFirstThatIsListed) {
+  Result<std::unique_ptr<Device>> device = openDevice("auto");
+  ASSERT_EQ(errorOf(device), "");
+  EXPECT_EQ((*device)->info().name, listDevices().front().name);
+  EXPECT_EQ(listDevices().back().name, "cpu");
+}
+
+TEST(OpenDevice, AMissingDeviceIsAnError) {
+  EXPECT_THAT(errorOf(openDevice("cuda:999")), StartsWith("cannot use device 'cuda:999': "));
+  EXPECT_EQ(errorOf(openDevice("vulkan:1")),
+            "cannot use device 'vulkan:1': this build has no Vulkan back end");
+}
+
+TEST(OpenDevice, RefusesOtherNames) {
+  for (std::string name : {"", "gpu", "cudax", "cuda:", "cuda:-1", "cuda:1x", "cuda:99999999999"})
+    EXPECT_EQ(errorOf(openDevice(name)), "unknown device '" + name + "'");
+}
+
+TEST(OpenDevice, LimitsThreads) {
+  EXPECT_THAT(errorOf(openDevice("cpu", 1'000'000)),
+              StartsWith("cannot use device 'cpu': 1000000 threads is more than the limit of"));
+}
