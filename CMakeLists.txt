@@ -17,6 +17,7 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(UseMLIR)
 include(UsePython)
 include(Libdevice)
+include(Bundle)
 include(SarekTargets)
 
 add_subdirectory(include/Sarek/IR)

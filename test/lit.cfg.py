@@ -1,6 +1,7 @@
 """The lit suite. `sarek-lit` runs it, and says which build to test."""
 
 import os
+import shutil
 import sys
 
 source = os.path.dirname(os.path.abspath(__file__))
@@ -35,3 +36,5 @@ config.substitutions.append(("%python", sys.executable))
 config.substitutions.append(("%examples", os.path.join(os.path.dirname(source), "examples")))
 if "cuda" in devices:
     config.available_features.add("cuda")
+if shutil.which("ptxas"):
+    config.available_features.add("ptxas")

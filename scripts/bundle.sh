@@ -1,0 +1,48 @@
+#!/bin/bash
+# Packs dist/sarek.tar.xz. The build's `dist` target runs this, once it has relinked the tools.
+#   bundle.sh BUILD LLVM_TOOLS PYTHON
+set -euo pipefail
+
+build=$1 llvm_tools=$2 python=$3
+source=$(cd "$(dirname "$0")/.." && pwd)
+bundle=$build/bundle/sarek
+archive=$source/dist/sarek.tar.xz
+
+rm -rf "$bundle"
+mkdir -p "$bundle"/{lib,python} "$source/dist"
+cp -r "$build"/relinked/* "$bundle"
+if [[ ! -f $build/share/sarek/libdevice.10.bc ]]; then
+  echo "error: the build has no libdevice.10.bc; run scripts/setup.sh and configure again" >&2
+  exit 1
+fi
+cp -r "$build/share" "$bundle"
+for part in README.md docs examples bench test; do
+  [[ ! -e $source/$part ]] || cp -r "$source/$part" "$bundle"
+done
+
+# What the tests need. Debian links these tools to Z3, which is large and which they never call.
+for tool in FileCheck count not split-file; do
+  cp "$llvm_tools/$tool" "$bundle/bin"
+  patchelf --remove-needed libz3.so.4 "$bundle/bin/$tool"
+  patchelf --set-rpath "\$ORIGIN/../lib" "$bundle/bin/$tool"
+done
+cp -r "$("$python" -c 'import lit; print(lit.__path__[0])')" "$bundle/python"
+cat >"$bundle/bin/sarek-lit" <<'EOF'
+#!/bin/sh
+# Runs lit on this bundle: bin/sarek-lit -sv test
+root=$(cd "$(dirname "$0")/.." && pwd)
+PYTHONPATH="$root/python${PYTHONPATH:+:$PYTHONPATH}" \
+  exec python3 -c 'import lit.main; lit.main.main()' --param "build=$root" "$@"
+EOF
+chmod +x "$bundle/bin/sarek-lit"
+
+# Every library but the C and C++ runtimes, which a machine's own drivers must be free to use.
+libraries=$(find "$bundle"/{bin,libexec} -type f ! -name sarek-lit -exec ldd {} + |
+  awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u)
+xargs cp -L -t "$bundle/lib" <<<"$libraries"
+
+# The tools hold much the same code, which a dictionary larger than one of them finds.
+XZ_OPT=${XZ_OPT:---lzma2=preset=6,dict=128MiB} tar --create --xz --file "$archive.part" \
+  --sort=name --owner=0 --group=0 --exclude=__pycache__ --directory "$build/bundle" sarek
+mv "$archive.part" "$archive"
+echo "$archive: $(($(stat -c %s "$archive") >> 20)) MiB"
