@@ -14,8 +14,13 @@ def Sarek_Dialect : Dialect {
   ];
   let hasConstantMaterializer = 1;
   let extraClassDeclaration = [{
+    ::mlir::Type parseType(::mlir::DialectAsmParser &parser) const override;
+    void printType(::mlir::Type type, ::mlir::DialectAsmPrinter &printer) const override;
+
   private:
+    void addAggregateTypes();
     // Each group of ops is compiled, and registered, in a file of its own.
+    void addAggregateOps();
     void addArrayOps();
     void addBufferOps();
     void addCheckOps();

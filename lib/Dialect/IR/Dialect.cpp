@@ -1,5 +1,6 @@
 #include "Sarek/IR/Dialect.h"
 
+#include "Sarek/IR/Types.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -31,6 +32,8 @@ struct Inliner : DialectInlinerInterface {
 } // namespace
 
 void SarekDialect::initialize() {
+  addAggregateTypes();
+  addAggregateOps();
   addArrayOps();
   addBufferOps();
   addCheckOps();
@@ -50,7 +53,7 @@ bool sarek::isScalar(Type type) {
   return isa<IndexType, Float16Type, BFloat16Type, Float32Type, Float64Type>(type);
 }
 
-bool sarek::isElement(Type type) { return isScalar(type); }
+bool sarek::isElement(Type type) { return isScalar(type) || isAggregate(type); }
 
 bool sarek::isArray(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
