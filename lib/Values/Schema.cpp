@@ -1,0 +1,68 @@
+#include "Values/Schema.h"
+
+#include "Sarek/IR/Dialect.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace sarek;
+
+static NumberFormat formatOf(Type scalar, Signedness signedness) {
+  unsigned bytes = scalarBytes(scalar);
+  if (scalar.isInteger(1))
+    return {NumberFormat::Bool, bytes};
+  if (isa<FloatType>(scalar))
+    return {scalar.isBF16() ? NumberFormat::BrainFloat : NumberFormat::Float, bytes};
+  return {signedness == Signedness::Signed ? NumberFormat::Signed : NumberFormat::Unsigned, bytes};
+}
+
+Schema Schema::of(Type element, Signedness signedness) {
+  return {.type = element, .size = scalarBytes(element), .format = formatOf(element, signedness)};
+}
+
+int32_t Schema::tagAt(const char *bytes) {
+  int32_t tag = 0;
+  std::memcpy(&tag, bytes, sizeof tag);
+  return tag;
+}
+
+const Schema *Schema::caseAt(const char *bytes) const {
+  int32_t tag = tagAt(bytes);
+  return tag >= 0 && tag < std::ssize(parts) ? &parts[tag] : nullptr;
+}
+
+const Schema *Schema::partNamed(StringRef partName) const {
+  auto found = llvm::find_if(parts, [&](const Schema &part) { return part.name == partName; });
+  return found == parts.end() ? nullptr : &*found;
+}
+
+std::string Schema::partNames() const {
+  return llvm::join(llvm::map_to_vector(parts, [](const Schema &part) { return part.name; }), ", ");
+}
+
+bool sarek::isHostType(Type type) {
+  return isElement(isa<RankedTensorType, MemRefType>(type) ? getElementTypeOrSelf(type) : type);
+}
+
+ArrayRef<int64_t> sarek::declaredShape(Type type) {
+  auto array = dyn_cast<ShapedType>(type);
+  return array ? array.getShape() : ArrayRef<int64_t>();
+}
+
+llvm::Expected<HostValue> sarek::allocateAs(Type type, ArrayRef<int64_t> shape) {
+  if (succeeded(verifyCompatibleShape(shape, declaredShape(type))))
+    return HostValue::allocate(getElementTypeOrSelf(type), shape);
+  if (shape.empty())
+    return llvm::createStringError(
+        llvm::formatv("expected {0}, but found a single value", spellType(type)).str());
+  return llvm::createStringError(llvm::formatv("expected {0}, but found an array of shape {1:$[x]}",
+                                               spellType(type), llvm::iterator_range(shape))
+                                     .str());
+}
+
+std::string sarek::spellType(Type type) {
+  std::string text;
+  llvm::raw_string_ostream(text) << type;
+  return text;
+}

@@ -1,0 +1,38 @@
+// What sarek-run has been asked to do.
+#ifndef SAREK_RUN_COMMANDLINE_H
+#define SAREK_RUN_COMMANDLINE_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace sarek {
+
+struct CommandLine {
+  enum Action : uint8_t { Run, ListDevices, Help };
+  Action action = Run;
+
+  std::string program;
+  std::string device = "auto";
+  std::optional<std::string> entry;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::optional<std::string> report;
+  bool unchecked = false;
+  /// 0 means one for each core.
+  unsigned threads = 0;
+  /// 0 means a single run, with no warm-up.
+  unsigned repeat = 0;
+};
+
+/// LLVM's parser is not used: its options are global, so it would accept hundreds of LLVM's own.
+llvm::Expected<CommandLine> parseCommandLine(llvm::ArrayRef<const char *> arguments);
+
+void printHelp(llvm::raw_ostream &out);
+
+} // namespace sarek
+
+#endif // SAREK_RUN_COMMANDLINE_H
