@@ -1,1 +1,2 @@
 add_subdirectory(sarek-opt)
+add_subdirectory(sarek-run)

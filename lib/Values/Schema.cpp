@@ -1,6 +1,7 @@
 #include "Values/Schema.h"
 
 #include "Sarek/IR/Dialect.h"
+#include "Sarek/IR/Layout.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -17,8 +18,37 @@ static NumberFormat formatOf(Type scalar, Signedness signedness) {
   return {signedness == Signedness::Signed ? NumberFormat::Signed : NumberFormat::Unsigned, bytes};
 }
 
+static Schema partOf(Schema part, const Twine &name, uint64_t offset) {
+  part.name = name.str();
+  part.offset = offset;
+  return part;
+}
+
+static Schema payloadOf(VariantType variant, unsigned tag, Signedness signedness) {
+  uint64_t start = unionOffset(variant);
+  Schema payload{.kind = Schema::Tuple, .size = sizeOf(variant) - start};
+  for (auto [position, type, offset] :
+       llvm::enumerate(variant.getPayload(tag), payloadOffsets(variant, tag)))
+    payload.parts.push_back(
+        partOf(Schema::of(type, signedness), "_" + Twine(position), offset - start));
+  return partOf(std::move(payload), variant.getCaseNames()[tag].getValue(), start);
+}
+
 Schema Schema::of(Type element, Signedness signedness) {
-  return {.type = element, .size = scalarBytes(element), .format = formatOf(element, signedness)};
+  Schema schema{.type = element, .size = sizeOf(element)};
+  if (auto record = dyn_cast<RecordType>(element)) {
+    schema.kind = record.isTuple() ? Tuple : Record;
+    for (auto [name, type, offset] :
+         llvm::zip_equal(record.getFieldNames(), record.getFieldTypes(), fieldOffsets(record)))
+      schema.parts.push_back(partOf(of(type, signedness), name.getValue(), offset));
+  } else if (auto variant = dyn_cast<VariantType>(element)) {
+    schema.kind = Variant;
+    for (unsigned tag = 0; tag < variant.getNumCases(); ++tag)
+      schema.parts.push_back(payloadOf(variant, tag, signedness));
+  } else {
+    schema.format = formatOf(element, signedness);
+  }
+  return schema;
 }
 
 int32_t Schema::tagAt(const char *bytes) {
