@@ -1,6 +1,6 @@
 #include "Interpreter/Decoder.h"
 
-#include "Sarek/IR/Dialect.h"
+#include "Sarek/IR/AggregateOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 
@@ -69,7 +69,8 @@ void Decoder::decodeOp(Operation &op) {
   Operation *outer = std::exchange(currentOp, &op);
   if (checkTypes(op.getResultTypes()) && !decodeElementwiseOp(*this, &op) &&
       !decodeControlOp(*this, &op) && !decodeValueOp(*this, &op) && !decodeViewOp(*this, &op) &&
-      !decodeArrayOp(*this, &op) && !decodeBufferOp(*this, &op) && !decodeKernelOp(*this, &op))
+      !decodeArrayOp(*this, &op) && !decodeBufferOp(*this, &op) && !decodeKernelOp(*this, &op) &&
+      !decodeAggregateOp(*this, &op))
     reject("the interpreter does not know the op '" + op.getName().getStringRef() + "'");
   currentOp = outer;
 }
@@ -87,9 +88,15 @@ void Decoder::decodeBranch(Region &region, Label end) {
   emitJump(end);
 }
 
-Label Decoder::decodeApart(llvm::iterator_range<Block::iterator> ops) {
+Label Decoder::decodeApart(llvm::iterator_range<Block::iterator> ops, ValueRange arguments) {
   Label entry = newLabel();
   Instruction *outer = std::exchange(last, entry);
+  // A body may state sizes that the types of its op's inputs leave open.
+  for (Value argument : arguments)
+    if (auto type = dyn_cast<ShapedType>(argument.getType()))
+      emit([array = slot(argument), shape = type.getShape()](Thread &t) {
+        t.checkShape(t.array(array).sizes, shape);
+      });
   for (Operation &op : ops)
     decodeOp(op);
   emit([](Thread &t) { t.leaveBody(); });
@@ -99,8 +106,8 @@ Label Decoder::decodeApart(llvm::iterator_range<Block::iterator> ops) {
 
 Body Decoder::decodeBody(Region &region) {
   Block &block = region.front();
-  return {decodeApart(block.without_terminator()), slots(block.getArguments()),
-          slots(block.getTerminator()->getOperands())};
+  return {decodeApart(block.without_terminator(), block.getArguments()),
+          slots(block.getArguments()), slots(block.getTerminator()->getOperands())};
 }
 
 Slot Decoder::slot(Value value) {
@@ -135,7 +142,9 @@ Slots Decoder::sizes(ShapedType type, ValueRange dynamicSizes) {
   return slots(getMixedValues(type.getShape(), dynamicSizes, type.getContext()));
 }
 
-bool sarek::interp::isBranching(Operation *op) { return isa<scf::IfOp, scf::IndexSwitchOp>(op); }
+bool sarek::interp::isBranching(Operation *op) {
+  return isa<scf::IfOp, scf::IndexSwitchOp, MatchOp>(op);
+}
 
 /// Whether nothing can read the value again before it is next defined.
 static bool isLastUse(OpOperand &operand) {

@@ -56,7 +56,8 @@ public:
   /// Decodes a region whose terminator gives the results of its op, then jumps to `end`.
   void decodeBranch(mlir::Region &region, Label end);
   /// Makes code for `Thread::runBody`.
-  Label decodeApart(llvm::iterator_range<mlir::Block::iterator> ops);
+  Label decodeApart(llvm::iterator_range<mlir::Block::iterator> ops,
+                    mlir::ValueRange arguments = {});
   Body decodeBody(mlir::Region &region);
 
   Slot slot(mlir::Value value);
@@ -112,6 +113,7 @@ bool isBranching(mlir::Operation *op);
 
 // Each of these decodes one family of ops, in a file of its own, and returns false for any other.
 
+bool decodeAggregateOp(Decoder &d, mlir::Operation *op);
 bool decodeArrayOp(Decoder &d, mlir::Operation *op);
 bool decodeBufferOp(Decoder &d, mlir::Operation *op);
 bool decodeControlOp(Decoder &d, mlir::Operation *op);

@@ -1,6 +1,6 @@
 #include "Interpreter/Memory.h"
 
-#include "Sarek/IR/Dialect.h"
+#include "Sarek/IR/Layout.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -8,8 +8,11 @@ using namespace sarek::interp;
 
 Element Element::of(Type type) {
   type = getElementTypeOrSelf(type);
+  auto bytes = static_cast<int64_t>(sizeOf(type));
+  if (isAggregate(type))
+    return {bytes};
   unsigned width = type.isIndex() ? 64 : type.getIntOrFloatBitWidth();
-  return {scalarBytes(type), llvm::maskTrailingOnes<uint64_t>(width)};
+  return {bytes, llvm::maskTrailingOnes<uint64_t>(width)};
 }
 
 Datum Element::zero() const { return {0, mask ? nullptr : Array::allocate(*this, {})}; }
