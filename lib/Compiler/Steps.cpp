@@ -1,7 +1,12 @@
 #include "Compiler/Steps.h"
 
 #include "Conversion/Arithmetic/LowerArithmetic.h"
+#include "Conversion/KernelLimits.h"
+#include "Conversion/KernelsToTasks/KernelsToTasks.h"
+#include "Conversion/Vectorize/SplitBlocks.h"
 #include "Conversion/Vectorize/Vectorize.h"
+#include "Dialect/Transforms/PollWhileWaiting.h"
+#include "Dialect/Transforms/VerifyKernels.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -9,6 +14,12 @@ using namespace sarek;
 ArrayRef<Step> sarek::allSteps() {
   static const std::vector<Step> steps = {
       {"lower-arithmetic", lowerArithmetic},
+      {"verify-kernels", [](ModuleOp module, const Target &) { return verifyKernels(module); }},
+      {"verify-kernel-limits", verifyKernelLimits},
+      {"poll-while-waiting",
+       [](ModuleOp module, const Target &) { return pollWhileWaiting(module); }},
+      {"kernels-to-tasks", kernelsToTasks},
+      {"split-blocks", splitBlocks},
       {"vectorize", vectorize},
   };
   return steps;

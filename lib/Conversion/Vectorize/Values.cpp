@@ -1,7 +1,5 @@
 #include "Conversion/Vectorize/Vectorizer.h"
 
-#include "mlir/Dialect/Math/IR/Math.h"
-
 using namespace mlir;
 using namespace sarek;
 
@@ -10,20 +8,6 @@ Values sarek::zeros(Emitter &e, TypeRange types) {
   for (Type type : types)
     all.push_back(e.constant(0, type));
   return all;
-}
-
-bool sarek::isDivision(Operation *op) {
-  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp,
-             arith::CeilDivSIOp, arith::CeilDivUIOp>(op);
-}
-
-bool sarek::isLibraryCall(Operation *op) {
-  if (!isa_and_present<math::MathDialect>(op->getDialect()))
-    return isa<arith::RemFOp>(op);
-  return !isa<math::AbsFOp, math::AbsIOp, math::CopySignOp, math::FmaOp, math::FloorOp,
-              math::CeilOp, math::TruncOp, math::RoundEvenOp, math::SqrtOp, math::RsqrtOp,
-              math::IsNaNOp, math::IsInfOp, math::IsFiniteOp, math::CtPopOp,
-              math::CountLeadingZerosOp, math::CountTrailingZerosOp>(op);
 }
 
 VectorType Vectorizer::vectorType(Type element) const { return VectorType::get({width}, element); }

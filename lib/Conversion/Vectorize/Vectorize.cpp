@@ -1,6 +1,7 @@
 #include "Conversion/Vectorize/Vectorize.h"
 
 #include "Conversion/Vectorize/Prepare.h"
+#include "Conversion/Vectorize/SplitBlocks.h"
 #include "Conversion/Vectorize/Vectorizer.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -65,7 +66,9 @@ static void vectorizeFunction(FunctionOpInterface function) {
   eraseDeadOps(function.front());
 }
 
-LogicalResult sarek::vectorize(ModuleOp module, const Target &) {
+LogicalResult sarek::vectorize(ModuleOp module, const Target &target) {
+  if (failed(splitBlocks(module, target)))
+    return failure();
   module.walk<WalkOrder::PreOrder>([](FunctionOpInterface function) {
     vectorizeFunction(function);
     return WalkResult::skip();

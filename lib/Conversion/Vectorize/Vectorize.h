@@ -14,7 +14,8 @@
 //   %y = arith.mulf %x, %ks : vector<8xf32>
 //   vector.maskedstore %ys[%first], %mask, %y : ...
 //
-// It runs on flat buffers. A region that holds shuffles or ballots is one subgroup.
+// It runs on flat buffers. A region that holds shuffles or ballots is one subgroup. Regions that
+// are whole blocks go through `splitBlocks` first.
 #ifndef SAREK_CONVERSION_VECTORIZE_VECTORIZE_H
 #define SAREK_CONVERSION_VECTORIZE_VECTORIZE_H
 

@@ -6,6 +6,7 @@
 #ifndef SAREK_CONVERSION_VECTORIZE_VECTORIZER_H
 #define SAREK_CONVERSION_VECTORIZE_VECTORIZER_H
 
+#include "Conversion/Vectorize/Lanes.h"
 #include "Conversion/Vectorize/Lines.h"
 #include "Conversion/Vectorize/Ranges.h"
 #include "Dialect/Analysis/Uniformity.h"
@@ -19,9 +20,6 @@
 namespace sarek {
 
 Values zeros(Emitter &e, mlir::TypeRange types);
-bool isDivision(mlir::Operation *op);
-/// Whether an op is a call into a math library.
-bool isLibraryCall(mlir::Operation *op);
 
 class Vectorizer {
 public:

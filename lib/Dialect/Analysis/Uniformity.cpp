@@ -54,7 +54,9 @@ Value Uniformity::divergesOn(Operation *op) const {
 }
 
 void Uniformity::set(Value value, Bits known) {
-  if (context->group == Group::Lanes && !insideLanes)
+  auto kernel = dyn_cast<KernelOp>(function);
+  bool isOneThread = context->group == Group::Lanes || (kernel && kernel.isTask());
+  if (isOneThread && !insideLanes)
     known.varying = 0;
   bits[value] = known.as(value.getType());
 }
@@ -81,7 +83,8 @@ void Uniformity::visit(Operation *op) {
     insideLanes = true;
     for (Value argument : lanes.getBody()->getArguments())
       set(argument, Bits::varyingIf(true));
-    set(lanes.getBody()->getArgument(0), {lanes.getWidth() - 1, lanes.getWidth() - 1});
+    uint64_t laneBits = llvm::PowerOf2Ceil(lanes.getWidth()) - 1;
+    set(lanes.getBody()->getArgument(0), {laneBits, laneBits});
     visit(*lanes.getBody());
     insideLanes = false;
   } else if (auto counted = dyn_cast<scf::ForOp>(op)) {

@@ -18,6 +18,7 @@ public:
   /// Across each `sarek.lanes` region of a function. All else in it is uniform.
   static Uniformity acrossLanes(mlir::Operation *function);
   static Uniformity acrossSubgroup(mlir::Operation *kernel, BlockShape shape);
+  /// In a task, the block is a `sarek.lanes` region, and again all else is uniform.
   static Uniformity acrossBlock(mlir::Operation *kernel, BlockShape shape);
 
   bool isUniform(mlir::Value value) const { return !bits.lookup(value).varying; }

@@ -1,0 +1,54 @@
+#include "Conversion/Vectorize/Lanes.h"
+
+#include "Conversion/KernelLimits.h"
+#include "Dialect/Transforms/PollWhileWaiting.h"
+#include "Sarek/IR/ArrayOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace sarek;
+
+LanesOp sarek::emitLanes(Emitter &e, int64_t width, Value active, function_ref<void(Scalar)> body) {
+  auto lanes = e.make<LanesOp>(TypeRange(), width, active, ValueRange());
+  OpBuilder::InsertionGuard guard(e);
+  Block *block = e.createBlock(&lanes.getRegion(), {}, e.getIndexType(), e.getLoc());
+  body(e(block->getArgument(0)));
+  e.make<YieldOp>(ValueRange());
+  return lanes;
+}
+
+int64_t sarek::lanesFor(ArrayRef<Operation *> ops, const Target &target) {
+  bool waits = false;
+  uint64_t privateBytes = 0;
+  for (Operation *outer : ops)
+    outer->walk([&](Operation *op) {
+      waits |= mayWait(op);
+      if (auto alloca = dyn_cast<memref::AllocaOp>(op); alloca && alloca.getType().hasStaticShape())
+        privateBytes += arrayBytes(alloca.getType());
+    });
+  // A lane that has taken a lock would wait, at the end of the loop, for those that want it next.
+  if (waits)
+    return 1;
+
+  constexpr uint64_t mostPrivateBytes = uint64_t{256} << 10;
+  int64_t width = target.vectorBytes / 4;
+  while (width > 1 && width * privateBytes > mostPrivateBytes)
+    width /= 2;
+  return width;
+}
+
+bool sarek::isDivision(Operation *op) {
+  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp,
+             arith::CeilDivSIOp, arith::CeilDivUIOp>(op);
+}
+
+bool sarek::isLibraryCall(Operation *op) {
+  if (!isa_and_present<math::MathDialect>(op->getDialect()))
+    return isa<arith::RemFOp>(op);
+  return !isa<math::AbsFOp, math::AbsIOp, math::CopySignOp, math::FmaOp, math::FloorOp,
+              math::CeilOp, math::TruncOp, math::RoundEvenOp, math::SqrtOp, math::RsqrtOp,
+              math::IsNaNOp, math::IsInfOp, math::IsFiniteOp, math::CtPopOp,
+              math::CountLeadingZerosOp, math::CountTrailingZerosOp>(op);
+}
