@@ -5,7 +5,9 @@
 #include "Conversion/KernelsToTasks/KernelsToTasks.h"
 #include "Conversion/Vectorize/SplitBlocks.h"
 #include "Conversion/Vectorize/Vectorize.h"
+#include "Dialect/Registry/ResolveIntrinsics.h"
 #include "Dialect/Transforms/PollWhileWaiting.h"
+#include "Dialect/Transforms/TailCalls.h"
 #include "Dialect/Transforms/VerifyKernels.h"
 
 using namespace mlir;
@@ -13,6 +15,11 @@ using namespace sarek;
 
 ArrayRef<Step> sarek::allSteps() {
   static const std::vector<Step> steps = {
+      {"resolve-intrinsics",
+       [](ModuleOp module, const Target &target) {
+         return resolveIntrinsics(module, target.isGpu() ? Platform::Cuda : Platform::Cpu);
+       }},
+      {"lower-tail-calls", [](ModuleOp module, const Target &) { return lowerTailCalls(module); }},
       {"lower-arithmetic", lowerArithmetic},
       {"verify-kernels", [](ModuleOp module, const Target &) { return verifyKernels(module); }},
       {"verify-kernel-limits", verifyKernelLimits},

@@ -55,6 +55,8 @@ constexpr Flag flags[] = {
      [](CommandLine &line, StringRef value) { return append(line.inputs, value); }},
     {"--output", "FILE.npy...", "one for each result; with none, the results are printed",
      [](CommandLine &line, StringRef path) { return append(line.outputs, path); }},
+    {"--library", "FILE.mlir...", "modules whose functions sarek.intrinsic may name",
+     [](CommandLine &line, StringRef path) { return append(line.libraries, path); }},
     {"--unchecked", "", "drop the checks on each element, such as those of bounds",
      [](CommandLine &line, StringRef) { return set(line.unchecked, true); }},
     {"--threads", "N", "threads on the CPU; one for each core by default",

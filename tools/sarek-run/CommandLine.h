@@ -20,6 +20,7 @@ struct CommandLine {
   std::optional<std::string> entry;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
+  std::vector<std::string> libraries;
   std::optional<std::string> report;
   bool unchecked = false;
   /// 0 means one for each core.

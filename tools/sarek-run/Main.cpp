@@ -5,6 +5,7 @@
 
 #include "Compiler/Source.h"
 #include "Sarek/IR/Dialect.h"
+#include "Sarek/Registry.h"
 #include "Values/Literal.h"
 #include "Values/Npy.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -166,6 +167,15 @@ ExitStatus runProgram(const CommandLine &line) {
   MLIRContext context(dialects, MLIRContext::Threading::DISABLED);
   context.loadAllAvailableDialects();
   SourceParser parser(context);
+
+  for (const std::string &path : line.libraries) {
+    Expected<std::unique_ptr<llvm::MemoryBuffer>> source = readSource(path);
+    if (!source)
+      return fail(UsageError, source.takeError());
+    OwningOpRef<ModuleOp> library = parser.parse(std::move(*source));
+    if (!library || failed(Registry::of(context).addLibrary(*library)))
+      return ProgramError;
+  }
 
   Expected<std::unique_ptr<llvm::MemoryBuffer>> source = readSource(line.program);
   if (!source)

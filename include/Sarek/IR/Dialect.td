@@ -24,6 +24,7 @@ def Sarek_Dialect : Dialect {
     void addArrayOps();
     void addBufferOps();
     void addCheckOps();
+    void addIntrinsicOps();
     void addKernelOps();
     void addNestOps();
   }];

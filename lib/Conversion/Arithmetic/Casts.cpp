@@ -1,6 +1,5 @@
 // LLVM is left with the casts between `f32` and `f16`, between `f32` and `f64`, and between those
 // two and integers. For the rest it rounds twice, flushes subnormals, or calls a function a lane.
-#include "Conversion/Arithmetic/Real.h"
 #include "Conversion/Arithmetic/Stages.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -1,4 +1,3 @@
-#include "Conversion/Arithmetic/Real.h"
 #include "Conversion/Arithmetic/Stages.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"

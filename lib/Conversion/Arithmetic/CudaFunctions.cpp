@@ -1,6 +1,5 @@
 // Square roots, division, `fma`, rounding and the sign functions stay as they are: LLVM has exact
 // instructions for them, and libdevice's square root is approximate.
-#include "Conversion/Arithmetic/Real.h"
 #include "Conversion/Arithmetic/Stages.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 

@@ -1,6 +1,5 @@
 // `f32` has more than twice the precision of either half type, so a sum, product, quotient or
 // square root that is rounded to `f32` and then to the half is still correctly rounded.
-#include "Conversion/Arithmetic/Real.h"
 #include "Conversion/Arithmetic/Stages.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 

@@ -1,5 +1,6 @@
 #include "Conversion/Arithmetic/Sleef.h"
 
+#include "Conversion/Arithmetic/Stages.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -2,8 +2,8 @@
 #ifndef SAREK_CONVERSION_ARITHMETIC_SLEEF_H
 #define SAREK_CONVERSION_ARITHMETIC_SLEEF_H
 
-#include "Conversion/Arithmetic/Real.h"
 #include "Conversion/Target.h"
+#include "Dialect/Builder/Real.h"
 
 namespace sarek {
 

@@ -4,7 +4,7 @@
 #define SAREK_CONVERSION_ARITHMETIC_STAGES_H
 
 #include "Conversion/Target.h"
-#include "Dialect/Builder/Emitter.h"
+#include "Dialect/Builder/Real.h"
 
 namespace sarek {
 
@@ -22,6 +22,20 @@ Values lowerCpuFunction(Emitter &e, mlir::Operation *op, const Target &target);
 
 /// The `f32` and `f64` functions that a CUDA device has no exact instruction for.
 Values lowerCudaFunction(Emitter &e, mlir::Operation *op, const Target &target);
+
+// What several stages need.
+
+/// Whether a scalar or vector type holds `f16` or `bf16`.
+bool holdsHalves(mlir::Type type);
+
+/// Whether a condition holds in any lane. A lane that is poison counts as either.
+mlir::Value inAnyLane(Emitter &e, mlir::Value condition);
+
+bool allowsApproximation(mlir::Operation *op);
+
+/// Calls an external function that has no effects, and whose result is like its first argument.
+mlir::Value callPure(Emitter &e, llvm::StringRef name, mlir::ValueRange arguments,
+                     mlir::Operation *symbolTable);
 
 } // namespace sarek
 

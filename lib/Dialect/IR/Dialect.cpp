@@ -37,6 +37,7 @@ void SarekDialect::initialize() {
   addArrayOps();
   addBufferOps();
   addCheckOps();
+  addIntrinsicOps();
   addKernelOps();
   addNestOps();
   addInterfaces<Inliner>();

@@ -1,8 +1,6 @@
-#include "Conversion/Arithmetic/Real.h"
+#include "Dialect/Builder/Real.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -35,6 +33,7 @@ Real Real::operator*(Operand other) const { return apply<arith::MulFOp>(*this, o
 Real Real::operator/(Operand other) const { return apply<arith::DivFOp>(*this, other); }
 Real Real::operator-() const { return apply<arith::NegFOp>(*this); }
 Real Real::abs() const { return apply<math::AbsFOp>(*this); }
+Real Real::sqrt() const { return apply<math::SqrtOp>(*this); }
 Real Real::withSignOf(Real other) const { return apply<math::CopySignOp>(*this, other); }
 
 Real Real::fma(Operand factor, Operand addend) const {
@@ -81,36 +80,9 @@ Type sarek::shapedLike(Value value, Type element) {
   return vector ? vector.clone(element) : element;
 }
 
-bool sarek::holdsHalves(Type type) {
-  return isa<Float16Type, BFloat16Type>(getElementTypeOrSelf(type));
-}
-
-Value sarek::inAnyLane(Emitter &e, Value condition) {
-  Value defined = e.make<LLVM::FreezeOp>(condition);
-  if (!isa<VectorType>(condition.getType()))
-    return defined;
-  return e.make<vector::ReductionOp>(vector::CombiningKind::OR, defined);
-}
-
-bool sarek::allowsApproximation(Operation *op) {
-  auto flags = op->getAttrOfType<arith::FastMathFlagsAttr>("fastmath");
-  return flags && bitEnumContainsAll(flags.getValue(), arith::FastMathFlags::afn);
-}
-
-Value sarek::callPure(Emitter &e, StringRef name, ValueRange arguments, Operation *symbolTable) {
-  auto function = dyn_cast_if_present<LLVM::LLVMFuncOp>(
-      SymbolTable::lookupSymbolIn(symbolTable, e.getStringAttr(name)));
-  if (!function) {
-    OpBuilder::InsertionGuard guard(e);
-    e.setInsertionPointToStart(&symbolTable->getRegion(0).front());
-    function = e.make<LLVM::LLVMFuncOp>(
-        name, LLVM::LLVMFunctionType::get(arguments.front().getType(),
-                                          llvm::to_vector(arguments.getTypes())));
-    constexpr auto none = LLVM::ModRefInfo::NoModRef;
-    function.setMemoryEffectsAttr(
-        LLVM::MemoryEffectsAttr::get(e.getContext(), none, none, none, none, none, none));
-    function.setNoUnwind(true);
-    function.setWillReturn(true);
-  }
-  return e.make<LLVM::CallOp>(function, arguments).getResult();
+Real sarek::polynomial(Real x, ArrayRef<double> coefficients, bool fused) {
+  Real sum = x.like(coefficients.back());
+  for (double coefficient : llvm::reverse(coefficients.drop_back()))
+    sum = fused ? sum.fma(x, coefficient) : sum * x + coefficient;
+  return sum;
 }

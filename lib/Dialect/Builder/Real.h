@@ -1,7 +1,7 @@
 // Floats whose operators emit ops, as `Scalar` does for integers. Nothing here folds, and no op has
 // fast-math flags, so the code that is emitted rounds exactly as it reads.
-#ifndef SAREK_CONVERSION_ARITHMETIC_REAL_H
-#define SAREK_CONVERSION_ARITHMETIC_REAL_H
+#ifndef SAREK_DIALECT_BUILDER_REAL_H
+#define SAREK_DIALECT_BUILDER_REAL_H
 
 #include "Dialect/Builder/Emitter.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -34,6 +34,7 @@ public:
   /// `this * factor + addend`, rounded once.
   Real fma(Operand factor, Operand addend) const;
   Real abs() const;
+  Real sqrt() const;
   Real withSignOf(Real other) const;
 
   Scalar operator<(Operand other) const;
@@ -58,21 +59,12 @@ private:
   Emitter *owner;
 };
 
+/// By Horner's rule, with the constant term first. Each step is one `fma` if `fused`.
+Real polynomial(Real x, llvm::ArrayRef<double> coefficients, bool fused);
+
 /// The scalar or vector type that has the shape of `value` and the given element.
 mlir::Type shapedLike(mlir::Value value, mlir::Type element);
 
-/// Whether a scalar or vector type holds `f16` or `bf16`.
-bool holdsHalves(mlir::Type type);
-
-/// Whether a condition holds in any lane. A lane that is poison counts as either.
-mlir::Value inAnyLane(Emitter &e, mlir::Value condition);
-
-bool allowsApproximation(mlir::Operation *op);
-
-/// Calls an external function that has no effects, and whose result is like its first argument.
-mlir::Value callPure(Emitter &e, llvm::StringRef name, mlir::ValueRange arguments,
-                     mlir::Operation *symbolTable);
-
 } // namespace sarek
 
-#endif // SAREK_CONVERSION_ARITHMETIC_REAL_H
+#endif // SAREK_DIALECT_BUILDER_REAL_H
