@@ -7,6 +7,7 @@
 #include "Conversion/Vectorize/Vectorize.h"
 #include "Dialect/Registry/ResolveIntrinsics.h"
 #include "Dialect/Transforms/PollWhileWaiting.h"
+#include "Dialect/Transforms/SplitAggregates.h"
 #include "Dialect/Transforms/TailCalls.h"
 #include "Dialect/Transforms/VerifyKernels.h"
 
@@ -27,6 +28,7 @@ ArrayRef<Step> sarek::allSteps() {
        [](ModuleOp module, const Target &) { return pollWhileWaiting(module); }},
       {"kernels-to-tasks", kernelsToTasks},
       {"split-blocks", splitBlocks},
+      {"split-aggregates", [](ModuleOp module, const Target &) { return splitAggregates(module); }},
       {"vectorize", vectorize},
   };
   return steps;
