@@ -131,7 +131,9 @@ class Files(RoundTripTest):
         text = "[Rect(2.0, 3.0), Empty, Circle(4.0)]"
         self.assertEqual(self.printed(tensor(SHAPE), shapes), text)
         self.assert_same(self.through([tensor(SHAPE)], [text])[0], shapes)
-        as_bytes = np.array([(0, [0, 0, 128, 63, 0, 0, 0, 0])], [("tag", "u1"), ("payload", "u1", 8)])
+        as_bytes = np.array(
+            [(0, [0, 0, 128, 63, 0, 0, 0, 0])], [("tag", "u1"), ("payload", "u1", 8)]
+        )
         self.assertEqual(self.printed(tensor(SHAPE), as_bytes), "[Circle(1.0)]")
 
     def test_errors_name_the_field(self) -> None:
