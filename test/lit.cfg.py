@@ -27,6 +27,7 @@ config.test_source_root = source
 config.test_exec_root = os.path.join(build, "test-output")
 
 config.environment["PATH"] = os.pathsep.join([tools, config.environment["PATH"]])
+config.environment["SAREK_VERIFY_STEPS"] = "1"
 config.environment["SAREK_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
 for name in ("CUDA_VISIBLE_DEVICES", "HOME", "PYTHONPATH"):
     if name in os.environ:

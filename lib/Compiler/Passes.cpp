@@ -1,6 +1,7 @@
 #include "Compiler/Passes.h"
 
-#include "Compiler/Steps.h"
+#include "Compiler/Pipeline.h"
+#include "Conversion/ToLLVM/ToLLVM.h"
 #include "Sarek/IR/Dialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Pass/Pass.h"
@@ -10,31 +11,64 @@ using namespace sarek;
 
 namespace {
 
-struct StepPass : PassWrapper<StepPass, OperationPass<ModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(StepPass)
-  StepPass() = default;
-  StepPass(const StepPass &other) : PassWrapper(other) {}
-
-  StringRef getArgument() const final { return "sarek-step"; }
-  StringRef getDescription() const final {
-    return "Run steps of the pipeline alone, to test Sarek itself; their names may change";
-  }
+template <typename Derived>
+struct SarekPass : PassWrapper<Derived, OperationPass<ModuleOp>> {
   void getDependentDialects(DialectRegistry &registry) const final {
     registerDialects(registry);
     registry.insert<LLVM::LLVMDialect, NVVM::NVVMDialect>();
   }
 
+  static Settings settingsFor(bool gpu) {
+    return {gpu ? Target::cuda() : Target::host(), {.entry = ""}, /*verifyEachStep=*/true};
+  }
+};
+
+/// The pipeline from source to a stage, and perhaps on to LLVM.
+struct Route {
+  StringLiteral flag, description;
+  bool gpu;
+  Stage last;
+  bool toLLVM = false;
+};
+
+constexpr Route routes[] = {
+    {"sarek-optimize", "Make checks explicit, inline, and fuse array ops into loops", false,
+     Stage::Nests},
+    {"sarek-to-gpu", "Compile to kernels in the gpu dialect", true, Stage::Flat},
+    {"sarek-to-llvm", "Compile for this CPU, to the llvm dialect", false, Stage::Vectors, true},
+    {"sarek-to-nvvm", "Compile for CUDA, to the llvm and nvvm dialects", true, Stage::Flat, true},
+};
+
+template <const Route *route>
+struct RoutePass : SarekPass<RoutePass<route>> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(RoutePass)
+
+  StringRef getArgument() const final { return route->flag; }
+  StringRef getDescription() const final { return route->description; }
+
   void runOnOperation() final {
-    Target target = gpu ? Target::cuda() : Target::host();
-    for (const std::string &name : names) {
-      const Step *step = llvm::find_if(allSteps(), [&](const Step &s) { return s.name == name; });
-      if (step == allSteps().end()) {
-        getOperation().emitError() << "there is no step named '" << name << "'";
+    ModuleOp module = this->getOperation();
+    Settings settings = this->settingsFor(route->gpu);
+    if (failed(runStages(module, Stage::Resolved, route->last, settings)) ||
+        (route->toLLVM && failed(convertToLLVM(module, settings.target, Numbering(module)))))
+      this->signalPassFailure();
+  }
+};
+
+struct StepPass : SarekPass<StepPass> {
+  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(StepPass)
+  StepPass() = default;
+  StepPass(const StepPass &other) : SarekPass(other) {}
+
+  StringRef getArgument() const final { return "sarek-step"; }
+  StringRef getDescription() const final {
+    return "Run steps of the pipeline alone, to test Sarek itself; their names may change";
+  }
+
+  void runOnOperation() final {
+    for (const std::string &name : names)
+      if (failed(runStep(getOperation(), name, settingsFor(gpu))))
         return signalPassFailure();
-      }
-      if (failed(step->run(getOperation(), target)))
-        return signalPassFailure();
-    }
   }
 
   ListOption<std::string> names{*this, "run", llvm::cl::desc("The steps, in order")};
@@ -43,4 +77,9 @@ struct StepPass : PassWrapper<StepPass, OperationPass<ModuleOp>> {
 
 } // namespace
 
-void sarek::registerPasses() { PassRegistration<StepPass>(); }
+void sarek::registerPasses() {
+  []<size_t... number>(std::index_sequence<number...>) {
+    (PassRegistration<RoutePass<&routes[number]>>(), ...);
+  }(std::make_index_sequence<std::size(routes)>());
+  PassRegistration<StepPass>();
+}

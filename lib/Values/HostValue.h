@@ -19,6 +19,12 @@ public:
   llvm::ArrayRef<char> bytes() const { return {memory.get(), byteCount}; }
   llvm::MutableArrayRef<char> bytes() { return {memory.get(), byteCount}; }
 
+  /// Sees the same bytes as other elements in another shape.
+  void reinterpret(mlir::Type newElement, llvm::ArrayRef<int64_t> newShape) {
+    element = newElement;
+    sizes.assign(newShape.begin(), newShape.end());
+  }
+
 private:
   HostValue() = default;
 

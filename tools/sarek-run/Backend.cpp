@@ -1,6 +1,5 @@
 #include "Backend.h"
 
-#include "Interpreter/Interpreter.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -30,8 +29,8 @@ void Backend::printAll(raw_ostream &out) {
 }
 
 std::unique_ptr<Executable> Backend::prepare(ModuleOp source, const CompileOptions &options) const {
-  if (chosen == "interp")
-    return interpret(source.clone(), options.entry);
-  source.emitError("this build has only --device interp");
-  return nullptr;
+  if (device)
+    return compile(source, options, *device);
+  return chosen == "interp" ? interpretSource(source, options)
+                            : interpretCudaKernels(source, options);
 }

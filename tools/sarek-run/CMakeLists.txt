@@ -1,1 +1,1 @@
-sarek_tool(sarek-run USES SarekCompiler SarekInterpreter SarekRuntime)
+sarek_tool(sarek-run USES SarekCompiler)

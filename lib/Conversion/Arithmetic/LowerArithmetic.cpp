@@ -10,9 +10,9 @@
 using namespace mlir;
 using namespace sarek;
 
-static SmallVector<Operation *> arithmeticIn(ModuleOp module) {
+static SmallVector<Operation *> arithmeticIn(Operation *root) {
   SmallVector<Operation *> ops;
-  module.walk([&](Operation *op) {
+  root->walk([&](Operation *op) {
     if (isa_and_present<arith::ArithDialect, math::MathDialect>(op->getDialect()) &&
         !isa<arith::ConstantOp, arith::SelectOp>(op))
       ops.push_back(op);
@@ -25,17 +25,17 @@ static bool isLowerable(Type type) {
   return type.isIntOrIndexOrFloat() || (vector && vector.getRank() == 1 && !vector.isScalable());
 }
 
-LogicalResult sarek::lowerArithmetic(ModuleOp module, const Target &target) {
-  module.getContext()
+LogicalResult sarek::lowerArithmetic(Operation *root, const Target &target) {
+  root->getContext()
       ->loadDialect<arith::ArithDialect, LLVM::LLVMDialect, math::MathDialect, scf::SCFDialect,
                     vector::VectorDialect>();
-  for (Operation *op : arithmeticIn(module))
+  for (Operation *op : arithmeticIn(root))
     if (Type type = op->getOperand(0).getType(); !isLowerable(type))
       return op->emitOpError("expected a scalar or a rank-1 vector here, but got ") << type;
 
   auto *lowerFunction = target.isGpu() ? lowerCudaFunction : lowerCpuFunction;
   for (auto *stage : {expandCompoundOp, widenHalfOp, lowerCast, lowerFunction}) {
-    for (Operation *op : arithmeticIn(module)) {
+    for (Operation *op : arithmeticIn(root)) {
       Emitter e(op);
       Values replacement = stage(e, op, target);
       if (replacement.empty())

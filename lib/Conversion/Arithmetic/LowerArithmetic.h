@@ -20,7 +20,7 @@ namespace sarek {
 /// Takes ops on scalars and, for the CPU, on rank-1 vectors; shift counts are already masked and
 /// divisors guarded. It adds `scf`, `vector` and `llvm` ops, so it runs before `scf` is lowered.
 /// Library functions are declared in the nearest symbol table.
-mlir::LogicalResult lowerArithmetic(mlir::ModuleOp module, const Target &target);
+mlir::LogicalResult lowerArithmetic(mlir::Operation *root, const Target &target);
 
 } // namespace sarek
 

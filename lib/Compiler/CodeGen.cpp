@@ -1,0 +1,133 @@
+#include "Compiler/CodeGen.h"
+
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+
+using namespace llvm;
+using sarek::CodeGenerator;
+
+Expected<CodeGenerator> CodeGenerator::create(const sarek::Target &target) {
+  [[maybe_unused]] static const bool initialized = [] {
+    InitializeNativeTarget();
+    InitializeNativeTargetAsmPrinter();
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+    return true;
+  }();
+
+  Triple triple(target.isGpu() ? "nvptx64-nvidia-cuda" : sys::getProcessTriple());
+  std::string problem;
+  const llvm::Target *backEnd = TargetRegistry::lookupTarget(triple, problem);
+  if (!backEnd)
+    return createStringError(problem);
+  return CodeGenerator(std::unique_ptr<TargetMachine>(
+      backEnd->createTargetMachine(triple, target.chip, target.features, {}, Reloc::PIC_)));
+}
+
+/// Brings in the functions of NVIDIA's math library that `module` calls.
+static Error linkLibdevice(Module &module) {
+  if (none_of(module, [](Function &function) { return function.getName().starts_with("__nv_"); }))
+    return Error::success();
+
+  SmallString<128> path(sys::path::parent_path(sys::path::parent_path(
+      sys::fs::getMainExecutable(nullptr, reinterpret_cast<void *>(&linkLibdevice)))));
+  sys::path::append(path, "share", "sarek", "libdevice.10.bc");
+  SMDiagnostic problem;
+  std::unique_ptr<Module> library = getLazyIRFileModule(path, problem, module.getContext());
+  if (!library)
+    return createStringError("math on CUDA needs libdevice, at " + path + ": " +
+                             problem.getMessage());
+  library->setTargetTriple(module.getTargetTriple());
+  library->setDataLayout(module.getDataLayout());
+
+  auto hideLibrary = [](Module &linked, const StringSet<> &fromLibrary) {
+    internalizeModule(
+        linked, [&](const GlobalValue &value) { return !fromLibrary.contains(value.getName()); });
+  };
+  if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded, hideLibrary))
+    return createStringError("cannot link " + path);
+  return Error::success();
+}
+
+void CodeGenerator::optimize(Module &module) {
+  // The code is as vectorised as it should be.
+  PipelineTuningOptions tuning;
+  tuning.LoopVectorization = tuning.SLPVectorization = tuning.LoopInterleaving = false;
+  PassBuilder builder(machine.get(), tuning);
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager callGraph;
+  ModuleAnalysisManager modules;
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(callGraph);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+
+  ModulePassManager passes;
+  if (machine->getTargetTriple().isNVPTX())
+    passes = builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2);
+  else
+    cantFail(builder.parsePassPipeline(
+        passes, "always-inline,function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
+                "simplifycfg,loop-mssa(loop-rotate,licm,simple-loop-unswitch),loop(indvars),"
+                "loop-unroll<O2;no-runtime;no-peeling>,sroa,gvn,instcombine<no-verify-fixpoint>,"
+                "simplifycfg)"));
+  passes.run(module, modules);
+}
+
+Expected<std::unique_ptr<MemoryBuffer>> CodeGenerator::generate(mlir::ModuleOp source,
+                                                                Effort effort) {
+  mlir::registerBuiltinDialectTranslation(*source.getContext());
+  mlir::registerLLVMDialectTranslation(*source.getContext());
+  mlir::registerNVVMDialectTranslation(*source.getContext());
+  LLVMContext context;
+  context.setDiscardValueNames(true);
+  std::unique_ptr<Module> module = mlir::translateModuleToLLVMIR(source, context);
+  if (!module)
+    return createStringError("internal error: cannot translate to LLVM IR");
+  module->setTargetTriple(machine->getTargetTriple());
+  module->setDataLayout(machine->createDataLayout());
+
+  bool isPtx = machine->getTargetTriple().isNVPTX();
+  if (isPtx) {
+    if (Error error = linkLibdevice(*module))
+      return error;
+  } else {
+    for (Function &function : *module) {
+      // Otherwise LLVM splits the widest vectors, and passes them to SLEEF in the wrong registers.
+      function.addFnAttr("min-legal-vector-width", "512");
+      function.addFnAttr("probe-stack", "inline-asm");
+    }
+  }
+  if (effort == Effort::Full)
+    optimize(*module);
+  machine->setOptLevel(effort == Effort::Full ? CodeGenOptLevel::Default : CodeGenOptLevel::None);
+
+  SmallString<0> code;
+  raw_svector_ostream stream(code);
+  legacy::PassManager emitter;
+  if (machine->addPassesToEmitFile(emitter, stream, nullptr,
+                                   isPtx ? CodeGenFileType::AssemblyFile
+                                         : CodeGenFileType::ObjectFile))
+    return createStringError("this build of LLVM cannot generate code for " +
+                             machine->getTargetCPU());
+  emitter.run(*module);
+  return std::make_unique<SmallVectorMemoryBuffer>(std::move(code));
+}

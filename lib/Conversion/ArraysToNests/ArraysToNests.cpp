@@ -1,0 +1,87 @@
+#include "Conversion/ArraysToNests/ArraysToNests.h"
+
+#include "Dialect/Builder/Checks.h"
+#include "Dialect/Builder/Nests.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace sarek;
+
+/// The length of `inputs`, which must agree with each other.
+static Value commonLength(Emitter &e, ValueRange inputs) {
+  Value length = e.dim(inputs.front(), 0);
+  for (Value other : inputs.drop_front())
+    if (other != inputs.front())
+      assertSameLength(e, length, e.dim(other, 0));
+  return length;
+}
+
+static Values rowsAt(Emitter &e, ValueRange inputs, ValueRange index, TypeRange types) {
+  Values rows;
+  for (Value input : inputs)
+    rows.push_back(rowAt(e, input, index));
+  return conform(e, rows, types);
+}
+
+static FusedOp lower(Emitter &e, MapOp map) {
+  Value length = commonLength(e, map.getInputs());
+  for (Type result : map.getResultTypes())
+    assertFitsType(e, length, cast<ShapedType>(result));
+  Block *body = map.getBody();
+  return emitFused(e, length, map.getResultTypes(), [&](const Values &index) {
+    Values rows = rowsAt(e, map.getInputs(), index, body->getArgumentTypes());
+    for (auto [argument, row] : llvm::zip(body->getArguments(), rows))
+      argument.replaceAllUsesWith(row);
+    Block *into = e.getInsertionBlock();
+    into->getOperations().splice(into->end(), body->getOperations(), body->begin(),
+                                 std::prev(body->end()));
+    return concatenate(body->getTerminator()->getOperands());
+  });
+}
+
+template <typename CollectiveOp, typename ArrayOp>
+static FusedOp lowerCombining(Emitter &e, ArrayOp op, bool flag) {
+  TypeRange types(op.getNeutral());
+  return emitFused(e, commonLength(e, op.getInputs()), op.getResultTypes(), [&](Values index) {
+    Values rows = rowsAt(e, op.getInputs(), index, types);
+    auto collective = e.make<CollectiveOp>(types, index.front(), rows, op.getNeutral(), flag);
+    collective.getRegion().takeBody(op.getRegion());
+    return concatenate(collective.getResults());
+  });
+}
+
+static FusedOp lower(Emitter &e, ReduceOp reduce) {
+  return lowerCombining<TotalOp>(e, reduce, reduce.getCommutative());
+}
+
+static FusedOp lower(Emitter &e, ScanOp scan) {
+  return lowerCombining<PrefixOp>(e, scan, scan.getExclusive());
+}
+
+static FusedOp lower(Emitter &e, IotaOp iota) {
+  assertNotNegative(e, iota.getSize());
+  assertFitsType(e, iota.getSize(), iota.getType());
+  return emitFused(e, iota.getSize(), iota.getType(), [&](Values index) {
+    return Values{e(index.front()).signedTo(iota.getType().getElementType())};
+  });
+}
+
+static FusedOp lower(Emitter &e, ReplicateOp replicate) {
+  assertNotNegative(e, replicate.getSize());
+  Value value = replicate.getValue();
+  bool isRow = isArray(value.getType());
+  Values sizes = concatenate(Values{replicate.getSize()}, isRow ? e.dims(value) : Values());
+  return emitFused(e, sizes, replicate.getType(), [&](const Values &at) {
+    return Values{isRow ? elementAt(e, value, ValueRange(at).drop_front()) : value};
+  });
+}
+
+void sarek::arraysToNests(ModuleOp module) {
+  module.walk([](Operation *op) {
+    TypeSwitch<Operation *>(op).Case<MapOp, ReduceOp, ScanOp, IotaOp, ReplicateOp>([](auto array) {
+      Emitter e(array);
+      array->replaceAllUsesWith(lower(e, array));
+      array.erase();
+    });
+  });
+}

@@ -1,0 +1,94 @@
+#include "Conversion/ArraysToNests/ExpandElementwise.h"
+
+#include "Dialect/Builder/Checks.h"
+#include "Dialect/Builder/Nests.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace sarek;
+
+static Values expandArithmetic(Emitter &e, Operation *op) {
+  auto arrays =
+      llvm::filter_to_vector(op->getOperands(), [](Value v) { return isArray(v.getType()); });
+  Values sizes = e.dims(arrays.front());
+  for (Value other : llvm::drop_begin(arrays))
+    for (auto [size, otherSize] : llvm::zip(sizes, e.dims(other)))
+      assertSameLength(e, size, otherSize);
+  assertFitsType(e, sizes, cast<ShapedType>(op->getResult(0).getType()));
+
+  Values results;
+  for (OpResult result : op->getResults())
+    results.push_back(tabulate(e, result.getType(), sizes, [&](const Values &at) {
+      Values operands;
+      for (Value operand : op->getOperands())
+        operands.push_back(isArray(operand.getType()) ? elementAt(e, operand, at) : operand);
+      Operation *scalar = e.clone(*op);
+      scalar->setOperands(operands);
+      for (Value value : scalar->getResults())
+        value.setType(getElementTypeOrSelf(value));
+      return scalar->getResult(result.getResultNumber());
+    }));
+  return results;
+}
+
+static Value fill(Emitter &e, Value array, ValueRange dynamicSizes, Value element) {
+  auto type = cast<RankedTensorType>(array.getType());
+  Values sizes;
+  for (auto [dimension, size] : llvm::enumerate(type.getShape()))
+    sizes.push_back(ShapedType::isDynamic(size) ? dynamicSizes[type.getDynamicDimIndex(dimension)]
+                                                : e.index(size));
+  return tabulate(e, type, sizes, [&](const Values &) { return element; });
+}
+
+static Value anyElement(Emitter &e, Value array) {
+  Type element = getElementTypeOrSelf(array);
+  return isScalar(element) ? e.constant(0, element) : Value(e.make<ub::PoisonOp>(element));
+}
+
+static Value chooseElement(Emitter &e, tensor::FromElementsOp list) {
+  Values sizes = e.dims(list);
+  return tabulate(e, list.getType(), sizes, [&](const Values &at) {
+    Scalar position = e.index(0);
+    for (auto [index, size] : llvm::zip(at, sizes))
+      position = position * size + index;
+    Value chosen = list.getElements().empty() ? anyElement(e, list) : list.getElements().front();
+    for (auto [number, element] : llvm::drop_begin(llvm::enumerate(list.getElements())))
+      chosen = e.select(position.eq(number), element, chosen);
+    return chosen;
+  });
+}
+
+/// The replacements for the results of `op`, or none. Even constant splats are expanded: upstream
+/// would fold a read of one, and its check with it.
+static Values expand(Emitter &e, Operation *op) {
+  Value result = op->getResult(0);
+  SplatElementsAttr splat;
+  if (auto constant = dyn_cast<arith::ConstantOp>(op);
+      constant && matchPattern(op, m_Constant(&splat)))
+    return {fill(e, result, {}, e.make<arith::ConstantOp>(splat.getSplatValue<TypedAttr>()))};
+  if (auto repeat = dyn_cast<tensor::SplatOp>(op))
+    return {fill(e, result, repeat.getDynamicSizes(), repeat.getInput())};
+  if (auto empty = dyn_cast<tensor::EmptyOp>(op))
+    return {fill(e, result, empty.getDynamicSizes(), anyElement(e, result))};
+  if (auto list = dyn_cast<tensor::FromElementsOp>(op))
+    return {chooseElement(e, list)};
+  if (auto select = dyn_cast<arith::SelectOp>(op);
+      select && !isArray(select.getCondition().getType()))
+    return {};
+  return op->hasTrait<OpTrait::Elementwise>() ? expandArithmetic(e, op) : Values();
+}
+
+void sarek::expandElementwise(ModuleOp module) {
+  module.walk([](Operation *op) {
+    if (op->getNumResults() == 0 || !isArray(op->getResult(0).getType()))
+      return;
+    Emitter e(op);
+    if (Values results = expand(e, op); !results.empty()) {
+      op->replaceAllUsesWith(results);
+      op->erase();
+    }
+  });
+}

@@ -1,0 +1,139 @@
+#include "Conversion/NestsToKernels/Bufferize.h"
+
+#include "Dialect/Builder/Nests.h"
+#include "Sarek/IR/BufferOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace sarek;
+
+static MemRefType denseType(Value array) {
+  auto type = cast<ShapedType>(array.getType());
+  return MemRefType::get(type.getShape(), type.getElementType());
+}
+
+static Value castTo(Emitter &e, Value buffer, Type type) {
+  return buffer.getType() == type ? buffer : e.make<memref::CastOp>(type, buffer);
+}
+
+static Value holdScalar(Emitter &e, MemRefType type, Value scalar) {
+  Value buffer = e.make<AllocOp>(type, ValueRange());
+  e.make<memref::StoreOp>(scalar, buffer, ValueRange());
+  return buffer;
+}
+
+/// A dense copy of `source`.
+static Value duplicate(Emitter &e, Value source) {
+  Values sizes = e.dims(source);
+  if (sizes.empty())
+    return holdScalar(e, denseType(source), e.make<memref::LoadOp>(source, ValueRange()));
+  return emitFused(e, sizes, denseType(source),
+                   [&](const Values &at) { return Values{e.make<memref::LoadOp>(source, at)}; })
+      .getResult(0);
+}
+
+static Value underlyingBuffer(Value view) {
+  while (isa_and_present<memref::SubViewOp, memref::CastOp, ReinterpretOp>(view.getDefiningOp()))
+    view = view.getDefiningOp()->getOperand(0);
+  return view;
+}
+
+static bool mayOverlap(Value a, Value b) {
+  auto isOwnBuffer = [](Value buffer) {
+    return buffer.getDefiningOp() ? isa<AllocOp, FusedOp>(buffer.getDefiningOp())
+                                  : isa<func::FuncOp>(buffer.getParentBlock()->getParentOp());
+  };
+  a = underlyingBuffer(a), b = underlyingBuffer(b);
+  return a == b || !isOwnBuffer(a) || !isOwnBuffer(b) ||
+         (isa<BlockArgument>(a) && isa<BlockArgument>(b));
+}
+
+static void copy(Emitter &e, Value source, Value target) {
+  if (mayOverlap(source, target))
+    source = duplicate(e, source);
+  auto copyElement = [&](const Values &at) {
+    e.make<memref::StoreOp>(e.make<memref::LoadOp>(source, at), target, at);
+    return Values();
+  };
+  if (Values sizes = e.dims(source); sizes.empty())
+    copyElement({});
+  else
+    emitFused(e, sizes, {}, copyElement);
+}
+
+/// The replacement for the result of `op`, whose tensor types have already become memrefs.
+static Value replacementFor(Emitter &e, Operation *op) {
+  Type type = op->getResult(0).getType();
+  auto operand = [&](unsigned number) { return op->getOperand(number); };
+  return TypeSwitch<Operation *, Value>(op)
+      .Case([&](tensor::ExtractOp) {
+        return e.make<memref::LoadOp>(operand(0), op->getOperands().drop_front());
+      })
+      .Case([&](tensor::DimOp) { return e.make<memref::DimOp>(operand(0), operand(1)); })
+      .Case([&](tensor::CastOp) { return castTo(e, operand(0), type); })
+      .Case(
+          [&](tensor::FromElementsOp) { return holdScalar(e, cast<MemRefType>(type), operand(0)); })
+      .Case([&](arith::ConstantOp constant) -> Value {
+        if (!isa<MemRefType>(type))
+          return nullptr;
+        auto buffer = e.make<AllocOp>(cast<MemRefType>(type), ValueRange());
+        buffer.setContentsAttr(cast<ElementsAttr>(constant.getValue()));
+        return buffer;
+      })
+      .Case<memref::AllocOp, memref::AllocaOp>([&](auto allocation) {
+        return castTo(e, e.make<AllocOp>(denseType(allocation), allocation.getDynamicSizes()),
+                      type);
+      })
+      .Case<bufferization::ToBufferOp, bufferization::ToTensorOp>(
+          [&](auto) { return castTo(e, duplicate(e, operand(0)), type); })
+      .Default(nullptr);
+}
+
+/// Entry functions take and return dense buffers, whatever layouts they were written with.
+static void makeSignatureDense(func::FuncOp function) {
+  Emitter e(&function.front().front());
+  for (BlockArgument argument : function.getArguments())
+    if (Type type = argument.getType(); isa<MemRefType>(type) && type != denseType(argument)) {
+      argument.setType(denseType(argument));
+      Value view = castTo(e, argument, type);
+      argument.replaceAllUsesExcept(view, view.getDefiningOp());
+    }
+  Operation *end = function.front().getTerminator();
+  e.setInsertionPoint(end);
+  for (OpOperand &result : end->getOpOperands())
+    if (Type type = result.get().getType();
+        isa<MemRefType>(type) && type != denseType(result.get()))
+      result.set(duplicate(e, result.get()));
+  function.setType(e.getFunctionType(function.front().getArgumentTypes(), end->getOperandTypes()));
+}
+
+void sarek::bufferize(Operation *function) {
+  auto retype = [](ValueRange values) {
+    for (Value value : values)
+      if (isa<RankedTensorType>(value.getType()))
+        value.setType(denseType(value));
+  };
+  function->walk([&](Operation *op) {
+    retype(op->getResults());
+    for (Region &region : op->getRegions())
+      retype(region.getArguments());
+  });
+
+  function->walk([](Operation *op) {
+    Emitter e(op);
+    if (auto transfer = dyn_cast<memref::CopyOp>(op)) {
+      copy(e, transfer.getSource(), transfer.getTarget());
+      op->erase();
+    } else if (isa<memref::DeallocOp>(op)) {
+      op->erase();
+    } else if (Value replacement = op->getNumResults() == 1 ? replacementFor(e, op) : nullptr) {
+      op->getResult(0).replaceAllUsesWith(replacement);
+      op->erase();
+    }
+  });
+  makeSignatureDense(cast<func::FuncOp>(function));
+}

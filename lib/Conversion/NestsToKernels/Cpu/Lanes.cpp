@@ -1,0 +1,139 @@
+#include "Conversion/NestsToKernels/Cpu/Lanes.h"
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace sarek;
+
+static constexpr unsigned cacheLineBytes = 64;
+
+unsigned Lanes::widthFor(const FlatLoop &loop, const Target &target) {
+  // Each step of a loop waits for the one before, so two registers' worth go as fast as one.
+  if (loop.cost.hasLoop)
+    return target.vectorBytes / 2;
+  unsigned widest = 0;
+  for (Value value : concatenate(loop.streams, loop.outputs, loop.combine.neutral()))
+    widest = std::max(widest, scalarBytes(getElementTypeOrSelf(value)));
+  return target.vectorBytes / (widest == 0 ? 4 : std::min(widest, 4U));
+}
+
+Values Lanes::run(Value active, ValueRange inputs, function_ref<Values(Scalar, Values)> body) {
+  auto block = std::make_unique<Block>();
+  Scalar lane = e(block->addArgument(e.getIndexType(), e.getLoc()));
+  Values elements;
+  for (Value input : inputs)
+    elements.push_back(block->addArgument(getElementTypeOrSelf(input), e.getLoc()));
+
+  // The body is emitted inside an op from the start, where folding can look at its parents.
+  auto untyped = e.make<LanesOp>(TypeRange(), width, active, inputs);
+  untyped.getRegion().push_back(block.release());
+  SmallVector<Type> types;
+  {
+    OpBuilder::InsertionGuard guard(e);
+    e.setInsertionPointToEnd(untyped.getBody());
+    for (Type type : e.make<YieldOp>(body(lane, elements)).getOperandTypes())
+      types.push_back(VectorType::get(width, type));
+  }
+  auto lanes = e.make<LanesOp>(types, width, active, inputs);
+  lanes.getRegion().takeBody(untyped.getRegion());
+  untyped.erase();
+  return lanes.getResults();
+}
+
+Values Lanes::combine(const Operator &scalar, ValueRange left, ValueRange right) {
+  return run(nullptr, concatenate(left, right), [&](Scalar, const Values &both) {
+    return scalar(e, ValueRange(both).take_front(left.size()),
+                  ValueRange(both).drop_front(left.size()));
+  });
+}
+
+Values Lanes::forEachVector(Term from, Scalar to, ValueRange initial,
+                            function_ref<Values(Scalar, Value, Values)> body) {
+  Scalar left = to.mod(width), wholeEnd = to - left;
+  Values state = e.loop(from, wholeEnd, width, initial, [&](Scalar offset, const Values &before) {
+    return body(offset, nullptr, before);
+  });
+  return e.choose(left.ne(0), [&] { return body(wholeEnd, left, state); }, [&] { return state; });
+}
+
+Values Lanes::splat(ValueRange scalars) {
+  Values vectors;
+  for (Value scalar : scalars)
+    vectors.push_back(
+        e.fold<vector::BroadcastOp>(VectorType::get(width, scalar.getType()), scalar));
+  return vectors;
+}
+
+Values Lanes::pad(ValueRange vectors, Value active, ValueRange scalars) {
+  if (!active)
+    return vectors;
+  return run(nullptr, vectors, [&](Scalar lane, const Values &elements) {
+    return e.select(lane < active, elements, scalars);
+  });
+}
+
+Values Lanes::shuffle(ValueRange low, ValueRange high, function_ref<unsigned(unsigned)> source) {
+  SmallVector<int64_t> sources;
+  for (unsigned lane = 0; lane < width; ++lane)
+    sources.push_back(source(lane));
+  Values shuffled;
+  for (auto [a, b] : llvm::zip_equal(low, high))
+    shuffled.push_back(e.make<vector::ShuffleOp>(a, b, sources));
+  return shuffled;
+}
+
+Values Lanes::scratch(TypeRange elements, int64_t count) {
+  Values arrays;
+  for (Type element : elements)
+    arrays.push_back(e.make<memref::AllocaOp>(MemRefType::get(count, element),
+                                              e.getI64IntegerAttr(cacheLineBytes)));
+  return arrays;
+}
+
+Values Lanes::load(ValueRange buffers, Term first) {
+  Values vectors;
+  for (Value buffer : buffers)
+    vectors.push_back(e.make<vector::LoadOp>(VectorType::get(width, getElementTypeOrSelf(buffer)),
+                                             buffer, Values{e.index(first)}));
+  return vectors;
+}
+
+void Lanes::store(ValueRange vectors, ValueRange buffers, Term first) {
+  for (auto [vector, buffer] : llvm::zip_equal(vectors, buffers))
+    e.make<vector::StoreOp>(vector, buffer, Values{e.index(first)});
+}
+
+void Lanes::write(ValueRange outputs, Scalar first, Value active, ValueRange inputs,
+                  bool bypassCache, function_ref<Values(Scalar, Values)> element) {
+  if (active) {
+    run(active, inputs, [&](Scalar lane, const Values &elements) {
+      e.storeEach(element(lane, elements), outputs, first + lane);
+      return Values();
+    });
+    return;
+  }
+  for (auto [vector, output] : llvm::zip_equal(run(nullptr, inputs, element), outputs)) {
+    llvm::Align alignment(
+        std::min(width * scalarBytes(getElementTypeOrSelf(output)), cacheLineBytes));
+    e.make<vector::StoreOp>(vector, output, Values{first}, bypassCache, alignment);
+  }
+}
+
+void sarek::chooseCachePolicy(Emitter &e, const FlatLoop &loop, function_ref<void(bool)> launch) {
+  // A core can gather only so many part-written cache lines at once.
+  constexpr unsigned mostOutputs = 4, cacheBytes = 32U << 20;
+  if (loop.outputs.empty() || loop.outputs.size() > mostOutputs || loop.cost.hasLoop)
+    return launch(false);
+  unsigned bytes = 0;
+  for (Value buffer : concatenate(loop.streams, loop.outputs))
+    bytes += scalarBytes(getElementTypeOrSelf(buffer));
+  e.when(e(loop.size) > cacheBytes / bytes, [&] { launch(true); }, [&] { launch(false); });
+}
+
+Scalar sarek::chunkSize(Emitter &e, const FlatLoop &loop, unsigned multiple, unsigned most) {
+  constexpr unsigned tasks = 1024, leastWork = 1U << 15;
+  unsigned least = loop.cost.hasLoop ? 1 : leastWork / (loop.cost.arithmetic + 1);
+  return e(loop.size).floorDiv(tasks).max(least).max(1).min(most).ceilDiv(multiple) * multiple;
+}

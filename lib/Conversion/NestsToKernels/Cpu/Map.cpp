@@ -1,0 +1,33 @@
+// A map on the CPU: each task walks its chunk a vector at a time.
+#include "Conversion/NestsToKernels/Cpu/Lanes.h"
+#include "Conversion/NestsToKernels/Schedules.h"
+
+using namespace mlir;
+using namespace sarek;
+
+void sarek::scheduleCpuMap(Launcher &launcher, const FlatLoop &loop) {
+  Emitter &e = launcher.e;
+  constexpr unsigned largestChunk = 1U << 16;
+  unsigned width = Lanes::widthFor(loop, launcher.target);
+  Scalar chunk = chunkSize(e, loop, std::max(width, 16U), largestChunk);
+  Scalar chunks = e(loop.size).ceilDiv(chunk);
+
+  chooseCachePolicy(e, loop, [&](bool bypassCache) {
+    launcher.tasks(chunks, [&] {
+      Lanes lanes(e, width);
+      Scalar start = e.fold<GlobalIdOp>(Axis::X) * chunk;
+      lanes.forEachVector(start, (start + chunk).min(loop.size), {},
+                          [&](Scalar first, Value active, const Values &none) {
+                            lanes.write(loop.outputs, first, active, {}, bypassCache,
+                                        [&](Scalar lane, const Values &) {
+                                          Value index = first + lane;
+                                          return loop.finish(e, index,
+                                                             loop.begin(e, index).carried);
+                                        });
+                            return none;
+                          });
+      if (bypassCache)
+        e.make<FenceOp>(Scope::Device);
+    });
+  });
+}

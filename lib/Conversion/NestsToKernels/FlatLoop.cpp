@@ -1,0 +1,117 @@
+#include "Conversion/NestsToKernels/FlatLoop.h"
+
+#include "Dialect/Analysis/Uses.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace sarek;
+
+static bool isStreamLoad(Operation &op, FusedOp loop) {
+  auto load = dyn_cast<memref::LoadOp>(op);
+  return load && llvm::equal(load.getIndices(), loop.getIndices()) &&
+         load.getMemRefType().getLayout().isIdentity() &&
+         load.getMemref().getParentBlock() != loop.getBody();
+}
+
+FlatLoop::FlatLoop(FusedOp loop, ValueRange destinations)
+    : size(loop.getSizes().front()), cost(*loop.getBody()), body(loop.getBody()) {
+  Values components;
+  for (Operation &op : *body) {
+    if (auto prefix = dyn_cast<PrefixOp>(op)) {
+      kind = Kind::Scan;
+      combine.append(*prefix.getBody(), prefix.getNeutral(), /*commutative=*/false);
+      llvm::append_range(contributions, prefix.getInputs());
+    } else if (auto total = dyn_cast<TotalOp>(op)) {
+      kind = Kind::Reduce;
+      combine.append(*total.getBody(), total.getNeutral(), total.getCommutative());
+      llvm::append_range(contributions, total.getInputs());
+    } else {
+      continue;
+    }
+    collectives.push_back(&op);
+    llvm::append_range(components, op.getResults());
+  }
+
+  for (auto [yielded, destination] : llvm::zip_equal(loop.getYielded(), destinations)) {
+    if (yielded.getDefiningOp<TotalOp>()) {
+      totals.emplace_back(llvm::find(components, yielded) - components.begin(), destination);
+    } else {
+      written.push_back(yielded);
+      outputs.push_back(destination);
+    }
+  }
+
+  for (Operation &op : *body)
+    if (isStreamLoad(op, loop)) {
+      streamLoads.push_back(&op);
+      streams.push_back(op.getOperand(0));
+    }
+  findHalves();
+}
+
+void FlatLoop::findHalves() {
+  DenseSet<Operation *> early = opsNeededFor(contributions, body), late;
+  early.insert_range(streamLoads);
+
+  // Walking backwards, each op is seen after all of its users.
+  SetVector<Value> neededLate(written.begin(), written.end());
+  for (Operation &op : llvm::reverse(body->without_terminator())) {
+    if (llvm::is_contained(collectives, &op))
+      continue;
+    // Only scalars can be carried, so what gives anything else is done again.
+    bool givesArray = llvm::any_of(op.getResults(), [&](Value result) {
+      return neededLate.contains(result) && !isScalar(result.getType());
+    });
+    if (!early.contains(&op) || givesArray) {
+      late.insert(&op);
+      neededLate.insert_range(valuesUsedBy(&op));
+    }
+  }
+
+  for (Operation &op : body->without_terminator()) {
+    if (early.contains(&op))
+      firstHalf.push_back(&op);
+    if (late.contains(&op))
+      secondHalf.push_back(&op);
+  }
+  for (Value value : neededLate)
+    if (early.contains(value.getDefiningOp()) && !late.contains(value.getDefiningOp()))
+      carried.push_back(value);
+}
+
+static Values lookUp(const IRMapping &mapping, ArrayRef<Value> values) {
+  return llvm::map_to_vector(values, [&](Value value) { return mapping.lookupOrDefault(value); });
+}
+
+FlatLoop::Begun FlatLoop::begin(Emitter &e, Value index, ValueRange streamed) const {
+  IRMapping mapping;
+  mapping.map(body->getArgument(0), index);
+  for (auto [load, value] : llvm::zip(streamLoads, streamed))
+    mapping.map(load->getResult(0), value);
+  for (Operation *op : firstHalf)
+    if (streamed.empty() || !llvm::is_contained(streamLoads, op))
+      e.clone(*op, mapping);
+  return {lookUp(mapping, contributions), lookUp(mapping, carried)};
+}
+
+Values FlatLoop::finish(Emitter &e, Value index, ValueRange carriedValues, ValueRange inclusive,
+                        ValueRange exclusive) const {
+  IRMapping mapping;
+  mapping.map(body->getArgument(0), index);
+  mapping.map(carried, carriedValues);
+  unsigned first = 0;
+  for (Operation *collective : collectives)
+    if (auto prefix = dyn_cast<PrefixOp>(collective)) {
+      ValueRange values = prefix.getExclusive() ? exclusive : inclusive;
+      mapping.map(prefix.getResults(), values.drop_front(first));
+      first += prefix.getNumResults();
+    }
+  for (Operation *op : secondHalf)
+    e.clone(*op, mapping);
+  return lookUp(mapping, written);
+}
+
+void FlatLoop::storeTotals(Emitter &e, ValueRange values) const {
+  for (auto [component, destination] : totals)
+    e.store(values[component], destination, 0);
+}

@@ -1,0 +1,59 @@
+// A one-dimensional `sarek.fused` over buffers, in the pieces that a schedule puts together.
+//
+// Each point has two halves. The first computes its *contribution* to the loop's prefix or total.
+// The second, which sees the prefix if there is one, computes the values to write.
+#ifndef SAREK_CONVERSION_NESTSTOKERNELS_FLATLOOP_H
+#define SAREK_CONVERSION_NESTSTOKERNELS_FLATLOOP_H
+
+#include "Conversion/NestsToKernels/Operator.h"
+#include "Dialect/Analysis/Cost.h"
+#include "Sarek/IR/NestOps.h"
+
+namespace sarek {
+
+class FlatLoop {
+public:
+  /// `destinations` has a buffer for each result of `loop`; a total's holds one element.
+  FlatLoop(FusedOp loop, mlir::ValueRange destinations);
+
+  enum class Kind : uint8_t { Map, Reduce, Scan };
+
+  /// What the first half of a point gives.
+  struct Begun {
+    Values contribution;
+    /// Scalars that the second half needs.
+    Values carried;
+  };
+
+  /// `streamed` has the element of each of `streams`, or is empty if the body should load them.
+  Begun begin(Emitter &e, mlir::Value index, mlir::ValueRange streamed = {}) const;
+  /// Gives the element of each of `outputs`. Only a scan has prefixes.
+  Values finish(Emitter &e, mlir::Value index, mlir::ValueRange carried,
+                mlir::ValueRange inclusive = {}, mlir::ValueRange exclusive = {}) const;
+
+  void storeTotals(Emitter &e, mlir::ValueRange totals) const;
+
+  Kind kind = Kind::Map;
+  mlir::Value size;
+  Cost cost;
+  Operator combine;
+  /// Dense buffers that every point reads at its own index.
+  Values streams;
+  /// Dense buffers that every point writes at its own index.
+  Values outputs;
+
+  mlir::TypeRange carriedTypes() const { return mlir::ValueRange(carried).getTypes(); }
+
+private:
+  void findHalves();
+
+  mlir::Block *body;
+  llvm::SmallVector<mlir::Operation *> collectives, streamLoads, firstHalf, secondHalf;
+  Values contributions, carried, written;
+  /// The component of the operator that each total is, and where it goes.
+  llvm::SmallVector<std::pair<unsigned, mlir::Value>> totals;
+};
+
+} // namespace sarek
+
+#endif // SAREK_CONVERSION_NESTSTOKERNELS_FLATLOOP_H

@@ -1,0 +1,68 @@
+#include "Conversion/NestsToKernels/Gpu/Block.h"
+
+#include "Sarek/IR/KernelOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+using namespace mlir;
+using namespace sarek;
+
+ThreadBlock::ThreadBlock(Emitter &e, const Target &target, unsigned threads)
+    : e(e), threads(threads), subgroupSize(target.subgroupSize), subgroups(threads / subgroupSize),
+      id(e.fold<BlockIdOp>(Axis::X)), thread(e.fold<ThreadIdOp>(Axis::X)),
+      lane(thread.mod(subgroupSize)), subgroup(thread.floorDiv(subgroupSize)) {}
+
+Values ThreadBlock::share(TypeRange elements, int64_t count) {
+  auto space = gpu::AddressSpaceAttr::get(e.getContext(), gpu::AddressSpace::Workgroup);
+  Values arrays;
+  for (Type element : elements)
+    arrays.push_back(e.make<SharedOp>(MemRefType::get(count, element, AffineMap(), space)));
+  return arrays;
+}
+
+void ThreadBlock::barrier() { e.make<BarrierOp>(); }
+
+static Values shuffle(Emitter &e, ShuffleMode mode, ValueRange values, Term operand) {
+  Values shuffled;
+  for (Value value : values)
+    shuffled.push_back(e.make<ShuffleOp>(value.getType(), mode, value, e.index(operand)));
+  return shuffled;
+}
+
+Values ThreadBlock::broadcast(ValueRange values, Term fromLane) {
+  return shuffle(e, ShuffleMode::Index, values, fromLane);
+}
+
+Values ThreadBlock::shiftUp(ValueRange values, ValueRange first) {
+  return e.select(lane.eq(0), first, shuffle(e, ShuffleMode::Up, values, 1));
+}
+
+Values ThreadBlock::reduceSubgroup(const Operator &combine, Values mine, unsigned lanes) {
+  for (unsigned distance = 1; distance < lanes; distance *= 2) {
+    Values theirs = shuffle(e, ShuffleMode::Down, mine, distance);
+    // An operator that can fail must see only neighbours, as it would in any other grouping.
+    if (combine.mayFail())
+      theirs = e.select(lane < subgroupSize - distance, theirs, combine.neutral());
+    mine = combine(e, mine, theirs);
+  }
+  return mine;
+}
+
+Values ThreadBlock::scanSubgroup(const Operator &combine, Values mine, unsigned lanes) {
+  for (unsigned distance = 1; distance < lanes; distance *= 2) {
+    Values theirs = shuffle(e, ShuffleMode::Up, mine, distance);
+    mine =
+        e.choose(lane >= distance, [&] { return combine(e, theirs, mine); }, [&] { return mine; });
+  }
+  return mine;
+}
+
+Values ThreadBlock::gatherFromSubgroups(ValueRange values, unsigned holder, ValueRange others) {
+  Values slots = share(values.getTypes(), subgroups);
+  e.when(lane.eq(holder), [&] { e.storeEach(values, slots, subgroup); });
+  barrier();
+  return e.select(lane < subgroups, e.loadEach(slots, lane.mod(subgroups)), others);
+}
+
+Values ThreadBlock::reduceAcrossSubgroups(const Operator &combine, ValueRange values) {
+  return reduceSubgroup(combine, gatherFromSubgroups(values, 0, combine.neutral()), subgroups);
+}

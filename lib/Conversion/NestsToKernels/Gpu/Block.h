@@ -1,0 +1,41 @@
+// What the threads of a one-dimensional block do together. All threads must reach each call.
+#ifndef SAREK_CONVERSION_NESTSTOKERNELS_GPU_BLOCK_H
+#define SAREK_CONVERSION_NESTSTOKERNELS_GPU_BLOCK_H
+
+#include "Conversion/NestsToKernels/Operator.h"
+#include "Conversion/Target.h"
+
+namespace sarek {
+
+class ThreadBlock {
+public:
+  ThreadBlock(Emitter &e, const Target &target, unsigned threads);
+
+  /// A shared array for each of `elements`.
+  Values share(mlir::TypeRange elements, int64_t count);
+  void barrier();
+
+  /// The values of one lane of the subgroup.
+  Values broadcast(mlir::ValueRange values, Term fromLane);
+  /// The values of the lane before, and `first` in lane 0.
+  Values shiftUp(mlir::ValueRange values, mlir::ValueRange first);
+
+  /// Lane 0 gets the combination of the values of the first `lanes` lanes, in lane order.
+  Values reduceSubgroup(const Operator &combine, Values mine, unsigned lanes);
+  /// Each of the first `lanes` lanes gets the combination of the values up to its own.
+  Values scanSubgroup(const Operator &combine, Values mine, unsigned lanes);
+
+  /// Lane `i` of each subgroup gets the values that lane `holder` of subgroup `i` has, or `others`
+  /// if there is no such subgroup.
+  Values gatherFromSubgroups(mlir::ValueRange values, unsigned holder, mlir::ValueRange others);
+  /// Thread 0 gets the combination of the values in lane 0 of each subgroup, in order.
+  Values reduceAcrossSubgroups(const Operator &combine, mlir::ValueRange values);
+
+  Emitter &e;
+  const unsigned threads, subgroupSize, subgroups;
+  const Scalar id, thread, lane, subgroup;
+};
+
+} // namespace sarek
+
+#endif // SAREK_CONVERSION_NESTSTOKERNELS_GPU_BLOCK_H

@@ -1,0 +1,118 @@
+// A reduction on a GPU, in one kernel.
+//
+// Each subgroup folds a consecutive stretch of tiles, and each block writes one partial result. The
+// block that finishes last combines the partials in order. The grouping depends only on the size
+// and the device, so floats give the same bits on every run.
+#include "Conversion/NestsToKernels/Gpu/Tile.h"
+#include "Conversion/NestsToKernels/Gpu/Tune.h"
+#include "Conversion/NestsToKernels/Schedules.h"
+#include "Sarek/IR/CheckOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace sarek;
+
+/// Lane 0 gets the combination of tiles `from` to `to`, each of one subgroup.
+static Values foldTiles(ThreadBlock &block, const FlatLoop &loop, TileShape shape, Scalar from,
+                        Scalar to) {
+  Emitter &e = block.e;
+  const Operator &combine = loop.combine;
+  auto pair = [&](const Values &left, const Values &right) { return combine(e, left, right); };
+  auto acrossLanes = [&](Values mine) {
+    return block.reduceSubgroup(combine, std::move(mine), block.subgroupSize);
+  };
+
+  Values sum = e.loop(from, to, 1, combine.neutral(), [&](Scalar number, const Values &before) {
+    Tile tile =
+        Tile::whole(block, loop, shape, number * (block.subgroupSize * shape.pointsPerThread()));
+    SmallVector<Values> rounds;
+    for (ArrayRef<Values> run : tile.begin()) {
+      Values mine = combineAsTree(run, pair);
+      // Lanes take turns along the array, so they must meet in each round to keep the order.
+      if (!combine.isCommutative())
+        mine = acrossLanes(mine);
+      if (!combine.isCommutative() && combine.mayFail())
+        mine = block.broadcast(mine, 0);
+      rounds.push_back(mine);
+    }
+    tile.finishAll();
+    return combine(e, before, combineAsTree(rounds, pair));
+  });
+  return combine.isCommutative() ? acrossLanes(sum) : sum;
+}
+
+/// Publishes thread 0's `partial`, and tells all threads whether every block has now done so.
+static Scalar arrive(ThreadBlock &block, ValueRange partial, ValueRange partials, Value arrivals,
+                     Scalar blocks) {
+  Emitter &e = block.e;
+  Value isLast = block.share(e.getI1Type(), 1).front();
+  e.when(block.thread.eq(0), [&] {
+    e.storeEach(partial, partials, block.id);
+    e.make<FenceOp>(Scope::Device);
+    Value one = e.constant(1, e.getI32Type());
+    Scalar earlier =
+        e.fold<memref::AtomicRMWOp>(arith::AtomicRMWKind::addi, one, arrivals, Values{e.index(0)});
+    e.make<FenceOp>(Scope::Device);
+    e.store(earlier.unsignedTo(e.getIndexType()).eq(blocks - 1), isLast, 0);
+  });
+  block.barrier();
+  return e.load(isLast, 0);
+}
+
+static void combinePartials(ThreadBlock &block, const FlatLoop &loop, ValueRange partials,
+                            Scalar count) {
+  Emitter &e = block.e;
+  const Operator &combine = loop.combine;
+  Scalar share = count.ceilDiv(block.threads), from = block.thread * share;
+  Values mine = e.loop(
+      from, (from + share).min(count), 1, combine.neutral(),
+      [&](Scalar i, const Values &before) { return combine(e, before, e.loadEach(partials, i)); });
+  Values total =
+      block.reduceAcrossSubgroups(combine, block.reduceSubgroup(combine, mine, block.subgroupSize));
+  e.when(block.thread.eq(0), [&] { loop.storeTotals(e, total); });
+}
+
+void sarek::scheduleGpuReduce(Launcher &launcher, const FlatLoop &loop) {
+  Emitter &e = launcher.e;
+  const Target &target = launcher.target;
+  const Operator &combine = loop.combine;
+  const unsigned threads = tune("RED_THREADS", 256);
+  const unsigned subgroups = threads / target.subgroupSize;
+  // Enough blocks to even out the last wave, and few enough that combining them is quick.
+  const unsigned mostBlocks = target.processors * tune("RED_BLOCKS", 32);
+
+  TileShape shape = TileShape::forLoop(loop, target, tune("RED_POINTS", 16));
+  // Longer runs mean fewer meetings of the lanes.
+  if (!combine.isCommutative() && loop.outputs.empty()) {
+    unsigned run = std::min(shape.pointsPerThread(), tune("RED_RUN", 16));
+    shape = {run, shape.pointsPerThread() / run};
+  }
+  unsigned tileSize = target.subgroupSize * shape.pointsPerThread();
+
+  Scalar size = e(loop.size), tiles = size.floorDiv(tileSize);
+  Scalar stretch = tiles.ceilDiv(mostBlocks * subgroups).max(1);
+  Scalar wholeBlocks = tiles.ceilDiv(stretch * subgroups);
+  Scalar blocks = (wholeBlocks + size.mod(tileSize).ceilDiv(threads)).max(1);
+  Values partials = launcher.allocate(combine.types(), blocks);
+  Value arrivals = launcher.allocateZeros(e.getI32Type(), 1);
+
+  launcher.grid(blocks, threads, [&] {
+    ThreadBlock block(e, target, threads);
+    Values ofSubgroup = e.choose(
+        block.id < wholeBlocks,
+        [&] {
+          Scalar from = (block.id * subgroups + block.subgroup) * stretch;
+          return foldTiles(block, loop, shape, from, (from + stretch).min(tiles));
+        },
+        [&] {
+          Scalar first = tiles * tileSize + (block.id - wholeBlocks) * threads;
+          Tile tile = Tile::remainder(block, loop, first + block.thread);
+          Values mine = tile.begin().front().front();
+          tile.finishAll();
+          return block.reduceSubgroup(combine, mine, block.subgroupSize);
+        });
+    Values partial = block.reduceAcrossSubgroups(combine, ofSubgroup);
+    e.when(arrive(block, partial, partials, arrivals, blocks),
+           [&] { combinePartials(block, loop, partials, blocks); });
+  });
+}

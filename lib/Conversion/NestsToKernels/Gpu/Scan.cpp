@@ -1,0 +1,92 @@
+// A scan on a GPU, in one pass over memory.
+//
+// A block keeps its tile in registers. Each thread scans its runs, shuffles join the runs of a
+// subgroup, shared memory joins the subgroups, and look-back joins the blocks.
+#include "Conversion/NestsToKernels/Gpu/LookBack.h"
+#include "Conversion/NestsToKernels/Gpu/Tile.h"
+#include "Conversion/NestsToKernels/Gpu/Tune.h"
+#include "Conversion/NestsToKernels/Schedules.h"
+
+using namespace mlir;
+using namespace sarek;
+
+/// The combination of everything before this subgroup, given that of its own points.
+static Values prefixOfSubgroup(ThreadBlock &block, const Operator &combine, Value words,
+                               ValueRange ofSubgroup) {
+  Emitter &e = block.e;
+  Values prefixes = block.share(combine.types(), block.subgroups);
+  Values gathered = block.gatherFromSubgroups(ofSubgroup, 0, combine.neutral());
+  e.when(block.subgroup.eq(0), [&] {
+    Values scanned = block.scanSubgroup(combine, gathered, block.subgroups);
+    Values ofBlock = LookBack(block, combine, words)
+                         .prefixBefore(block.id, block.broadcast(scanned, block.subgroups - 1));
+    Values before = block.shiftUp(scanned, combine.neutral());
+    e.when(block.lane < block.subgroups,
+           [&] { e.storeEach(combine(e, ofBlock, before), prefixes, block.lane); });
+  });
+  block.barrier();
+  return e.loadEach(prefixes, block.subgroup);
+}
+
+static void scanTile(ThreadBlock &block, const Operator &combine, Value words, Tile tile) {
+  Emitter &e = block.e;
+  SmallVector<SmallVector<Values>> runs = tile.begin();
+
+  SmallVector<Values> beforeRun;
+  Values ofSubgroup = combine.neutral();
+  for (SmallVector<Values> &run : runs) {
+    for (unsigned i = 1; i < run.size(); ++i)
+      run[i] = combine(e, run[i - 1], run[i]);
+    Values scanned =
+        combine(e, ofSubgroup, block.scanSubgroup(combine, run.back(), block.subgroupSize));
+    beforeRun.push_back(block.shiftUp(scanned, ofSubgroup));
+    ofSubgroup = block.broadcast(scanned, block.subgroupSize - 1);
+  }
+
+  Values beforeSubgroup = prefixOfSubgroup(block, combine, words, ofSubgroup);
+  for (auto [round, run] : llvm::enumerate(runs)) {
+    SmallVector<Values> prefixes = {combine(e, beforeSubgroup, beforeRun[round])};
+    for (const Values &withinRun : run)
+      prefixes.push_back(combine(e, prefixes.front(), withinRun));
+    tile.finish(round, prefixes);
+  }
+}
+
+/// The registers that one point holds while its block looks back.
+static unsigned registersPerPoint(const FlatLoop &loop) {
+  unsigned registers = 0;
+  for (TypeRange types : {loop.combine.types(), loop.carriedTypes()})
+    for (Type type : types)
+      registers += llvm::divideCeil(scalarBytes(type), 4);
+  return registers;
+}
+
+void sarek::scheduleGpuScan(Launcher &launcher, const FlatLoop &loop) {
+  Emitter &e = launcher.e;
+  // Large tiles make look-back rare, and registers are the largest memory that a block has.
+  const unsigned threads = tune("SCAN_THREADS", 256), registersForPoints = tune("SCAN_REGS", 32);
+  TileShape shape = TileShape::forLoop(loop, launcher.target,
+                                       std::max(registersForPoints / registersPerPoint(loop), 1U));
+  if (unsigned run = tune("SCAN_RUN", 0))
+    shape = {run, shape.pointsPerThread() / run};
+  unsigned tileSize = threads * shape.pointsPerThread();
+
+  Scalar size = e(loop.size), wholeTiles = size.floorDiv(tileSize);
+  Scalar blocks = wholeTiles + size.mod(tileSize).ceilDiv(threads);
+  Value words =
+      launcher.allocateZeros(e.getI64Type(), blocks * LookBack::wordsPerTile(loop.combine));
+
+  launcher.grid(blocks, threads, [&] {
+    ThreadBlock block(e, launcher.target, threads);
+    e.when(
+        block.id < wholeTiles,
+        [&] {
+          Scalar first = block.id * tileSize + block.subgroup * (tileSize / block.subgroups);
+          scanTile(block, loop.combine, words, Tile::whole(block, loop, shape, first));
+        },
+        [&] {
+          Scalar first = wholeTiles * tileSize + (block.id - wholeTiles) * threads;
+          scanTile(block, loop.combine, words, Tile::remainder(block, loop, first + block.thread));
+        });
+  });
+}

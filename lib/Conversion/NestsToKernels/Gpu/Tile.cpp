@@ -1,0 +1,117 @@
+#include "Conversion/NestsToKernels/Gpu/Tile.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace sarek;
+
+TileShape TileShape::forLoop(const FlatLoop &loop, const Target &target, unsigned points) {
+  // A loop in the body has work enough for one thread, and a long body is slow to compile often.
+  constexpr unsigned mostUnrolledArithmetic = 2048;
+  if (loop.cost.hasLoop)
+    return {};
+  points = llvm::bit_floor(
+      std::clamp(mostUnrolledArithmetic / std::max(loop.cost.arithmetic, 1U), 1U, points));
+
+  // The narrowest buffer gets full-width accesses, unless that spreads the widest over more than
+  // two of them.
+  unsigned narrowest = 8, widest = 1;
+  for (Value buffer : concatenate(loop.streams, loop.outputs)) {
+    narrowest = std::min(narrowest, scalarBytes(getElementTypeOrSelf(buffer)));
+    widest = std::max(widest, scalarBytes(getElementTypeOrSelf(buffer)));
+  }
+  unsigned run =
+      std::min({points, target.vectorBytes / narrowest, 2 * target.vectorBytes / widest});
+  return {run, points / run};
+}
+
+Tile Tile::whole(ThreadBlock &block, const FlatLoop &loop, TileShape shape, Scalar first) {
+  return {block, loop, shape, first + block.lane * shape.run, /*guarded=*/false};
+}
+
+Tile Tile::remainder(ThreadBlock &block, const FlatLoop &loop, Scalar index) {
+  return {block, loop, TileShape(), index, /*guarded=*/true};
+}
+
+static llvm::Align alignmentOf(VectorType run) {
+  return llvm::Align(run.getNumElements() * scalarBytes(run.getElementType()));
+}
+
+static Values loadRun(Emitter &e, Value buffer, Scalar first, unsigned count) {
+  if (count == 1)
+    return {e.load(buffer, first)};
+  auto type = VectorType::get(count, getElementTypeOrSelf(buffer));
+  Value run = e.make<vector::LoadOp>(type, buffer, Values{first}, false, alignmentOf(type));
+  Values elements;
+  for (unsigned i = 0; i < count; ++i)
+    elements.push_back(e.make<vector::ExtractOp>(run, i));
+  return elements;
+}
+
+static void storeRun(Emitter &e, ValueRange elements, Value buffer, Scalar first) {
+  if (elements.size() == 1)
+    return e.store(elements.front(), buffer, first);
+  auto type = VectorType::get(std::ssize(elements), getElementTypeOrSelf(buffer));
+  Value run = e.make<vector::FromElementsOp>(type, elements);
+  e.make<vector::StoreOp>(run, buffer, Values{first}, false, alignmentOf(type));
+}
+
+static Values column(ArrayRef<Values> rows, unsigned number) {
+  return llvm::map_to_vector(rows, [&](const Values &row) { return row[number]; });
+}
+
+FlatLoop::Begun Tile::beginGuarded() {
+  Values all = e.choose(
+      first < loop.size,
+      [&] {
+        FlatLoop::Begun point = loop.begin(e, first);
+        return concatenate(point.contribution, point.carried);
+      },
+      [&] {
+        Values unused = loop.combine.neutral();
+        for (Type type : loop.carriedTypes())
+          unused.push_back(e.constant(0, type));
+        return unused;
+      });
+  auto *split = all.begin() + loop.combine.neutral().size();
+  return {{all.begin(), split}, {split, all.end()}};
+}
+
+SmallVector<SmallVector<Values>> Tile::begin() {
+  SmallVector<SmallVector<Values>> loaded(shape.rounds), contributions(shape.rounds);
+  if (!guarded)
+    for (unsigned round = 0; round < shape.rounds; ++round)
+      for (Value stream : loop.streams)
+        loaded[round].push_back(loadRun(e, stream, runStart(round), shape.run));
+
+  for (unsigned round = 0; round < shape.rounds; ++round)
+    for (unsigned i = 0; i < shape.run; ++i) {
+      FlatLoop::Begun point =
+          guarded ? beginGuarded() : loop.begin(e, runStart(round) + i, column(loaded[round], i));
+      contributions[round].push_back(point.contribution);
+      carried.push_back(point.carried);
+    }
+  return contributions;
+}
+
+void Tile::finish(unsigned round, ArrayRef<Values> prefixes) {
+  auto finishRun = [&] {
+    SmallVector<Values> written;
+    for (unsigned i = 0; i < shape.run; ++i)
+      written.push_back(loop.finish(e, runStart(round) + i, carried[round * shape.run + i],
+                                    prefixes.empty() ? Values() : prefixes[i + 1],
+                                    prefixes.empty() ? Values() : prefixes[i]));
+    for (auto [number, output] : llvm::enumerate(loop.outputs))
+      storeRun(e, column(written, number), output, runStart(round));
+  };
+  if (guarded)
+    e.when(first < loop.size, finishRun);
+  else
+    finishRun();
+}
+
+void Tile::finishAll() {
+  for (unsigned round = 0; round < shape.rounds; ++round)
+    finish(round);
+}

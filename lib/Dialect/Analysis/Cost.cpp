@@ -1,0 +1,35 @@
+#include "Dialect/Analysis/Cost.h"
+
+#include "Sarek/IR/CheckOps.h"
+#include "Sarek/IR/NestOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace sarek;
+
+static unsigned arithmeticOf(Operation *op) {
+  if (op->hasTrait<OpTrait::IsTerminator>() ||
+      isa<arith::ConstantOp, arith::IndexCastOp, arith::TruncIOp, arith::BitcastOp>(op))
+    return 0;
+  if (isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
+          arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp, math::SqrtOp>(op))
+    return 8;
+  if (isa<math::AbsFOp, math::AbsIOp, math::FmaOp, math::CopySignOp, math::FloorOp, math::CeilOp,
+          math::TruncOp, math::IsNaNOp>(op))
+    return 1;
+  return isa<math::MathDialect>(op->getDialect()) || isa<arith::RemFOp>(op) ? 16 : 1;
+}
+
+Cost::Cost(Block &body) {
+  body.walk([&](Operation *op) {
+    if (isa<tensor::ExtractOp, memref::LoadOp>(op))
+      ++reads;
+    else
+      arithmetic += arithmeticOf(op);
+    hasLoop |= isa<scf::ForOp, scf::WhileOp, FusedOp>(op);
+    mayFail |= isa<CheckOp, AssertOp>(op);
+  });
+}

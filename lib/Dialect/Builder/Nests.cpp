@@ -1,0 +1,54 @@
+#include "Dialect/Builder/Nests.h"
+
+#include "Dialect/Builder/Checks.h"
+#include "Dialect/IR/Body.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace sarek;
+
+FusedOp sarek::emitFused(Emitter &e, ValueRange sizes, TypeRange results,
+                         function_ref<Values(Values)> body) {
+  auto fused = e.make<FusedOp>(results, sizes);
+  OpBuilder::InsertionGuard guard(e);
+  Block *block = e.createBlock(&fused.getRegion(), {}, sizes.getTypes(),
+                               SmallVector<Location>(sizes.size(), e.getLoc()));
+  e.make<YieldOp>(body(concatenate(block->getArguments())));
+  return fused;
+}
+
+Value sarek::tabulate(Emitter &e, Type array, ValueRange sizes,
+                      function_ref<Value(Values)> element) {
+  if (sizes.empty())
+    return e.make<tensor::FromElementsOp>(array, element({}));
+  return emitFused(e, sizes, array, [&](const Values &at) { return Values{element(at)}; })
+      .getResult(0);
+}
+
+Value sarek::elementAt(Emitter &e, Value array, ValueRange indices) {
+  return e.make<tensor::ExtractOp>(array, indices);
+}
+
+Value sarek::rowAt(Emitter &e, Value array, ValueRange outer) {
+  Type row = rowType(array.getType(), outer.size());
+  if (!isArray(row))
+    return elementAt(e, array, outer);
+  Values sizes = e.dims(array);
+  return tabulate(e, row, ValueRange(sizes).drop_front(outer.size()), [&](const Values &inner) {
+    return elementAt(e, array, concatenate(outer, inner));
+  });
+}
+
+Value sarek::conform(Emitter &e, Value value, Type type) {
+  if (value.getType() == type)
+    return value;
+  assertFitsType(e, e.dims(value), cast<ShapedType>(type));
+  return e.make<tensor::CastOp>(type, value);
+}
+
+Values sarek::conform(Emitter &e, ValueRange values, TypeRange types) {
+  Values conformed;
+  for (auto [value, type] : llvm::zip_equal(values, types))
+    conformed.push_back(conform(e, value, type));
+  return conformed;
+}

@@ -1,0 +1,30 @@
+// Emits `sarek.fused` loops, and the arrays that are only index arithmetic.
+#ifndef SAREK_DIALECT_BUILDER_NESTS_H
+#define SAREK_DIALECT_BUILDER_NESTS_H
+
+#include "Dialect/Builder/Emitter.h"
+#include "Sarek/IR/NestOps.h"
+
+namespace sarek {
+
+/// A loop over `sizes` whose `body` takes the indices and gives what to yield.
+FusedOp emitFused(Emitter &e, mlir::ValueRange sizes, mlir::TypeRange results,
+                  llvm::function_ref<Values(Values)> body);
+
+/// The array whose element at each index is `element(index)`. Its rank may be 0.
+mlir::Value tabulate(Emitter &e, mlir::Type array, mlir::ValueRange sizes,
+                     llvm::function_ref<mlir::Value(Values)> element);
+
+/// An unchecked `tensor.extract`.
+mlir::Value elementAt(Emitter &e, mlir::Value array, mlir::ValueRange indices);
+
+/// The element of `array` at `outer`, or the smaller array there if it has more dimensions.
+mlir::Value rowAt(Emitter &e, mlir::Value array, mlir::ValueRange outer);
+
+/// `value` as a type that is more or less exact about its sizes, which are checked.
+mlir::Value conform(Emitter &e, mlir::Value value, mlir::Type type);
+Values conform(Emitter &e, mlir::ValueRange values, mlir::TypeRange types);
+
+} // namespace sarek
+
+#endif // SAREK_DIALECT_BUILDER_NESTS_H
