@@ -22,6 +22,7 @@
 #include "Dialect/Transforms/Inline.h"
 #include "Dialect/Transforms/PollWhileWaiting.h"
 #include "Dialect/Transforms/Simplify.h"
+#include "Dialect/Transforms/SplitAggregates.h"
 #include "Dialect/Transforms/TailCalls.h"
 #include "Dialect/Transforms/TrimKernels.h"
 #include "Dialect/Transforms/VerifyKernels.h"
@@ -84,6 +85,7 @@ static ArrayRef<Step> pipeline() {
       {Nests, "expand-elementwise", expandElementwise},
       {Nests, "define-arithmetic", [](ModuleOp m, Options o) { defineArithmetic(m, o.unchecked); }},
       {Nests, "inline", inlineCalls},
+      {Nests, "split-aggregates", splitAggregates},
       {Nests, "arrays-to-nests", arraysToNests},
       {Nests, "simplify", simplify},
       {Nests, "hoist-invariants", hoistInvariants},
