@@ -57,8 +57,8 @@ Value LLVMEmitter::global(Type type, Attribute contents, unsigned addressSpace) 
   LLVM::GlobalOp variable;
   {
     InsertionGuard guard(*this);
-    setInsertionPointToStart(moduleBody());
     auto earlier = moduleBody()->getOps<LLVM::GlobalOp>();
+    setInsertionPointToStart(moduleBody());
     std::string name =
         "_sarek_data" + std::to_string(std::distance(earlier.begin(), earlier.end()));
     variable =
