@@ -5,7 +5,8 @@
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/thread.h"
+
+#include <pthread.h>
 
 using namespace mlir;
 using namespace sarek;
@@ -123,9 +124,23 @@ OwningOpRef<ModuleOp> SourceParser::parse(std::unique_ptr<MemoryBuffer> source) 
 }
 
 int sarek::callWithDeepStack(function_ref<int()> work) {
-  // Only the pages that are touched cost anything.
-  constexpr unsigned stackBytes = 512U << 20;
   int status = 0;
-  llvm::thread(std::optional(stackBytes), [&] { status = work(); }).join();
+  auto task = [&] { status = work(); };
+  auto start = [](void *argument) -> void * {
+    (*static_cast<decltype(task) *>(argument))();
+    return nullptr;
+  };
+
+  // Only the pages that are touched cost memory, but `ulimit -v` may refuse the addresses. That
+  // would make llvm::thread abort, though the usual stack is enough for nearly all programs.
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, size_t{512} << 20);
+  pthread_t thread{};
+  if (pthread_create(&thread, &attributes, start, &task) == 0)
+    pthread_join(thread, nullptr);
+  else
+    task();
+  pthread_attr_destroy(&attributes);
   return status;
 }

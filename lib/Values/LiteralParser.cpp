@@ -3,6 +3,7 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/APSInt.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -130,16 +131,14 @@ private:
   }
 
   static std::optional<APFloat::opStatus> parseNumber(StringRef word, APFloat &value) {
+    // APFloat alone would read "1e" and "nan123", but not "+inf" or "0x10".
+    static const llvm::Regex syntax(
+        "^[+-]?(nan|inf|0x[0-9a-f]+|([0-9]+[.]?[0-9]*|[.][0-9]+)(e[+-]?[0-9]+)?)$");
     std::string spelling = word.lower();
-    StringRef magnitude = StringRef(spelling).ltrim("+-");
-    // APFloat reads "1e", "e5" and "0x" as numbers.
-    bool isSpecial = magnitude == "nan" || magnitude == "inf";
-    bool isHex = magnitude.starts_with("0x") && magnitude.size() > 2;
-    bool isDecimal = !magnitude.ltrim('.').empty() && llvm::isDigit(magnitude.ltrim('.').front()) &&
-                     (llvm::isDigit(magnitude.back()) || magnitude.back() == '.');
-    if (!isSpecial && !isHex && !isDecimal)
+    if (!syntax.match(spelling))
       return std::nullopt;
-    if (isHex && !magnitude.contains('p'))
+    std::erase(spelling, '+');
+    if (StringRef(spelling).contains('x'))
       spelling += "p0";
     return llvm::expectedToOptional(
         value.convertFromString(spelling, APFloat::rmNearestTiesToEven));
