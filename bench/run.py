@@ -263,6 +263,8 @@ def main() -> int:
     sarek_run = find_sarek_run()
     device, description = find_device(sarek_run, options.device)
     print(f"{device}: {description}" + (f"; using {options.threads}" if device == "cpu" else ""))
+    if device == "cpu" and (load := os.getloadavg()[0]) > len(os.sched_getaffinity(0)) / 2:
+        print(f"warning: the load average is {load:.1f}; ratios mean little on a busy machine")
 
     with tempfile.TemporaryDirectory(prefix="sarek-bench-", dir=scratch_parent()) as scratch:
         folder = (options.keep or Path(scratch)).resolve()
