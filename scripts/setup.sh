@@ -11,6 +11,8 @@ packages=(
   libmlir-22-dev llvm-22-dev llvm-22-tools mlir-22-tools
   libcurl4-openssl-dev libedit-dev libzstd-dev zlib1g-dev # LLVM's CMake files look for these
   libsleef-dev libtbb-dev
+  libspirv-cross-c-shared-dev libvulkan-dev
+  glslang-tools mesa-vulkan-drivers spirv-tools vulkan-validationlayers # for the tests
   libgmock-dev libgtest-dev python3-venv
 )
 for target in "$@"; do

@@ -4,6 +4,7 @@
 
 #include "Runtime/Buffer.h"
 #include "Runtime/Kernel.h"
+#include "Runtime/VulkanFeatures.h"
 
 #include <memory>
 #include <string_view>
@@ -11,19 +12,20 @@
 
 namespace sarek::runtime {
 
-enum class DeviceKind { Cpu, Cuda };
+enum class DeviceKind { Cpu, Cuda, Vulkan };
 
 struct DeviceInfo {
   DeviceKind kind = DeviceKind::Cpu;
-  /// As openDevice takes it: "cpu" or "cuda:0".
+  /// As openDevice takes it: "cpu", "cuda:0" or "vulkan:0".
   std::string name;
   /// For people: "NVIDIA H100 80GB HBM3, sm_90, 132 multiprocessors, 79.2 GiB".
   std::string description;
-  /// 90 for sm_90; 0 on the CPU.
+  /// 90 for sm_90; 0 on other kinds of device.
   unsigned computeCapability = 0;
-  /// Multiprocessors on a GPU, threads on the CPU.
+  /// Multiprocessors on a GPU (an estimate, where Vulkan does not tell), threads on the CPU.
   unsigned processorCount = 0;
   uint64_t memoryBytes = 0;
+  VulkanFeatures vulkan = {};
 };
 
 /// Does its work in the order that it is asked. One thread at a time may use a device, along with
@@ -71,11 +73,11 @@ private:
   DeviceInfo properties;
 };
 
-/// Opens "cpu", "cuda", "cuda:N" or "auto", which is the first CUDA device if there is one and
-/// otherwise the CPU. The CPU uses `threads` threads; 0 means one for each core.
+/// Opens "cpu", "cuda[:N]", "vulkan[:N]" or "auto", which is the first CUDA device, else a hardware
+/// Vulkan device, else the CPU. The CPU uses `threads` threads; 0 means one for each core.
 Result<std::unique_ptr<Device>> openDevice(std::string_view name, unsigned threads = 0);
 
-/// The CUDA devices, then the CPU.
+/// The CUDA devices, the Vulkan devices, then the CPU.
 std::vector<DeviceInfo> listDevices();
 
 } // namespace sarek::runtime

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <span>
+#include <vector>
 
 namespace sarek::runtime {
 
@@ -16,7 +17,60 @@ struct PtxKernel {
   std::array<unsigned, 3> block = {256, 1, 1};
 };
 
-using KernelCode = std::variant<SarekTask, PtxKernel>;
+/// A compute shader for Vulkan 1.1, and how the slots of a launch reach it.
+struct SpirvKernel {
+  /// A storage buffer of set 0. Its place in `bindings` is its binding number.
+  struct Binding {
+    enum class Kind : uint8_t {
+      /// The buffer whose address is in `slot`, from its start to its size rounded up to 16 bytes.
+      /// One slot may be bound several times, under other types, and slots may hold one buffer.
+      Argument,
+      /// The parameter block, which is then not in push constants.
+      Parameters,
+      /// One uint32 on the device, 0 until a check fails.
+      ErrorWord,
+      /// A SarekFailure in host memory, filled by the thread that changes the error word from 0.
+      Failure,
+      /// uint32s. A thread that prints reserves 1 + 2n of them, by an atomic add to word 0, and
+      /// has them from word 1 + the old value, unless they would end past `printWords`. It stores
+      /// the number of its format plus one, then each of its n values as a low and a high word.
+      Prints,
+    };
+    Kind kind = Kind::Argument;
+    uint32_t slot = 0;
+  };
+
+  /// A field of the parameter block, whose other bytes are zero. The block is in push constants,
+  /// unless a binding holds it.
+  struct Parameter {
+    enum class Kind : uint8_t {
+      /// The low `bytes` of `slot`. An i1 is one byte.
+      Scalar,
+      /// The int64 in `slot`. If `bytes` is 4, a value that does not fit is an error.
+      Index,
+      /// Likewise, the block at which this piece of the grid starts along axis `slot`.
+      FirstBlock,
+    };
+    Kind kind = Kind::Scalar;
+    uint32_t slot = 0;
+    uint32_t offset = 0;
+    uint32_t bytes = 0;
+  };
+
+  static constexpr uint32_t printWords = 1 << 20;
+
+  std::vector<uint32_t> words;
+  std::string entry;
+  std::array<unsigned, 3> block = {256, 1, 1};
+  /// The size of full subgroups that the kernel relies on, or 0 if it relies on none.
+  unsigned subgroupSize = 0;
+  std::vector<Binding> bindings;
+  std::vector<Parameter> parameters;
+  /// C formats, in which each value is a `long long` or a `double`.
+  std::vector<std::string> printFormats;
+};
+
+using KernelCode = std::variant<SarekTask, PtxKernel, SpirvKernel>;
 
 /// Sizes along x, y and z.
 using Grid = std::array<int64_t, 3>;
