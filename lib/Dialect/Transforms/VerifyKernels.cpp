@@ -14,7 +14,7 @@ bool sarek::needsBlock(Operation *op) {
 
 static bool needsKernel(Operation *op) {
   return needsBlock(op) || isa<GlobalIdOp, FenceOp, PrintfOp, AtomicCasOp, AtomicLoadOp,
-                               AtomicStoreOp, memref::AtomicRMWOp, memref::AllocaOp>(op);
+                               AtomicStoreOp, memref::AtomicRMWOp>(op);
 }
 
 static bool needsHost(Operation *op) {
