@@ -12,6 +12,11 @@ FlatTypeConverter::FlatTypeConverter(MLIRContext *context) : LLVMTypeConverter(c
     return LLVM::LLVMPointerType::get(
         buffer.getContext(), isShared ? static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared) : 0);
   });
+  // Upstream's way back from a pointer builds a descriptor, which these memrefs do not have.
+  addSourceMaterialization(
+      [](OpBuilder &builder, MemRefType buffer, ValueRange pointer, Location location) -> Value {
+        return UnrealizedConversionCastOp::create(builder, location, buffer, pointer).getResult(0);
+      });
 }
 
 Value LLVMEmitter::castTo(Type type, Value value) {
