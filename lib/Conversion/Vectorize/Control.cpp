@@ -51,6 +51,7 @@ void Vectorizer::emit(Operation *op) {
       .Case([&](scf::WhileOp loop) { emitWhile(loop); })
       .Case([&](memref::LoadOp load) { emitLoad(load); })
       .Case([&](memref::StoreOp store) { emitStore(store); })
+      .Case([&](memref::AtomicRMWOp update) { emitAtomicUpdate(update); })
       .Case([&](AssertOp check) { emitAssert(check); })
       .Case([&](ShuffleOp shuffle) { emitShuffle(shuffle); })
       .Case([&](BallotOp ballot) {

@@ -44,6 +44,19 @@ void Vectorizer::emitLaneByLane(Operation *op) {
   define(op->getResults(), last);
 }
 
+/// Lanes that update one integer, and do not ask what it was, combine their operands first.
+void Vectorizer::emitAtomicUpdate(memref::AtomicRMWOp update) {
+  arith::AtomicRMWKind kind = update.getKind();
+  Value index = update.getIndices().front();
+  if (!update->use_empty() || !isUniform(index) || !update.getType().isInteger() ||
+      kind == arith::AtomicRMWKind::assign)
+    return emitLaneByLane(update);
+  Value identity = splat(arith::getIdentityValue(kind, update.getType(), e, e.getLoc()));
+  Value operands = e.select(maskOrAll(), vector(update.getValue()), identity);
+  Value combined = vector::getVectorReductionOp(kind, e, e.getLoc(), operands);
+  e.make<memref::AtomicRMWOp>(kind, combined, scalar(update.getMemref()), scalar(index));
+}
+
 /// A cheap scalar test which shows that a condition holds in all active lanes, or null.
 Value Vectorizer::surelyHolds(Value condition) {
   if (std::optional<Verdict> verdict = verdictOf(condition))

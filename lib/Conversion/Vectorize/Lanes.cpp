@@ -20,11 +20,12 @@ LanesOp sarek::emitLanes(Emitter &e, int64_t width, Value active, function_ref<v
 }
 
 int64_t sarek::lanesFor(ArrayRef<Operation *> ops, const Target &target) {
-  bool waits = false;
+  bool waits = false, loops = false;
   uint64_t privateBytes = 0;
   for (Operation *outer : ops)
     outer->walk([&](Operation *op) {
       waits |= mayWait(op);
+      loops |= isa<LoopLikeOpInterface>(op) && op->getNumResults() > 0;
       if (auto alloca = dyn_cast<memref::AllocaOp>(op); alloca && alloca.getType().hasStaticShape())
         privateBytes += arrayBytes(alloca.getType());
     });
@@ -33,7 +34,8 @@ int64_t sarek::lanesFor(ArrayRef<Operation *> ops, const Target &target) {
     return 1;
 
   constexpr uint64_t mostPrivateBytes = uint64_t{256} << 10;
-  int64_t width = target.vectorBytes / 4;
+  // Each step of a loop waits for the one before, so two registers' worth go as fast as one.
+  int64_t width = target.vectorBytes / (loops ? 2 : 4);
   while (width > 1 && width * privateBytes > mostPrivateBytes)
     width /= 2;
   return width;

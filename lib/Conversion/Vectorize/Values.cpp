@@ -170,6 +170,21 @@ bool Vectorizer::fitsInt32(Operation *op) const {
              arith::MaxSIOp, arith::MinUIOp, arith::CmpIOp, arith::SelectOp, arith::SIToFPOp>(op);
 }
 
+/// CPUs divide integers one at a time, but doubles a vector at a time. A double is precise enough
+/// that the quotient of two 32-bit numbers truncates to the right integer.
+static Value divideAsDoubles(Emitter &e, Operation *division, Value a, Value b) {
+  bool isSigned = isa<arith::DivSIOp, arith::RemSIOp>(division);
+  Type integers = a.getType(), doubles = cast<VectorType>(integers).clone(e.getF64Type());
+  auto toDoubles = [&](Value value) {
+    return isSigned ? e.fold<arith::SIToFPOp>(doubles, value)
+                    : e.fold<arith::UIToFPOp>(doubles, value);
+  };
+  Value exact = e.make<arith::DivFOp>(toDoubles(a), toDoubles(b));
+  Scalar quotient = isSigned ? e.fold<arith::FPToSIOp>(integers, exact)
+                             : e.fold<arith::FPToUIOp>(integers, exact);
+  return isa<arith::DivSIOp, arith::DivUIOp>(division) ? quotient : e(a) - quotient * b;
+}
+
 /// The same op on vectors.
 Value Vectorizer::widen(Operation *op, Value under) {
   bool narrow = fitsInt32(op);
@@ -190,6 +205,10 @@ Value Vectorizer::widen(Operation *op, Value under) {
 
   Value result = op->getResult(0);
   Type type = vectorType(result.getType());
+  if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op) &&
+      bitWidth(operands[0].getType()) <= 32 && !matchPattern(operands[1], m_Constant()))
+    return e(divideAsDoubles(e, op, operands[0], operands[1])).signedTo(type);
+
   Operation *copy = e.clone(*op);
   copy->setOperands(operands);
   copy->getResult(0).setType(narrows(result) ? vectorType(e.getI32Type()) : type);

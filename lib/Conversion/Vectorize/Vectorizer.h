@@ -98,6 +98,7 @@ private:
   Scalar lastActiveLane();
   mlir::Operation *cloneForLane(mlir::Operation *op, mlir::Value lane);
   void emitLaneByLane(mlir::Operation *op);
+  void emitAtomicUpdate(mlir::memref::AtomicRMWOp update);
   void emitAssert(AssertOp check);
   mlir::Value surelyHolds(mlir::Value condition);
   void emitShuffle(ShuffleOp shuffle);

@@ -2,6 +2,7 @@
 
 #include "Dialect/Analysis/Uniformity.h"
 #include "Sarek/IR/KernelOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -21,6 +22,36 @@ static bool needsHost(Operation *op) {
   return isa<LaunchOp, memref::AllocOp, memref::DeallocOp, memref::CopyOp>(op) ||
          llvm::any_of(op->getOperandTypes(), llvm::IsaPred<TensorType>) ||
          llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>);
+}
+
+/// The divergent branch that gives a value, or a comparison's operand, if there is one.
+static Operation *branchBehind(Value value, const Uniformity &uniformity) {
+  auto result = dyn_cast<OpResult>(value);
+  if (!result || uniformity.isUniform(value))
+    return nullptr;
+  Operation *op = result.getOwner();
+  if (isa<arith::CmpIOp>(op))
+    return branchBehind(op->getOperand(0), uniformity);
+  if (op->getNumRegions() == 0 || isa<LoopLikeOpInterface>(op))
+    return nullptr;
+  if (uniformity.divergesOn(op))
+    return op;
+  for (Region &side : op->getRegions())
+    if (Operation *inner =
+            branchBehind(side.front().back().getOperand(result.getResultNumber()), uniformity))
+      return inner;
+  return nullptr;
+}
+
+/// Where the user wrote the decision. A loop that was made from tail calls has no place of its own
+/// for the condition, and goes on as the function's branches say.
+static Operation *placeOfDecision(Operation *control, const Uniformity &uniformity) {
+  auto loop = dyn_cast<scf::WhileOp>(control);
+  if (!loop)
+    return control;
+  scf::ConditionOp exit = loop.getConditionOp();
+  Operation *branch = branchBehind(exit.getCondition(), uniformity);
+  return branch && exit.getLoc() == loop.getLoc() ? branch : exit;
 }
 
 namespace {
@@ -89,21 +120,20 @@ public:
         calls.pop_back();
         return WalkResult(result);
       }
-      Value cause = op->getNumRegions() ? uniformity.divergesOn(op) : Value();
-      if (!cause)
+      if (op->getNumRegions() == 0 || !uniformity.divergesOn(op))
         return WalkResult::advance();
       Found meeting = meetings.under(op);
-      return meeting ? WalkResult(report(op, cause, meeting)) : WalkResult::skip();
+      return meeting ? WalkResult(report(op, meeting, uniformity)) : WalkResult::skip();
     });
     return failure(walk.wasInterrupted());
   }
 
 private:
-  LogicalResult report(Operation *control, Value cause, Found meeting) {
+  LogicalResult report(Operation *control, Found meeting, const Uniformity &uniformity) {
     StringRef what = isa<scf::ForOp>(control) ? "loop's bounds" : "condition";
     StringRef name = meeting.op->getName().stripDialect();
-    if (auto loop = dyn_cast<scf::WhileOp>(control))
-      control = loop.getConditionOp();
+    control = placeOfDecision(control, uniformity);
+    Value cause = uniformity.divergesOn(control);
     InFlightDiagnostic error = emitError(control->getLoc())
                                << "this " << what << " may differ between the threads of a "
                                << group << ", so only some of them may reach a " << name;

@@ -21,7 +21,8 @@ func.func @light_branch(%xs: vector<4xf32>, %k: f32) -> vector<4xf32> {
 // CHECK: %[[MASK:.*]] = arith.cmpi ne, {{.*}} : vector<4xi32>
 // CHECK: scf.if
 // CHECK: %[[SAFE:.*]] = arith.select %[[MASK]]
-// CHECK: arith.divui %{{.*}}, %[[SAFE]]
+// CHECK: %[[DIVISOR:.*]] = arith.uitofp %[[SAFE]]
+// CHECK: arith.divf %{{.*}}, %[[DIVISOR]] : vector<4xf64>
 func.func @guarded_division(%xs: vector<4xi32>, %k: i32) -> vector<4xi32> {
   %zero = arith.constant 0 : i32
   %all = sarek.lanes 4 ins(%xs : vector<4xi32>) -> vector<4xi32> (%lane: index, %x: i32) {

@@ -43,6 +43,17 @@ func.func @atomic(%counts: memref<?xi32>, %i: index, %x: i32) -> vector<4xi32> {
   return %all : vector<4xi32>
 }
 
+// CHECK-LABEL: @combined_atomic
+// CHECK: %[[MOST:.*]] = vector.reduction <maxsi>
+// CHECK-NEXT: memref.atomic_rmw maxs %[[MOST]]
+func.func @combined_atomic(%most: memref<?xi32>, %i: index, %xs: vector<4xi32>) {
+  sarek.lanes 4 ins(%xs : vector<4xi32>) (%lane: index, %x: i32) {
+    %old = memref.atomic_rmw maxs %x, %most[%i] : (i32, memref<?xi32>) -> i32
+    sarek.yield
+  }
+  return
+}
+
 // CHECK-LABEL: @shuffle
 // CHECK: vector.shuffle {{.*}} [1, 2, 3, 3]
 func.func @shuffle(%xs: vector<4xf32>) -> vector<4xf32> {
