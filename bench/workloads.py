@@ -120,7 +120,7 @@ WORKLOADS = [
     ),
     Workload(
         "tiled-matmul",
-        {"cuda": 4096, "cpu": 768},
+        {"cuda": 4096, "cpu": 512},
         lambda side: [Floats((side, side)), Floats((side, side), seed=1)],
         lambda side: [((side, side), "f4")],
         tolerance=1e-5,

@@ -11,6 +11,7 @@ kernel void multiply(global const float *a, global const float *b, global float 
     aTile[y][x] = row < rows && start + x < depth ? a[row * depth + start + x] : 0;
     bTile[y][x] = start + y < depth && column < columns ? b[(start + y) * columns + column] : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
+    #pragma unroll
     for (int k = 0; k < 16; ++k)
       sum = fma(aTile[y][k], bTile[k][x], sum);
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -1,31 +1,23 @@
-// GCC does not vectorise around a loop that diverges, so this steps a group of numbers together,
-// until all of them are done.
+// GCC does not vectorise around a loop that diverges, so the vectors are written out.
 #include "Device.h"
 
-constexpr int lanes = 32;
-/// Testing all lanes costs more than a step does.
-constexpr int stepsBetweenTests = 8;
+#include <experimental/simd>
+
+namespace simd = std::experimental;
+using Lanes = simd::fixed_size_simd<int32_t, 32>;
+constexpr int lanes = Lanes::size();
 
 static void countSteps(const int32_t *starts, int32_t *counts, int count) {
-  int32_t xs[lanes] = {}, steps[lanes] = {};
-  std::copy_n(starts, count, xs);
-  for (int32_t largest = 2; largest > 1;) {
-    largest = 0;
-#pragma omp simd reduction(max : largest)
-    for (int lane = 0; lane < lanes; ++lane) {
-      int32_t x = xs[lane], taken = steps[lane];
-#pragma GCC unroll stepsBetweenTests
-      for (int step = 0; step < stepsBetweenTests; ++step) {
-        int32_t next = x & 1 ? 3 * x + 1 : x >> 1;
-        taken += x > 1;
-        x = x > 1 ? next : x;
-      }
-      xs[lane] = x;
-      steps[lane] = taken;
-      largest = x > largest ? x : largest;
-    }
+  auto inside = Lanes([](int lane) { return lane; }) < count;
+  Lanes x = 1, steps = 0;
+  where(inside, x).copy_from(starts, simd::element_aligned);
+  for (auto active = x > 1; any_of(active); active &= x > 1) {
+    Lanes next = x >> 1;
+    where((x & 1) != 0, next) = x + x + x + 1;
+    x = next;
+    where(active, steps) += 1;
   }
-  std::copy_n(steps, count, counts);
+  where(inside, steps).copy_to(counts, simd::element_aligned);
 }
 
 double run(const Call *call) {
