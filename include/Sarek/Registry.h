@@ -22,7 +22,7 @@
 namespace sarek {
 
 /// A kind of device. The interpreter counts as the CPU, unless it runs CUDA's kernels.
-enum class Platform : uint8_t { Cpu, Cuda };
+enum class Platform : uint8_t { Cpu, Cuda, Vulkan };
 
 /// A value for all platforms, values for some, or both.
 template <typename T>

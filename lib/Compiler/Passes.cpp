@@ -18,25 +18,30 @@ struct SarekPass : PassWrapper<Derived, OperationPass<ModuleOp>> {
     registry.insert<LLVM::LLVMDialect, NVVM::NVVMDialect>();
   }
 
-  static Settings settingsFor(bool gpu) {
-    return {gpu ? Target::cuda() : Target::host(), {.entry = ""}, /*verifyEachStep=*/true};
+  static Settings settingsFor(Target::Kind kind) {
+    Target target = kind == Target::Kind::Cpu    ? Target::host()
+                    : kind == Target::Kind::Cuda ? Target::cuda()
+                                                 : Target::vulkan();
+    return {target, {.entry = ""}, /*verifyEachStep=*/true};
   }
 };
 
 /// The pipeline from source to a stage, and perhaps on to LLVM.
 struct Route {
   StringLiteral flag, description;
-  bool gpu;
+  Target::Kind kind;
   Stage last;
   bool toLLVM = false;
 };
 
+using enum Target::Kind;
+
 constexpr Route routes[] = {
-    {"sarek-optimize", "Make checks explicit, inline, and fuse array ops into loops", false,
+    {"sarek-optimize", "Make checks explicit, inline, and fuse array ops into loops", Cpu,
      Stage::Nests},
-    {"sarek-to-gpu", "Compile to kernels in the gpu dialect", true, Stage::Flat},
-    {"sarek-to-llvm", "Compile for this CPU, to the llvm dialect", false, Stage::Vectors, true},
-    {"sarek-to-nvvm", "Compile for CUDA, to the llvm and nvvm dialects", true, Stage::Flat, true},
+    {"sarek-to-gpu", "Compile to kernels in the gpu dialect", Cuda, Stage::Flat},
+    {"sarek-to-llvm", "Compile for this CPU, to the llvm dialect", Cpu, Stage::Vectors, true},
+    {"sarek-to-nvvm", "Compile for CUDA, to the llvm and nvvm dialects", Cuda, Stage::Flat, true},
 };
 
 template <const Route *route>
@@ -48,7 +53,7 @@ struct RoutePass : SarekPass<RoutePass<route>> {
 
   void runOnOperation() final {
     ModuleOp module = this->getOperation();
-    Settings settings = this->settingsFor(route->gpu);
+    Settings settings = this->settingsFor(route->kind);
     if (failed(runStages(module, Stage::Resolved, route->last, settings)) ||
         (route->toLLVM && failed(convertToLLVM(module, settings.target, Numbering(module)))))
       this->signalPassFailure();
@@ -67,12 +72,13 @@ struct StepPass : SarekPass<StepPass> {
 
   void runOnOperation() final {
     for (const std::string &name : names)
-      if (failed(runStep(getOperation(), name, settingsFor(gpu))))
+      if (failed(runStep(getOperation(), name, settingsFor(vulkan ? Vulkan : (gpu ? Cuda : Cpu)))))
         return signalPassFailure();
   }
 
   ListOption<std::string> names{*this, "run", llvm::cl::desc("The steps, in order")};
   Option<bool> gpu{*this, "gpu", llvm::cl::desc("Compile for CUDA rather than the CPU")};
+  Option<bool> vulkan{*this, "vulkan", llvm::cl::desc("Compile for Vulkan rather than the CPU")};
 };
 
 } // namespace

@@ -68,6 +68,12 @@ struct Step {
 
 } // namespace
 
+static Platform platformOf(const Target &target) {
+  if (target.isVulkan())
+    return Platform::Vulkan;
+  return target.isGpu() ? Platform::Cuda : Platform::Cpu;
+}
+
 static ArrayRef<Step> pipeline() {
   using enum Stage;
   using Options = const CompileOptions &;
@@ -75,7 +81,7 @@ static ArrayRef<Step> pipeline() {
   static const std::vector<Step> steps = {
       {Resolved, "keep-entries", [](ModuleOp m, Options o) { keepEntries(m, o.entry); }},
       {Resolved, "resolve-intrinsics", [](ModuleOp m, const Target &t) {
-         return resolveIntrinsics(m, t.isGpu() ? Platform::Cuda : Platform::Cpu); }},
+         return resolveIntrinsics(m, platformOf(t)); }},
       {Resolved, "lower-tail-calls", lowerTailCalls},
       {Resolved, "verify-kernels", verifyKernels},
 

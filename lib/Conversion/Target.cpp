@@ -33,3 +33,13 @@ Target Target::cuda(unsigned computeCapability, unsigned processors) {
   target.processors = processors;
   return target;
 }
+
+Target Target::vulkan() {
+  Target target;
+  target.kind = Kind::Vulkan;
+  target.sharedBytes = uint64_t{32} << 10;
+  // Vulkan does not tell how many there are, and too many blocks cost less than too few.
+  target.processors = 128;
+  target.blocksMayWait = false;
+  return target;
+}

@@ -7,15 +7,37 @@
 
 namespace sarek {
 
+/// What a Vulkan device, or a language that shaders are exported to, may lack.
+struct ShaderFeatures {
+  /// Arithmetic on a type, and buffers of it.
+  bool int8 = true, int16 = true, int64 = true, float16 = true, float64 = true;
+  bool storage8 = true, storage16 = true;
+  bool int64Atomics = true, sharedInt64Atomics = true;
+  bool float32AtomicAdd = false, sharedFloat32AtomicAdd = false;
+  bool float64AtomicAdd = false, sharedFloat64AtomicAdd = false;
+  /// Shuffles and ballots.
+  bool subgroupOps = true;
+  /// The sums of the float widths, such as `32 + 64`, at which a shader may ask for IEEE's special
+  /// values and for rounding to nearest.
+  unsigned preservedFloats = 0, nearestFloats = 0;
+  unsigned pushConstantBytes = 128;
+  unsigned maxBuffers = 32;
+  /// The iterations after which the driver leaves a thread's loops; 0 if it never does.
+  uint32_t loopLimit = 0;
+};
+
 struct Target {
-  enum class Kind : uint8_t { Cpu, Cuda };
+  enum class Kind : uint8_t { Cpu, Cuda, Vulkan };
 
   /// The CPU that this process runs on.
   static Target host();
   /// An NVIDIA GPU; 90 is compute capability 9.0.
   static Target cuda(unsigned computeCapability = 80, unsigned processors = 108);
+  /// A Vulkan device with every scalar type, and otherwise modest.
+  static Target vulkan();
 
   bool isGpu() const { return kind != Kind::Cpu; }
+  bool isVulkan() const { return kind == Kind::Vulkan; }
 
   Kind kind = Kind::Cpu;
   /// LLVM's name for the processor, and its features, such as `+avx2,+fma`.
@@ -27,6 +49,10 @@ struct Target {
   uint64_t sharedBytes = 0;
   /// A GPU's multiprocessors. Nothing on the CPU depends on the number of cores.
   unsigned processors = 1;
+  /// Whether a block may spin until one with a lower id has done something.
+  bool blocksMayWait = true;
+  /// Of Vulkan only.
+  ShaderFeatures shader;
 };
 
 } // namespace sarek

@@ -47,8 +47,8 @@ static FailureOr<std::optional<Platform>> platformOf(FuncOp function) {
   for (Platform platform : allPlatforms)
     if (device == StringAttr::get(function.getContext(), platformName(platform)))
       return std::optional(platform);
-  return emitError(function.getLoc())
-         << "expected '" << itemDeviceAttribute << R"(' to be "cpu" or "cuda", but got )" << device;
+  return emitError(function.getLoc()) << "expected '" << itemDeviceAttribute
+                                      << R"(' to be "cpu", "cuda" or "vulkan", but got )" << device;
 }
 
 LogicalResult LibraryReader::readFunction(FuncOp function, Items &items) {

@@ -4,7 +4,8 @@ using namespace mlir;
 using namespace sarek;
 
 StringRef sarek::platformName(Platform platform) {
-  return platform == Platform::Cpu ? "cpu" : "cuda";
+  static constexpr StringLiteral names[] = {"cpu", "cuda", "vulkan"};
+  return names[static_cast<unsigned>(platform)];
 }
 
 StringRef sarek::lastWords(StringRef name, size_t count) {

@@ -9,7 +9,7 @@ namespace sarek {
 /// What the name of each entry of the standard library starts with.
 constexpr llvm::StringLiteral standardPrefix = "Sarek_stdlib.";
 
-constexpr Platform allPlatforms[] = {Platform::Cpu, Platform::Cuda};
+constexpr Platform allPlatforms[] = {Platform::Cpu, Platform::Cuda, Platform::Vulkan};
 
 /// As `--device` spells it.
 llvm::StringRef platformName(Platform platform);

@@ -135,10 +135,11 @@ void Table::add(const Twine &name, TypeRange inputs, TypeRange results, const Em
 }
 
 void Table::addTypes() {
-  auto type = [&](StringRef name, Type type, const char *c, const char *cuda = nullptr) {
+  auto type = [&](StringRef name, Type type, const char *c, const char *cuda = nullptr,
+                  const char *glsl = nullptr) {
     PerPlatform<std::string> spelling = c;
     if (cuda)
-      spelling.set(Platform::Cuda, cuda);
+      spelling.set(Platform::Cuda, cuda).set(Platform::Vulkan, glsl);
     llvm::cantFail(registry.addType((standardPrefix + name).str(), type, spelling));
   };
   type("bool", i1, "bool");
@@ -147,8 +148,8 @@ void Table::addTypes() {
   type("int32", i32, "int32_t");
   type("int64", i64, "int64_t");
   type("index", index, "int64_t");
-  type("float16", types.getF16Type(), "_Float16", "__half");
-  type("bfloat16", types.getBF16Type(), "__bf16", "__nv_bfloat16");
+  type("float16", types.getF16Type(), "_Float16", "__half", "float16_t");
+  type("bfloat16", types.getBF16Type(), "__bf16", "__nv_bfloat16", "bfloat16_t");
   type("float32", f32, "float");
   type("float64", f64, "double");
 }
