@@ -145,6 +145,8 @@ bool Thread::fail(const Twine &message, Operation *other, const Twine &note) {
 }
 
 bool Thread::failToAllocate(int64_t bytes) {
+  if (bytes == std::numeric_limits<int64_t>::max())
+    return fail("out of memory: the array's size in bytes does not fit in 64 bits");
   return fail("out of memory: cannot allocate " + Twine(bytes) + " bytes");
 }
 

@@ -3,6 +3,7 @@
 #include "Dialect/Builder/Emitter.h"
 #include "Sarek/IR/CheckOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -52,6 +53,16 @@ static void narrowExplicitly(Emitter &e, Operation *cast) {
   cast->erase();
 }
 
+/// Upstream's lowering of a switch looks at only the lower 32 bits of its argument and its cases.
+static void renumberCases(Emitter &e, scf::IndexSwitchOp choice) {
+  int64_t count = choice.getNumCases();
+  Scalar number = e.constant(count, e.getIndexType());
+  for (auto [position, value] : llvm::enumerate(choice.getCases()))
+    number = e.select(e(choice.getArg()).eq(value), e.constant(position, e.getIndexType()), number);
+  choice.getArgMutable().set(number);
+  choice.setCases(llvm::to_vector(llvm::seq(count)));
+}
+
 /// Drops the promises whose breach would make a result undefined.
 static void dropPromises(Operation *op) {
   MLIRContext *context = op->getContext();
@@ -82,6 +93,8 @@ void sarek::defineArithmetic(ModuleOp module, bool unchecked) {
       maskShift(e, op);
     } else if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op)) {
       narrowExplicitly(e, op);
+    } else if (auto choice = dyn_cast<scf::IndexSwitchOp>(op)) {
+      renumberCases(e, choice);
     }
   });
 }

@@ -65,8 +65,8 @@ func.func @iota(%n: index) -> i32 {
 // RUN: %on-each-device not sarek-run %s --entry replicate --input 2305843009213693953 2>&1 | FileCheck %s --check-prefix=OVERFLOW
 func.func @replicate(%n: index) -> tensor<?xindex> {
   // NEGATIVE: sizes.mlir:[[@LINE+3]]:13: error: size -1 is negative{{$}}
-  // MEMORY: sizes.mlir:[[@LINE+2]]:13: error: out of memory: cannot allocate 8000000000000000 bytes{{$}}
-  // OVERFLOW: sizes.mlir:[[@LINE+1]]:13: error: out of memory: cannot allocate {{[0-9]+}} bytes{{$}}
+  // MEMORY: sizes.mlir:[[@LINE+2]]:13: error: out of memory: cannot allocate 8000000000000000 bytes
+  // OVERFLOW: sizes.mlir:[[@LINE+1]]:13: error: out of memory: the array's size in bytes does not fit in 64 bits
   %copies = sarek.replicate %n, %n : index
   return %copies : tensor<?xindex>
 }
