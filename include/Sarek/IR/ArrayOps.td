@@ -81,6 +81,137 @@ def Sarek_ScanOp : Sarek_BodyOp<"scan", [AttrSizedOperandSegments]> {
   }];
 }
 
+def Sarek_FilterOp : Sarek_BodyOp<"filter"> {
+  let summary = "The elements for which a body yields true, in order";
+  let description = [{
+    The body sees an element of each input, and keeps or drops them together.
+
+    ```mlir
+    %positive = sarek.filter ins(%x : tensor<?xf32>) (%a: f32) {
+      %keep = arith.cmpf ogt, %a, %zero : f32
+      sarek.yield %keep : i1
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<Sarek_Array>:$inputs);
+  let assemblyFormat = [{
+    `ins` `(` $inputs `:` type($inputs) `)` custom<Body>($region) attr-dict
+    `` custom<AnyLengthTypes>(ref(type($inputs)), type($results))
+  }];
+}
+
+def Sarek_ScatterOp : Sarek_Op<"scatter", [AttrSizedOperandSegments, NoMemoryEffect]> {
+  let summary = "Arrays with some elements replaced";
+  let description = [{
+    Element `j` of each input goes to index `at[j]` of its `into` array. There is one `at` array for
+    each indexed dimension, and the values are rows if `into` has more. Indices are signed, and one
+    that is out of range drops its write. Of writes to one place, one wins, whole, and the same one
+    in every array.
+
+    ```mlir
+    %w = sarek.scatter into(%d : tensor<?xf32>) at(%i : tensor<?xi32>) ins(%x : tensor<?xf32>)
+    ```
+  }];
+  let arguments = (ins Variadic<Sarek_Array>:$into, Variadic<Sarek_Array>:$at,
+                       Variadic<Sarek_Array>:$inputs);
+  let results = (outs Variadic<Sarek_Array>:$results);
+  let assemblyFormat = [{
+    `into` `(` $into `:` type($into) `)` `at` `(` $at `:` type($at) `)`
+    `ins` `(` $inputs `:` type($inputs) `)` attr-dict
+    `` custom<SameTypes>(ref(type($into)), type($results))
+  }];
+  let hasVerifier = 1;
+}
+
+def Sarek_HistOp : Sarek_BodyOp<"hist", [AttrSizedOperandSegments]> {
+  let summary = "Combines each value into its bin";
+  let description = [{
+    Bins are chosen as in `sarek.scatter`, and start as `into`. The operator must be associative and
+    commutative, with `neutral` as its identity.
+
+    ```mlir
+    %h = sarek.hist into(%d : tensor<?xi32>) at(%i : tensor<?xi32>) ins(%x : tensor<?xi32>)
+           neutral(%zero : i32) (%l: i32, %r: i32) {
+      %sum = arith.addi %l, %r : i32
+      sarek.yield %sum : i32
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<Sarek_Array>:$into, Variadic<Sarek_Array>:$at,
+                       Variadic<Sarek_Array>:$inputs, Variadic<Sarek_Value>:$neutral);
+  let assemblyFormat = [{
+    `into` `(` $into `:` type($into) `)` `at` `(` $at `:` type($at) `)`
+    `ins` `(` $inputs `:` type($inputs) `)` `neutral` `(` $neutral `:` type($neutral) `)`
+    custom<Body>($region) attr-dict `` custom<SameTypes>(ref(type($into)), type($results))
+  }];
+}
+
+def Sarek_SortOp : Sarek_Op<"sort", [NoMemoryEffect]> {
+  let summary = "Puts all inputs in the order of the first";
+  let description = [{
+    The first input has rank 1 and scalar elements. Integers are signed unless the op says
+    `unsigned`. Among floats, -0 equals +0 and NaN is largest. Ties keep their order, also when
+    `descending`.
+
+    ```mlir
+    %keys, %values = sarek.sort descending ins(%k, %v : tensor<?xf32>, tensor<?xi32>)
+    ```
+  }];
+  let arguments = (ins Variadic<Sarek_Array>:$inputs, UnitAttr:$descending, UnitAttr:$isUnsigned);
+  let results = (outs Variadic<Sarek_Array>:$results);
+  let assemblyFormat = [{
+    oilist(`descending` $descending | `unsigned` $isUnsigned)
+    ` ` `ins` `(` $inputs `:` type($inputs) `)` attr-dict
+    `` custom<SameTypes>(ref(type($inputs)), type($results))
+  }];
+  let hasVerifier = 1;
+}
+
+def Sarek_StreamOp : Sarek_BodyOp<"stream", [AttrSizedOperandSegments]> {
+  let summary = "Folds over consecutive chunks, in bounded memory";
+  let description = [{
+    The compiler picks the sizes of the chunks, none of which is empty. The body takes a chunk of
+    each input and then the accumulators. It yields the accumulators and then, for each type after
+    `->`, an array as long as the chunk; those arrays are joined.
+
+    ```mlir
+    %count = sarek.stream ins(%x : tensor<?xf32>) init(%c0 : index) (%chunk: tensor<?xf32>, %a: index) {
+      %length = tensor.dim %chunk, %c0 : tensor<?xf32>
+      %sum = arith.addi %a, %length : index
+      sarek.yield %sum : index
+    }
+    ```
+  }];
+  let arguments = (ins Variadic<Sarek_Array>:$inputs, Variadic<Sarek_Value>:$init);
+  let assemblyFormat = [{
+    `ins` `(` $inputs `:` type($inputs) `)` `init` `(` ($init^ `:` type($init))? `)`
+    `` custom<FurtherTypes>(ref(type($init)), type($results)) custom<Body>($region) attr-dict
+  }];
+  let extraClassDeclaration = [{
+    ::mlir::ResultRange getJoined() { return getResults().drop_front(getInit().size()); }
+  }];
+}
+
+def Sarek_TransposeOp : Sarek_Op<"transpose", [InferTypeOpAdaptor, Pure]> {
+  let summary = "An array with its dimensions in another order";
+  let description = [{
+    Dimension `d` of the result is dimension `permutation[d]` of the input, whose type is the one
+    written. With no permutation, the dimensions are reversed.
+
+    ```mlir
+    %t = sarek.transpose %m : tensor<?x?xf32>
+    %planes = sarek.transpose %pixels [2, 0, 1] : tensor<?x?x3xf32>
+    ```
+  }];
+  let arguments = (ins Sarek_Array:$input, OptionalAttr<DenseI64ArrayAttr>:$permutation);
+  let results = (outs Sarek_Array:$result);
+  let assemblyFormat = "$input ($permutation^)? attr-dict `:` type($input)";
+  let extraClassDeclaration = [{
+    /// The permutation, whether or not it is written.
+    ::llvm::SmallVector<int64_t> getOrder();
+  }];
+}
+
 def Sarek_IotaOp : Sarek_Op<"iota", [NoMemoryEffect]> {
   let summary = "The integers from 0 up to a size";
   let description = [{

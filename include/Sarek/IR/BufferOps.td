@@ -39,6 +39,29 @@ def Sarek_ReleaseOp : Sarek_Op<"release"> {
   let assemblyFormat = "$buffer attr-dict `:` type($buffer)";
 }
 
+def Sarek_TakeOp : Sarek_Op<"take", [AllTypesMatch<["buffer", "result"]>]> {
+  let summary = "Moves a reference from its operand to its result";
+  let description = [{
+    If this is the last use of the operand, the operand's own reference moves. So the result is
+    shared only if something else can still read the buffer.
+
+    ```mlir
+    %mine = sarek.take %old : memref<?xf32>
+    %mustCopy = sarek.is_shared %mine : memref<?xf32>
+    ```
+  }];
+  let arguments = (ins AnyMemRef:$buffer);
+  let results = (outs AnyMemRef:$result);
+  let assemblyFormat = "$buffer attr-dict `:` type($buffer)";
+}
+
+def Sarek_IsSharedOp : Sarek_Op<"is_shared"> {
+  let summary = "Whether the buffer under a memref has more than one reference";
+  let arguments = (ins AnyMemRef:$buffer);
+  let results = (outs I1:$result);
+  let assemblyFormat = "$buffer attr-dict `:` type($buffer)";
+}
+
 def Sarek_ReinterpretOp : Sarek_Op<"reinterpret", [Pure]> {
   let summary = "Sees the bytes of an array as another scalar type";
   let description = [{

@@ -8,7 +8,7 @@ def Sarek_FusedOp : Sarek_Op<"fused", [RecursiveMemoryEffects, SingleBlock]> {
   let summary = "Runs a body at each point of an index space";
   let description = [{
     A result is the array of what the body yields at each point, unless the body yields a
-    `sarek.total` for it. The body reads arrays with `tensor.extract`.
+    `sarek.total` or a `sarek.emit` for it. The body reads arrays with `tensor.extract`.
 
     ```mlir
     %squares, %sum = sarek.fused [%n] -> (tensor<?xf32>, f32) (%i: index) {
@@ -28,7 +28,7 @@ def Sarek_FusedOp : Sarek_Op<"fused", [RecursiveMemoryEffects, SingleBlock]> {
   let extraClassDeclaration = [{
     ::mlir::Block::BlockArgListType getIndices() { return getBody()->getArguments(); }
     ::mlir::OperandRange getYielded() { return getBody()->getTerminator()->getOperands(); }
-    /// Whether result `number` comes from a `sarek.total`.
+    /// Whether result `number` comes from a `sarek.total` or a `sarek.emit`.
     bool isTotal(unsigned number);
   }];
   let hasRegionVerifier = 1;
@@ -68,6 +68,59 @@ def Sarek_TotalOp : Sarek_CollectiveOp<"total", "commutative"> {
   }];
   let arguments = (ins Index:$index, Variadic<Sarek_Value>:$inputs, Variadic<Sarek_Value>:$neutral,
                        UnitAttr:$commutative);
+}
+
+def Sarek_EmitOp : Sarek_Op<"emit", [AttrSizedOperandSegments, HasParent<"FusedOp">,
+                                     RecursiveMemoryEffects]> {
+  let summary = "Writes scalars at a place that each point chooses";
+  let description = [{
+    The results are the `into` arrays once every point has written its inputs at the index `at`. The
+    arrays have the same sizes, and a point whose index is outside them writes nothing. As with a
+    total, the body can only yield the results.
+
+    With an operator, which is associative and commutative, a point combines its inputs with what is
+    there. `unique` promises that no two points write the same place. With neither, there is one
+    array, and any one of the writes to a place wins. The arrays, the operator and the neutral
+    values do not depend on the point.
+
+    ```mlir
+    %reversed = sarek.emit unique [%i] into(%d : tensor<?xf32>) at(%k) ins(%x : f32)
+    %counts = sarek.emit [%i] into(%zeros : tensor<?xi32>) at(%k) ins(%one : i32)
+                neutral(%zero : i32) (%l: i32, %r: i32) { ... }
+    ```
+  }];
+  let arguments = (ins Variadic<Index>:$point, Variadic<Sarek_Array>:$into, Variadic<Index>:$at,
+                       Variadic<Sarek_Scalar>:$inputs, Variadic<Sarek_Scalar>:$neutral,
+                       UnitAttr:$unique);
+  let results = (outs Variadic<Sarek_Array>:$results);
+  let regions = (region MaxSizedRegion<1>:$region);
+  let assemblyFormat = [{
+    (`unique` $unique^)? ` ` `[` $point `]` `into` `(` $into `:` type($into) `)` `at` `(` $at `)`
+    `ins` `(` $inputs `:` type($inputs) `)`
+    (`neutral` `(` $neutral^ `:` type($neutral) `)` custom<Body>($region))? attr-dict
+    `` custom<SameTypes>(ref(type($into)), type($results))
+  }];
+  let extraClassDeclaration = [{
+    bool hasOperator() { return !getRegion().empty(); }
+  }];
+  let hasRegionVerifier = 1;
+  let hasCanonicalizer = 1;
+}
+
+def Sarek_ReshapeOp : Sarek_Op<"reshape", [Pure]> {
+  let summary = "The first elements of an array, in row-major order, with other sizes";
+  let description = [{
+    The source has at least as many elements as the result, which shares its memory.
+
+    ```mlir
+    %rows = sarek.reshape %x [%n, %m] : tensor<?xf32> to tensor<?x?xf32>
+    ```
+  }];
+  let arguments = (ins Sarek_Array:$source, Variadic<Index>:$sizes);
+  let results = (outs Sarek_Array:$result);
+  let assemblyFormat = "$source ` ` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)";
+  let hasCanonicalizer = 1;
+  let hasVerifier = 1;
 }
 
 def Sarek_LanesOp : Sarek_Op<"lanes", [AttrSizedOperandSegments, RecursiveMemoryEffects,

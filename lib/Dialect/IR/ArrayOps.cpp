@@ -28,7 +28,13 @@ static SmallVector<Type> rowTypes(TypeRange arrays) {
   return llvm::map_to_vector(arrays, [](Type array) { return rowType(array); });
 }
 
-/// The rules that `reduce` and `scan` share.
+static LogicalResult verifyResults(Operation *op, TypeRange expected) {
+  if (op->getResultTypes() != expected)
+    return op->emitOpError() << "expected results of types (" << expected << ")";
+  return success();
+}
+
+/// The rules that `reduce`, `scan` and `hist` share.
 static LogicalResult verifyCombining(Operation *op, TypeRange inputs, TypeRange neutral,
                                      TypeRange results) {
   if (failed(verifyWalkable(op, inputs)))
@@ -37,9 +43,7 @@ static LogicalResult verifyCombining(Operation *op, TypeRange inputs, TypeRange 
   if (rows.size() != neutral.size() || !llvm::all_of_zip(rows, neutral, areCompatible))
     return op->emitOpError() << "expected neutral values of types (" << rows << "), but got ("
                              << neutral << ")";
-  if (op->getResultTypes() != results)
-    return op->emitOpError() << "expected results of types (" << results << ")";
-  return verifyOperator(op, neutral);
+  return failure(failed(verifyResults(op, results)) || failed(verifyOperator(op, neutral)));
 }
 
 LogicalResult MapOp::verifyRegions() {
@@ -60,6 +64,138 @@ LogicalResult ReduceOp::verifyRegions() {
 LogicalResult ScanOp::verifyRegions() {
   TypeRange inputs(getInputs());
   return verifyCombining(*this, inputs, getNeutral().getTypes(), inputs);
+}
+
+/// `arrays` with an outer size of `?`. Types that have no outer size are left for the verifier.
+static SmallVector<Type> ofAnyLength(TypeRange arrays) {
+  return llvm::map_to_vector(arrays, [](Type type) -> Type {
+    auto array = dyn_cast<RankedTensorType>(type);
+    if (!array || array.getRank() == 0)
+      return type;
+    SmallVector<int64_t> shape(array.getShape());
+    shape.front() = ShapedType::kDynamic;
+    return array.clone(shape);
+  });
+}
+
+static ParseResult parseAnyLengthTypes(OpAsmParser &, ArrayRef<Type> written,
+                                       SmallVectorImpl<Type> &types) {
+  types = ofAnyLength(written);
+  return success();
+}
+
+static void printAnyLengthTypes(OpAsmPrinter &, Operation *, TypeRange, TypeRange) {}
+
+/// Types that repeat `written`, and then those after an arrow.
+static ParseResult parseFurtherTypes(OpAsmParser &parser, ArrayRef<Type> written,
+                                     SmallVectorImpl<Type> &types) {
+  types.assign(written.begin(), written.end());
+  return parser.parseOptionalArrowTypeList(types);
+}
+
+static void printFurtherTypes(OpAsmPrinter &printer, Operation *, TypeRange written,
+                              TypeRange types) {
+  printer.printOptionalArrowTypeList(types.drop_front(written.size()));
+}
+
+LogicalResult FilterOp::verifyRegions() {
+  TypeRange inputs(getInputs());
+  if (failed(verifyWalkable(*this, inputs)) || failed(verifyResults(*this, ofAnyLength(inputs))))
+    return failure();
+  return verifyBody(*this, rowTypes(inputs), IntegerType::get(getContext(), 1));
+}
+
+/// The rules that `scatter` and `hist` share.
+static LogicalResult verifyWrites(Operation *op, TypeRange into, TypeRange at, TypeRange inputs) {
+  if (into.empty() || at.empty() || into.size() != inputs.size())
+    return op->emitOpError("expected an 'at' array, and one input for each 'into' array");
+  for (Type type : at)
+    if (auto indices = cast<RankedTensorType>(type);
+        indices.getRank() != 1 || !indices.getElementType().isIntOrIndex())
+      return op->emitOpError() << "expected 'at' to be rank-1 tensors of integers, but got "
+                               << type;
+  SmallVector<Type> walked(at);
+  llvm::append_range(walked, inputs);
+  if (failed(verifyWalkable(op, walked)))
+    return failure();
+  for (auto [array, input] : llvm::zip(into, inputs)) {
+    if (cast<RankedTensorType>(array).getShape().size() < at.size())
+      return op->emitOpError() << "cannot index " << array << " with " << at.size() << " indices";
+    if (Type row = rowType(array, at.size()); !areCompatible(row, rowType(input)))
+      return op->emitOpError() << "expected values of type " << row << ", but got "
+                               << rowType(input);
+  }
+  return verifyResults(op, into);
+}
+
+LogicalResult ScatterOp::verify() {
+  return verifyWrites(*this, getInto().getTypes(), getAt().getTypes(), getInputs().getTypes());
+}
+
+LogicalResult HistOp::verifyRegions() {
+  TypeRange into(getInto()), inputs(getInputs());
+  if (failed(verifyWrites(*this, into, getAt().getTypes(), inputs)))
+    return failure();
+  return verifyCombining(*this, inputs, getNeutral().getTypes(), into);
+}
+
+LogicalResult SortOp::verify() {
+  TypeRange inputs(getInputs());
+  if (failed(verifyWalkable(*this, inputs)))
+    return failure();
+  Type key = rowType(inputs.front());
+  if (!isScalar(key))
+    return emitOpError() << "expected keys in a rank-1 tensor of scalars, but got "
+                         << inputs.front();
+  if (getIsUnsigned() && !key.isIntOrIndex())
+    return emitOpError() << "expected 'unsigned' keys to be integers, but got " << key;
+  return verifyResults(*this, inputs);
+}
+
+LogicalResult StreamOp::verifyRegions() {
+  TypeRange inputs(getInputs()), init(getInit());
+  if (inputs.empty() || getNumResults() < init.size() ||
+      TypeRange(getResults()).take_front(init.size()) != init)
+    return emitOpError("expected at least one input, and a result for each accumulator");
+  TypeRange joined(getJoined());
+  SmallVector<Type> walked(inputs);
+  llvm::append_range(walked, joined);
+  if (failed(verifyWalkable(*this, walked)))
+    return failure();
+  SmallVector<Type> arguments = ofAnyLength(inputs), yielded(init);
+  llvm::append_range(arguments, init);
+  llvm::append_range(yielded, ofAnyLength(joined));
+  if (failed(verifyBody(*this, arguments, yielded)))
+    return failure();
+  for (BlockArgument chunk : getBody()->getArguments().take_front(inputs.size()))
+    if (!cast<RankedTensorType>(chunk.getType()).isDynamicDim(0))
+      return emitOpError() << "expected chunks whose outer size is '?', but got "
+                           << chunk.getType();
+  return success();
+}
+
+static SmallVector<int64_t> orderOf(std::optional<ArrayRef<int64_t>> written, int64_t rank) {
+  return written ? llvm::to_vector(*written) : llvm::to_vector(llvm::reverse(llvm::seq(rank)));
+}
+
+SmallVector<int64_t> TransposeOp::getOrder() {
+  return orderOf(getPermutation(), getType().getRank());
+}
+
+LogicalResult TransposeOp::inferReturnTypes(MLIRContext *, std::optional<Location> loc,
+                                            Adaptor adaptor, SmallVectorImpl<Type> &types) {
+  auto input = dyn_cast<RankedTensorType>(adaptor.getInput().getType());
+  if (!input)
+    return emitOptionalError(loc, "'sarek.transpose' expected a ranked tensor, but got ",
+                             adaptor.getInput().getType());
+  SmallVector<int64_t> order = orderOf(adaptor.getPermutation(), input.getRank()), sorted = order;
+  llvm::sort(sorted);
+  if (!llvm::equal(sorted, llvm::seq(input.getRank())))
+    return emitOptionalError(loc, "'sarek.transpose' expected a permutation of the ",
+                             input.getRank(), " dimensions of its input");
+  types.push_back(input.clone(
+      llvm::map_to_vector(order, [&](int64_t from) { return input.getDimSize(from); })));
+  return success();
 }
 
 LogicalResult IotaOp::verify() {

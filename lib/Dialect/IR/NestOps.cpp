@@ -8,7 +8,7 @@ using namespace mlir;
 using namespace sarek;
 
 bool FusedOp::isTotal(unsigned number) {
-  return isa_and_present<TotalOp>(getYielded()[number].getDefiningOp());
+  return isa_and_present<TotalOp, EmitOp>(getYielded()[number].getDefiningOp());
 }
 
 LogicalResult FusedOp::verifyRegions() {
@@ -20,7 +20,7 @@ LogicalResult FusedOp::verifyRegions() {
   SmallVector<Type> yielded;
   for (auto [value, type] : llvm::zip(body->back().getOperands(), getResultTypes())) {
     auto array = dyn_cast<RankedTensorType>(type);
-    if (value.getDefiningOp<TotalOp>())
+    if (isa_and_present<TotalOp, EmitOp>(value.getDefiningOp()))
       yielded.push_back(type);
     else if (array && array.getShape().size() >= getSizes().size())
       yielded.push_back(rowType(array, getSizes().size()));
@@ -59,8 +59,15 @@ static LogicalResult mergeRepeatedResults(FusedOp fused, PatternRewriter &rewrit
 static LogicalResult foldSizeOfResult(tensor::DimOp dim, PatternRewriter &rewriter) {
   auto fused = dim.getSource().getDefiningOp<FusedOp>();
   std::optional<int64_t> dimension = dim.getConstantIndex();
-  if (!fused || !dimension || static_cast<uint64_t>(*dimension) >= fused.getSizes().size() ||
-      fused.isTotal(cast<OpResult>(dim.getSource()).getResultNumber()))
+  if (!fused || !dimension)
+    return failure();
+  unsigned number = cast<OpResult>(dim.getSource()).getResultNumber();
+  if (auto emit = fused.getYielded()[number].getDefiningOp<EmitOp>()) {
+    Value into = emit.getInto()[cast<OpResult>(fused.getYielded()[number]).getResultNumber()];
+    rewriter.modifyOpInPlace(dim, [&] { dim.getSourceMutable().set(into); });
+    return success();
+  }
+  if (static_cast<uint64_t>(*dimension) >= fused.getSizes().size() || fused.isTotal(number))
     return failure();
   rewriter.replaceOp(dim, fused.getSizes()[*dimension]);
   return success();
@@ -89,11 +96,41 @@ static LogicalResult verifyCollective(CollectiveOp op) {
 
 LogicalResult PrefixOp::verifyRegions() { return verifyCollective(*this); }
 
+static LogicalResult verifyOnlyYielded(Operation *op) {
+  for (Operation *user : op->getUsers())
+    if (!isa<YieldOp>(user) || user->getBlock() != op->getBlock())
+      return op->emitOpError("expected its results only to be yielded by the loop");
+  return success();
+}
+
 LogicalResult TotalOp::verifyRegions() {
-  for (Operation *user : (*this)->getUsers())
-    if (!isa<YieldOp>(user) || user->getBlock() != (*this)->getBlock())
-      return emitOpError("expected its results only to be yielded by the loop");
-  return verifyCollective(*this);
+  return failure(failed(verifyOnlyYielded(*this)) || failed(verifyCollective(*this)));
+}
+
+LogicalResult EmitOp::verifyRegions() {
+  FusedOp loop = getParentOp();
+  if (!llvm::equal(getPoint(), loop.getIndices()))
+    return emitOpError("expected the indices of the loop around it");
+  TypeRange into(getInto()), inputs(getInputs());
+  auto holds = [&](Type array, Type input) {
+    return cast<ShapedType>(array).getShape().size() == getAt().size() &&
+           cast<ShapedType>(array).getElementType() == input;
+  };
+  if (getAt().empty() || into.empty() || into.size() != inputs.size() ||
+      !llvm::all_of_zip(into, inputs, holds) || getResultTypes() != into)
+    return emitOpError("expected an index for each dimension, and an element for each array");
+  if (hasOperator() ? getUnique() || TypeRange(getNeutral()) != inputs
+                    : !getNeutral().empty() || (!getUnique() && into.size() != 1))
+    return emitOpError(
+        "expected either 'unique', an operator with its neutral values, or one array");
+
+  SetVector<Value> used(getInto().begin(), getInto().end());
+  used.insert_range(getNeutral());
+  getUsedValuesDefinedAbove(getRegion(), used);
+  if (llvm::any_of(used, [&](Value value) { return value.getParentBlock() == loop.getBody(); }))
+    return emitOpError("expected arrays and an operator that do not depend on the point");
+  return failure(failed(verifyOnlyYielded(*this)) ||
+                 (hasOperator() && failed(verifyOperator(*this, inputs))));
 }
 
 /// The components of a collective that its users need, directly or through the operator.
@@ -166,6 +203,55 @@ void PrefixOp::getCanonicalizationPatterns(RewritePatternSet &patterns, MLIRCont
 
 void TotalOp::getCanonicalizationPatterns(RewritePatternSet &patterns, MLIRContext *) {
   patterns.add(dropUnusedComponents<TotalOp>).add(markCommutative);
+}
+
+static LogicalResult dropUnusedArrays(EmitOp emit, PatternRewriter &rewriter) {
+  BitVector unused;
+  for (Value result : emit.getResults())
+    unused.push_back(result.use_empty());
+  if (emit.hasOperator() || unused.none() || unused.all())
+    return failure();
+  rewriter.modifyOpInPlace(emit, [&] {
+    for (int number = unused.find_last(); number >= 0; number = unused.find_prev(number)) {
+      emit.getIntoMutable().erase(number);
+      emit.getInputsMutable().erase(number);
+    }
+  });
+  rewriter.eraseOpResults(emit, unused);
+  return success();
+}
+
+void EmitOp::getCanonicalizationPatterns(RewritePatternSet &patterns, MLIRContext *) {
+  patterns.add(dropUnusedArrays);
+}
+
+LogicalResult ReshapeOp::verify() {
+  if (getSizes().size() != getType().getShape().size() ||
+      getSource().getType().getElementType() != getType().getElementType())
+    return emitOpError("expected a size for each dimension, and the same type of element");
+  return success();
+}
+
+static LogicalResult foldSizeOfReshape(tensor::DimOp dim, PatternRewriter &rewriter) {
+  auto reshape = dim.getSource().getDefiningOp<ReshapeOp>();
+  std::optional<int64_t> dimension = dim.getConstantIndex();
+  if (!reshape || !dimension || static_cast<uint64_t>(*dimension) >= reshape.getSizes().size())
+    return failure();
+  rewriter.replaceOp(dim, reshape.getSizes()[*dimension]);
+  return success();
+}
+
+static LogicalResult skipEarlierReshape(ReshapeOp reshape, PatternRewriter &rewriter) {
+  Operation *earlier = reshape.getSource().getDefiningOp();
+  if (!isa_and_present<ReshapeOp, tensor::CastOp>(earlier))
+    return failure();
+  rewriter.modifyOpInPlace(reshape,
+                           [&] { reshape.getSourceMutable().set(earlier->getOperand(0)); });
+  return success();
+}
+
+void ReshapeOp::getCanonicalizationPatterns(RewritePatternSet &patterns, MLIRContext *) {
+  patterns.add(foldSizeOfReshape).add(skipEarlierReshape);
 }
 
 LogicalResult LanesOp::verifyRegions() {
