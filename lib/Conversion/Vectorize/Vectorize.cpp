@@ -1,5 +1,6 @@
 #include "Conversion/Vectorize/Vectorize.h"
 
+#include "Conversion/Vectorize/Counters.h"
 #include "Conversion/Vectorize/Prepare.h"
 #include "Conversion/Vectorize/SplitBlocks.h"
 #include "Conversion/Vectorize/Vectorizer.h"
@@ -46,6 +47,7 @@ static void vectorizeFunction(FunctionOpInterface function) {
     return;
   for (LanesOp lanes : regions)
     prepareLanes(lanes);
+  shareCounters(function);
 
   Uniformity uniformity = Uniformity::acrossLanes(function);
   Ranges ranges(function);

@@ -196,14 +196,18 @@ Bits Uniformity::evaluate(Operation *op) const {
                           !operands[1].varying && operands[1].ones < fewestLanes;
         return Bits::varyingIf(operands[0].varying && !broadcasts);
       })
-      .Case([&](memref::DimOp dim) {
-        std::optional<int64_t> dimension = dim.getConstantIndex();
-        auto type = dyn_cast<MemRefType>(dim.getSource().getType());
-        bool isStatic = type && dimension && *dimension >= 0 && *dimension < type.getRank() &&
-                        !type.isDynamicDim(*dimension);
-        return isStatic ? Bits::uniform() : Bits::of(op, operands);
+      .Case([&](memref::AllocaOp) -> Bits { return {.varying = Bits::address}; })
+      .Case([&](memref::CastOp) { return operands.front(); })
+      .Case([&](memref::SubViewOp view) {
+        Bits whole = Bits::of(op, operands);
+        if (llvm::all_of(view.getSizes(), [&](Value size) { return isUniform(size); }))
+          whole.varying &= Bits::address;
+        return whole;
       })
-      .Case<memref::AllocaOp, memref::AtomicRMWOp, AtomicCasOp, AtomicLoadOp>(
+      .Case([&](memref::DimOp) {
+        return Bits::varyingIf(operands[0].varying > Bits::address || operands[1].varying);
+      })
+      .Case<memref::AtomicRMWOp, AtomicCasOp, AtomicLoadOp>(
           [&](auto) { return Bits::varyingIf(true); })
       .Default([&](Operation *) { return Bits::of(op, operands); });
 }

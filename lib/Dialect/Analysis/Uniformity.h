@@ -28,7 +28,7 @@ public:
   const Uniformity &inside(mlir::func::CallOp call) const { return *callees.lookup(call); }
   mlir::Operation *getFunction() const { return function; }
 
-  /// Every device has subgroups of this size.
+  /// The lanes of a subgroup. What is uniform across these is uniform across a smaller one too.
   static constexpr int64_t subgroupSize = 32;
 
 private:

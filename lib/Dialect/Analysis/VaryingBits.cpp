@@ -32,10 +32,13 @@ Bits Bits::anyMultiple() const { return {.varying = varying ? all : 0, .ones = f
 Bits Bits::join(Bits other) const {
   if (*this == other)
     return other;
-  return {.varying = varying | other.varying ? all : 0, .ones = fromLowest(ones | other.ones)};
+  uint64_t either = varying | other.varying;
+  return {.varying = either > address ? all : either, .ones = fromLowest(ones | other.ones)};
 }
 
 Bits Bits::as(Type type) const {
+  if (isa<MemRefType>(type))
+    return {.varying = varying};
   if (!type.isIntOrIndex())
     return varyingIf(varying);
   uint64_t kept = ones & llvm::maskTrailingOnes<uint64_t>(bitWidth(type));

@@ -9,6 +9,8 @@ namespace sarek {
 
 struct VaryingBits {
   static constexpr uint64_t all = ~uint64_t{0};
+  /// A memref varies in this bit alone if threads have different memory of the same shape.
+  static constexpr uint64_t address = 1;
 
   static VaryingBits uniform() { return {}; }
   static VaryingBits varyingIf(bool differs) { return {.varying = differs ? all : 0}; }

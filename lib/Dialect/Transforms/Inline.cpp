@@ -1,6 +1,7 @@
 #include "Dialect/Transforms/Inline.h"
 
 #include "Dialect/Builder/Emitter.h"
+#include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
 using namespace mlir;
@@ -59,6 +60,17 @@ LogicalResult sarek::inlineCalls(ModuleOp module) {
     if (!isa<func::FuncOp>(function) || function.isPublic())
       function.walk([&](func::CallOp call) { calls.push_back(call); });
 
+  // A `sarek.shared` is one array for the block, however many calls reach it.
+  DenseMap<std::pair<Operation *, Operation *>, Operation *> sharedArrays;
+  auto keepOne = [&](Operation *original, Operation *copy) {
+    auto caller = copy->getParentOfType<FunctionOpInterface>();
+    auto [entry, isFirst] = sharedArrays.try_emplace({caller, original}, copy);
+    if (isFirst)
+      return copy->moveBefore(&caller.front(), caller.front().begin());
+    copy->replaceAllUsesWith(entry->second);
+    copy->erase();
+  };
+
   while (!calls.empty()) {
     func::CallOp call = calls.pop_back_val();
     Block &callee = symbols.lookup<func::FuncOp>(call.getCallee()).front();
@@ -69,6 +81,8 @@ LogicalResult sarek::inlineCalls(ModuleOp module) {
       ++inlinedOps;
       if (isa<func::CallOp>(original))
         calls.push_back(cast<func::CallOp>(mapping.lookup(original)));
+      else if (isa<SharedOp>(original))
+        keepOne(original, mapping.lookup(original));
     });
     if (inlinedOps > mostOps)
       return call.emitError() << "the program has more than " << mostOps

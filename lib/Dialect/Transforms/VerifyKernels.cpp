@@ -88,8 +88,6 @@ public:
     return found;
   }
 
-  bool hasEntered(Operation *function) const { return functions.contains(function); }
-
 private:
   Found inCallee(func::CallOp call) {
     Operation *callee = symbols.lookup(call.getCallee());
@@ -169,13 +167,8 @@ static LogicalResult verifyLevels(ModuleOp module, SymbolTable &symbols) {
                              << found.op->getResult(0).getType());
   }
 
-  // A public function is a way into the program, unless it is there to help kernels.
-  SmallVector<func::FuncOp> entries;
-  for (func::FuncOp function : module.getOps<func::FuncOp>())
-    if (function.isPublic())
-      entries.push_back(function);
-  for (func::FuncOp function : entries) {
-    if (entries.size() > 1 && hostOps.hasEntered(function))
+  for (func::FuncOp function : module.getOps<func::FuncOp>()) {
+    if (function.isPrivate())
       continue;
     if (Found found = kernelOps.under(function))
       return found.withCalls(emitError(found.op->getLoc())

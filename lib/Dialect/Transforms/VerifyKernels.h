@@ -13,7 +13,7 @@
 
 namespace sarek {
 
-/// Runs before inlining, on a program with no recursion.
+/// Runs before inlining, on a program with no recursion, whose public functions are its entries.
 mlir::LogicalResult verifyKernels(mlir::ModuleOp module);
 
 /// Whether an op has a meaning only in a kernel that is launched as a grid of blocks.

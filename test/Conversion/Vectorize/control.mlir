@@ -93,6 +93,26 @@ func.func @triangle(%xs: memref<?xf32>) -> vector<4xf32> {
   return %all : vector<4xf32>
 }
 
+// CHECK-LABEL: @strides_in_step
+// CHECK: scf.while
+// CHECK-NOT: vector.scatter
+// CHECK: vector.maskedstore
+func.func @strides_in_step(%xs: memref<?xf32>, %x: f32, %n: index, %step: index) {
+  sarek.lanes 4 (%lane: index) {
+    %end = scf.while (%i = %lane) : (index) -> index {
+      %inside = arith.cmpi slt, %i, %n : index
+      scf.condition(%inside) %i : index
+    } do {
+    ^bb0(%i: index):
+      memref.store %x, %xs[%i] : memref<?xf32>
+      %next = arith.addi %step, %i : index
+      scf.yield %next : index
+    }
+    sarek.yield
+  }
+  return
+}
+
 // CHECK-LABEL: @switch
 // CHECK-COUNT-2: vector.maskedstore
 func.func @switch(%xs: memref<?xf32>, %a: f32, %b: f32) {

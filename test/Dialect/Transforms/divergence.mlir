@@ -21,6 +21,9 @@ sarek.kernel @uniform(%xs: memref<?xindex>, %c: i1) {
   %first_thread = func.call @is_zero(%thread) : (index) -> i1
   %first_block = func.call @is_zero(%block) : (index) -> i1
   scf.if %first_block { sarek.barrier }
+  %mine = memref.subview %xs[%thread] [%n] [1] : memref<?xindex> to memref<?xindex, strided<[1], offset: ?>>
+  %length = memref.dim %mine, %c0 : memref<?xindex, strided<[1], offset: ?>>
+  scf.for %i = %c0 to %length step %step { sarek.barrier }
   %y = sarek.global_id y
   %first_row = func.call @is_zero(%y) : (index) -> i1
   scf.if %first_row { sarek.barrier }

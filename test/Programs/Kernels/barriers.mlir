@@ -86,3 +86,29 @@ func.func @rotate(%xs: !Vector, %rounds: index) -> !Vector {
 // One thread fails before a barrier, and the others do not wait for it.
 // RUN: %on-each-device not sarek-run %s --entry scan --input '[1, 2, 3, 4, 5, 6, 7]' 2>&1 | FileCheck %s --check-prefix=FAILS
 // FAILS: barriers.mlir:37:{{.*}}error: index 7 is out of bounds
+
+// A helper's shared array is the same one on each call.
+// RUN: %on-each-device sarek-run %s --entry one_array --input '[1, 2, 3, 4, 5, 6, 7, 8]' | FileCheck %s --check-prefix=ONE
+// ONE: {{^}}[8, 7, 6, 5, 4, 3, 2, 1]{{$}}
+func.func private @the_tile() -> !Tile {
+  %tile = sarek.shared : !Tile
+  return %tile : !Tile
+}
+sarek.kernel @reverse_block(%xs: !Vector) {
+  %c7 = arith.constant 7 : index
+  %t = sarek.thread_id x
+  %mirror = arith.subi %c7, %t : index
+  %x = memref.load %xs[%t] : !Vector
+  %written = func.call @the_tile() : () -> !Tile
+  memref.store %x, %written[%t] : !Tile
+  sarek.barrier
+  %read = func.call @the_tile() : () -> !Tile
+  %y = memref.load %read[%mirror] : !Tile
+  memref.store %y, %xs[%t] : !Vector
+  sarek.return
+}
+func.func @one_array(%xs: !Vector) -> !Vector {
+  %c1 = arith.constant 1 : index
+  sarek.launch @reverse_block grid(%c1) block(8) args(%xs : !Vector)
+  return %xs : !Vector
+}

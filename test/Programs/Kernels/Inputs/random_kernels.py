@@ -14,24 +14,16 @@ from contextlib import contextmanager
 
 BITS = {"i8": 8, "i32": 32, "i64": 64, "index": 64}
 TYPES = ["i8", "i32", "i32", "index", "index", "index"]
-ARITHMETIC = 4 * ["addi", "subi"] + [
-    "muli",
-    "muli",
-    "andi",
-    "ori",
-    "xori",
-    "minsi",
-    "maxsi",
-    "minui",
-    "maxui",
-]
+ARITHMETIC = 4 * ["addi", "subi"] + 2 * ["muli"] + ["andi", "ori", "xori"]
+ARITHMETIC += ["minsi", "maxsi", "minui", "maxui"]
 DIVISIONS = ["divsi", "divui", "remsi", "remui", "floordivsi"]
 PREDICATES = ["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"]
 BLOCKS = [(64, 1), (40, 1), (16, 4), (8, 5), (2, 12), (32, 2), (1, 1)]
 DATA = "memref<?xi32>"
 PRIVATE = "memref<4xi32>"
 SHARED = "memref<64xi32, #gpu.address_space<workgroup>>"
-ROW = 128
+THREADS = 128
+ROW = 6 * THREADS
 
 
 class Kernel:
@@ -44,6 +36,7 @@ class Kernel:
         self.depth = 0
         self.converged = block is not None
         self.hash = "%n"
+        self.stride = rng.choice([1, 1, -1, 2, -3, 4, 5])
 
     def name(self) -> str:
         self.names += 1
@@ -143,6 +136,15 @@ class Kernel:
                 self.op(f"memref.load {data}[{self.binary(name, at, limit)}] : {DATA}"), "i32"
             )
 
+    def store(self) -> None:
+        """Writes one of the cells that belong to this thread, which lie after the hashes."""
+        kind = self.rng.choice(["i32", "index"])
+        first = self.binary("muli", self.cast("%id", "index", kind), self.stride, kind)
+        start = THREADS if self.stride > 0 else ROW + self.stride
+        at = self.binary("addi", first, start + self.rng.randrange(abs(self.stride)), kind)
+        at = self.cast(at, kind, "index")
+        self.lines.append(f"memref.store {self.hash}, %out[%row, {at}] : memref<?x?xindex>")
+
     def private(self) -> None:
         to, at = (self.binary("andi", self.operand("index"), 3) for _ in range(2))
         self.lines.append(f"memref.store {self.pick('i32')}, %mine[{to}] : {PRIVATE}")
@@ -198,11 +200,12 @@ class Kernel:
                 self.hash = hashed
                 self.body()
         else:
-            count, zero, triple = self.small(uniform), self.constant(0), "(index, index, index)"
+            start = self.constant(0) if uniform else self.pick("index")
+            end, triple = self.binary("addi", start, self.small(uniform)), "(index, index, index)"
             with self.region(
-                f"{result}:3 = scf.while ({i} = {zero}, {state}) : {triple} -> {triple}"
+                f"{result}:3 = scf.while ({i} = {start}, {state}) : {triple} -> {triple}"
             ):
-                more = self.binary("cmpi ult,", i, count)
+                more = self.binary("cmpi ne,", i, end)
                 self.lines.append(f"scf.condition({more}) {hashed}, {other}, {i} : {triple[1:-1]}")
             with self.region("do", uniform):
                 self.lines.append(f"^bb0({hashed}: index, {other}: index, {i}: index):")
@@ -215,7 +218,7 @@ class Kernel:
 
     def statements(self, count: int) -> None:
         for _ in range(count):
-            choices = 5 * [self.arithmetic] + 3 * [self.load] + [self.private]
+            choices = 5 * [self.arithmetic] + 3 * [self.load] + [self.private, self.store]
             choices += (3 - self.depth) * [self.control] + 2 * self.converged * [self.exchange]
             self.rng.choice(choices)()
 
@@ -257,7 +260,7 @@ def print_program(rng: random.Random, count: int) -> None:
     print(f"""func.func @main(%a: {DATA}, %b: {DATA}) -> memref<?x?xindex> {{
 %c0 = arith.constant 0 : index
 %c2 = arith.constant 2 : index
-%threads = arith.constant {ROW - 21} : index
+%threads = arith.constant {THREADS - 21} : index
 %n = memref.dim %a, %c0 : {DATA}
 %zeros = arith.constant dense<0> : tensor<{count}x{ROW}xindex>
 %fixed = bufferization.to_buffer %zeros : tensor<{count}x{ROW}xindex> to memref<{count}x{ROW}xindex>
