@@ -1,6 +1,5 @@
 #include "Conversion/NestsToKernels/Gpu/LookBack.h"
 
-#include "Conversion/NestsToKernels/Gpu/Tune.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -14,7 +13,9 @@ unsigned LookBack::wordsPerTile(const Operator &combine) {
   unsigned pieces = 0;
   for (Type type : combine.types())
     pieces += piecesOf(type);
-  return llvm::alignTo(pieces, tune("SCAN_PAD", 4));
+  // Tiles that share a cache line hold each other up.
+  constexpr unsigned wordsPerLine = 16;
+  return llvm::alignTo(pieces, wordsPerLine);
 }
 
 void LookBack::publish(Scalar tile, Status status, ValueRange values) {

@@ -1,6 +1,5 @@
 // A map on a GPU: one block for each tile.
 #include "Conversion/NestsToKernels/Gpu/Tile.h"
-#include "Conversion/NestsToKernels/Gpu/Tune.h"
 #include "Conversion/NestsToKernels/Schedules.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -9,10 +8,10 @@ using namespace sarek;
 
 void sarek::scheduleGpuMap(Launcher &launcher, const FlatLoop &loop) {
   Emitter &e = launcher.e;
-  const unsigned threads = tune("MAP_THREADS", 256);
+  constexpr unsigned threads = 256;
   TileShape shape = TileShape::forLoop(loop, launcher.target, 16);
-  // One wide access a thread keeps memory busy; narrower ones need company.
-  shape.rounds = std::min(shape.rounds, std::max(tune("MAP_POINTS", 4) / shape.run, 1U));
+  // More points a thread than this only cost registers.
+  shape.rounds = std::min(shape.rounds, std::max(8 / shape.run, 1U));
   unsigned tileSize = threads * shape.pointsPerThread();
 
   Scalar size = e(loop.size);

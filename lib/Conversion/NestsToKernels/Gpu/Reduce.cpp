@@ -4,7 +4,6 @@
 // block that finishes last combines the partials in order. The grouping depends only on the size
 // and the device, so floats give the same bits on every run.
 #include "Conversion/NestsToKernels/Gpu/Tile.h"
-#include "Conversion/NestsToKernels/Gpu/Tune.h"
 #include "Conversion/NestsToKernels/Schedules.h"
 #include "Sarek/IR/CheckOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -76,15 +75,15 @@ void sarek::scheduleGpuReduce(Launcher &launcher, const FlatLoop &loop) {
   Emitter &e = launcher.e;
   const Target &target = launcher.target;
   const Operator &combine = loop.combine;
-  const unsigned threads = tune("RED_THREADS", 256);
+  constexpr unsigned threads = 256;
   const unsigned subgroups = threads / target.subgroupSize;
   // Enough blocks to even out the last wave, and few enough that combining them is quick.
-  const unsigned mostBlocks = target.processors * tune("RED_BLOCKS", 32);
+  const unsigned mostBlocks = target.processors * 16;
 
-  TileShape shape = TileShape::forLoop(loop, target, tune("RED_POINTS", 16));
+  TileShape shape = TileShape::forLoop(loop, target, 16);
   // Longer runs mean fewer meetings of the lanes.
   if (!combine.isCommutative() && loop.outputs.empty()) {
-    unsigned run = std::min(shape.pointsPerThread(), tune("RED_RUN", 16));
+    unsigned run = std::min(shape.pointsPerThread(), 8U);
     shape = {run, shape.pointsPerThread() / run};
   }
   unsigned tileSize = target.subgroupSize * shape.pointsPerThread();

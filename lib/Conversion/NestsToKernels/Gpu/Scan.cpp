@@ -4,7 +4,6 @@
 // subgroup, shared memory joins the subgroups, and look-back joins the blocks.
 #include "Conversion/NestsToKernels/Gpu/LookBack.h"
 #include "Conversion/NestsToKernels/Gpu/Tile.h"
-#include "Conversion/NestsToKernels/Gpu/Tune.h"
 #include "Conversion/NestsToKernels/Schedules.h"
 
 using namespace mlir;
@@ -64,11 +63,9 @@ static unsigned registersPerPoint(const FlatLoop &loop) {
 void sarek::scheduleGpuScan(Launcher &launcher, const FlatLoop &loop) {
   Emitter &e = launcher.e;
   // Large tiles make look-back rare, and registers are the largest memory that a block has.
-  const unsigned threads = tune("SCAN_THREADS", 256), registersForPoints = tune("SCAN_REGS", 32);
+  constexpr unsigned threads = 128, registersForPoints = 64;
   TileShape shape = TileShape::forLoop(loop, launcher.target,
                                        std::max(registersForPoints / registersPerPoint(loop), 1U));
-  if (unsigned run = tune("SCAN_RUN", 0))
-    shape = {run, shape.pointsPerThread() / run};
   unsigned tileSize = threads * shape.pointsPerThread();
 
   Scalar size = e(loop.size), wholeTiles = size.floorDiv(tileSize);

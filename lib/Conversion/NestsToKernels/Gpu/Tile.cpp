@@ -1,5 +1,7 @@
 #include "Conversion/NestsToKernels/Gpu/Tile.h"
 
+#include "Sarek/IR/BufferOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -38,23 +40,55 @@ static llvm::Align alignmentOf(VectorType run) {
   return llvm::Align(run.getNumElements() * scalarBytes(run.getElementType()));
 }
 
+/// Elements narrower than 32 bits travel in words: GPUs have no vectors of them, and LLVM's
+/// emulation of those is slow, and for `i1` wrong.
+static unsigned elementsPerWord(Value buffer, size_t count) {
+  unsigned bytes = scalarBytes(getElementTypeOrSelf(buffer));
+  return bytes < 4 && count * bytes >= 4 ? 4 / bytes : 1;
+}
+
+static Value asWords(Emitter &e, Value buffer) {
+  return e.make<ReinterpretOp>(
+      MemRefType::get(ShapedType::kDynamic, e.getI32Type()),
+      e.fold<memref::CastOp>(MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(buffer)),
+                             buffer));
+}
+
 static Values loadRun(Emitter &e, Value buffer, Scalar first, unsigned count) {
-  if (count == 1)
-    return {e.load(buffer, first)};
-  auto type = VectorType::get(count, getElementTypeOrSelf(buffer));
-  Value run = e.make<vector::LoadOp>(type, buffer, Values{first}, false, alignmentOf(type));
+  Type element = getElementTypeOrSelf(buffer);
   Values elements;
-  for (unsigned i = 0; i < count; ++i)
-    elements.push_back(e.make<vector::ExtractOp>(run, i));
+  if (unsigned packed = elementsPerWord(buffer, count); packed > 1) {
+    for (Value word : loadRun(e, asWords(e, buffer), first.floorDiv(packed), count / packed))
+      for (unsigned bit = 0; bit < 32; bit += 32 / packed)
+        elements.push_back(e.fromBits(e(word) >> bit, element));
+  } else if (count == 1 || scalarBytes(element) < 4) {
+    for (unsigned i = 0; i < count; ++i)
+      elements.push_back(e.load(buffer, first + i));
+  } else {
+    auto type = VectorType::get(count, element);
+    Value run = e.make<vector::LoadOp>(type, buffer, Values{first}, false, alignmentOf(type));
+    for (unsigned i = 0; i < count; ++i)
+      elements.push_back(e.make<vector::ExtractOp>(run, i));
+  }
   return elements;
 }
 
 static void storeRun(Emitter &e, ValueRange elements, Value buffer, Scalar first) {
-  if (elements.size() == 1)
-    return e.store(elements.front(), buffer, first);
-  auto type = VectorType::get(std::ssize(elements), getElementTypeOrSelf(buffer));
-  Value run = e.make<vector::FromElementsOp>(type, elements);
-  e.make<vector::StoreOp>(run, buffer, Values{first}, false, alignmentOf(type));
+  Type element = getElementTypeOrSelf(buffer);
+  if (unsigned packed = elementsPerWord(buffer, elements.size()); packed > 1) {
+    Values words(elements.size() / packed, e.constant(0, e.getI32Type()));
+    for (auto [i, value] : llvm::enumerate(elements))
+      words[i / packed] = e.toBits(value).unsignedTo(e.getI32Type()) << i % packed * (32 / packed) |
+                          words[i / packed];
+    storeRun(e, words, asWords(e, buffer), first.floorDiv(packed));
+  } else if (elements.size() == 1 || scalarBytes(element) < 4) {
+    for (auto [i, value] : llvm::enumerate(elements))
+      e.store(value, buffer, first + i);
+  } else {
+    auto type = VectorType::get(std::ssize(elements), element);
+    Value run = e.make<vector::FromElementsOp>(type, elements);
+    e.make<vector::StoreOp>(run, buffer, Values{first}, false, alignmentOf(type));
+  }
 }
 
 static Values column(ArrayRef<Values> rows, unsigned number) {
