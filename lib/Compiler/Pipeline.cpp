@@ -21,6 +21,7 @@
 #include "Dialect/Transforms/Fuse.h"
 #include "Dialect/Transforms/Inline.h"
 #include "Dialect/Transforms/PollWhileWaiting.h"
+#include "Dialect/Transforms/ProveChecks.h"
 #include "Dialect/Transforms/Simplify.h"
 #include "Dialect/Transforms/SplitAggregates.h"
 #include "Dialect/Transforms/TailCalls.h"
@@ -97,6 +98,11 @@ static ArrayRef<Step> pipeline() {
       {Nests, "hoist-invariants", hoistInvariants},
       {Nests, "fuse", fuse},
       {Nests, "simplify", simplify},
+      // A loop that can no longer fail may be cheap enough to copy to its readers.
+      {Nests, "prove-checks", proveChecks},
+      {Nests, "fuse", fuse},
+      {Nests, "simplify", simplify},
+      {Nests, "hoist-checks", hoistChecks},
 
       {Kernels, "verify-kernel-limits", verifyKernelLimits},
       {Kernels, "checks-to-asserts", checksToAsserts},
