@@ -1,6 +1,7 @@
 #include "Conversion/Arithmetic/Stages.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <limits>
@@ -41,6 +42,9 @@ static Value raise(Emitter &e, Value base, Scalar exponent) {
 }
 
 static Value integerPower(Emitter &e, Scalar base, Scalar exponent) {
+  // To halve an `i1` would be an oversized shift.
+  if (getElementTypeOrSelf(exponent).isInteger(1))
+    exponent = exponent.signedTo(shapedLike(exponent, e.getI8Type()));
   // Only 1 and -1 have an integer reciprocal, and for them only the exponent's parity matters.
   Scalar negative = exponent < 0;
   Value power = raise<arith::MulIOp>(e, base, e.select(negative, exponent & 1, exponent));
@@ -67,8 +71,10 @@ static Value floatToIntegerPower(Real base, Scalar exponent, bool approximate) {
   APInt known;
   bool small =
       matchPattern(exponent, m_ConstantInt(&known)) && isSmallExponent(known.signedRoundToDouble());
-  if (small || approximate)
-    return multiplyOut(base, exponent);
+  if (small || approximate) {
+    Real wide = holdsHalves(base.getType()) ? base.to(e.getF32Type()) : base;
+    return multiplyOut(wide, exponent).to(base.element());
+  }
   if (!base.element().isF64())
     return multiplyOut(base.to(e.getF64Type()), exponent).to(base.element());
   // The sign comes from the integer, which may lose its parity as a float.
@@ -83,9 +89,8 @@ static Values floatPower(Real base, Value exponent) {
     return {};
   Emitter &e = base.emitter();
   auto count = static_cast<int64_t>(known.convertToDouble());
-  Real wide = holdsHalves(base.getType()) ? base.to(e.getF32Type()) : base;
-  return {
-      multiplyOut(wide, e.constant(count, shapedLike(base, e.getI64Type()))).to(base.element())};
+  Scalar whole = e.constant(count, shapedLike(base, e.getI64Type()));
+  return {floatToIntegerPower(base, whole, /*approximate=*/false)};
 }
 
 /// What the `scaling_` casts multiply by: the scale's exponent alone, as in `f8E8M0FNU`.

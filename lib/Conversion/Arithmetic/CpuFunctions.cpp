@@ -1,10 +1,13 @@
 // The contract allows 4 ULP, so each function is the fastest version that stays within that.
 // `arith.remf` stays as it is, and reaches C's `fmod`: SLEEF's is wrong for large quotients.
+#include "Conversion/Arithmetic/Polynomials.h"
 #include "Conversion/Arithmetic/Sleef.h"
 #include "Conversion/Arithmetic/Stages.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 
+#include <limits>
 #include <numbers>
 
 using namespace mlir;
@@ -24,35 +27,82 @@ static StringRef sleefAccuracy(Operation *op) {
 /// `usual`, but `rare()` in the lanes where the condition holds. That is computed only if one does.
 static Real patch(Real usual, Scalar condition, function_ref<Real()> rare) {
   Emitter &e = usual.emitter();
+  Value any = inAnyLane(e, condition);
+  // The hint keeps the spills around a call out of the usual path.
+  Value seldom = e.make<LLVM::ExpectOp>(any, e.constant(0, e.getI1Type()));
   Values patched = e.choose(
-      inAnyLane(e, condition), [&] { return Values{usual.unless(condition, rare())}; },
+      seldom, [&] { return Values{usual.unless(condition, rare())}; },
       [&] { return Values{usual}; });
   return {e, patched.front()};
 }
 
 /// SLEEF overflows inside these functions while the true result is still finite.
-static Real patchLargeArguments(const Sleef &sleef, Operation *op, Real x, Real y) {
+static Real patchOverflow(const Sleef &sleef, Operation *op, Real y) {
+  Real x(y.emitter(), op->getOperand(0));
   constexpr double huge = 0x1p60;
+  double nearOverflow = x.element().isF32() ? 88 : 709;
   auto logOfTwice = [&](Real value) { return sleef.call("log", "u10", value) + std::numbers::ln2; };
+  auto scaledExp = [&](Real value, double scale) {
+    Real root = sleef.call("exp", "u10", value * 0.5);
+    return root * scale * root;
+  };
+
   if (isa<math::AsinhOp>(op))
     return patch(y, x.abs() > huge, [&] { return logOfTwice(x.abs()).withSignOf(x); });
   if (isa<math::AcoshOp>(op))
     return patch(y, x > huge, [&] { return logOfTwice(x); });
   if (isa<math::Log1pOp>(op))
     return patch(y, x > huge, [&] { return sleef.call("log", "u10", x); });
-  if (isa<math::SinhOp, math::CoshOp>(op))
-    return patch(y, x.abs() > (x.element().isF32() ? 88 : 709), [&] {
-      Real root = sleef.call("exp", "u10", x.abs() * 0.5);
-      Real size = root * 0.5 * root;
-      return isa<math::SinhOp>(op) ? size.withSignOf(x) : size;
-    });
-  return y;
+  if (isa<math::SinhOp>(op))
+    return patch(y, x.abs() > nearOverflow, [&] { return scaledExp(x.abs(), 0.5).withSignOf(x); });
+  if (isa<math::CoshOp>(op))
+    return patch(y, x.abs() > nearOverflow, [&] { return scaledExp(x.abs(), 0.5); });
+  if (isa<math::ExpOp>(op) && x.element().isF64())
+    return patch(y, x > nearOverflow, [&] { return scaledExp(x, 1); });
+  if (!isa<math::PowFOp>(op))
+    return y;
+  Real exponent(y.emitter(), op->getOperand(1));
+  Scalar infinite = y.abs().eq(std::numeric_limits<double>::infinity());
+  return patch(y, infinite & (exponent.abs() > 0.5), [&] {
+    Real root = sleef.call("pow", "u10", Values{x.abs(), exponent * 0.5});
+    // The square of the largest number's root may round up to infinity.
+    return (root * root).withSignOf(y).unless(exponent.eq(1), x);
+  });
+}
+
+static Real logarithm(const Sleef &sleef, Real x) {
+  constexpr int64_t smallestNormal = 0x00800000, infinity = 0x7f800000;
+  Scalar isPositiveNormal = (x.bits() - smallestNormal).isBelow(infinity - smallestNormal);
+  return patch(singleLog(x), ~isPositiveNormal, [&] { return sleef.call("log", "u10", x); });
+}
+
+/// The `f32` functions that need no call; nothing for the others.
+static Values inlineFunction(const Sleef &sleef, Operation *op, Real x) {
+  if (isa<math::ExpOp>(op))
+    return {singleExp(x)};
+  if (isa<math::LogOp>(op))
+    return {logarithm(sleef, x)};
+  if (isa<math::ErfOp>(op))
+    return {singleErf(x)};
+  if (isa<math::ErfcOp>(op))
+    return {singleErfc(x)};
+  return {};
 }
 
 /// A compare and a select are one x86 instruction, which gives its second operand for a NaN or for
-/// two zeros. So the two orders differ only then, and their bits can be merged into the answer:
-/// three instructions with AVX-512, against LLVM's six.
+/// two zeros. So the two orders differ only then, and their bits can be merged into the answer,
+/// which is shorter than LLVM's sequence.
 static Real minimumOrMaximum(Real a, Real b, bool isMinimum) {
+  // InstCombine moves such a select across an `fpext`, and loses the sign of a zero on the way.
+  Emitter &e = a.emitter();
+  StringAttr fence = e.getStringAttr("llvm.arithmetic.fence");
+  a = Real(e, e.make<LLVM::CallIntrinsicOp>(a.getType(), fence, ValueRange(a)).getResult(0));
+
+  if (APFloat bound(0.0); matchPattern(b, m_ConstantFloat(&bound)) && !bound.isNaN()) {
+    bool winsTies = bound.isZero() && bound.isNegative() == isMinimum;
+    Real above = isMinimum ? a : b, below = isMinimum ? b : a;
+    return a.unless(winsTies ? above >= below : above > below, b);
+  }
   auto pick = [&](Real first, Real second) {
     return second.unless(isMinimum ? first < second : first > second, first).bits();
   };
@@ -67,17 +117,16 @@ static Real minimumOrMaximum(Real a, Real b, bool isMinimum) {
 
 Values sarek::lowerCpuFunction(Emitter &e, Operation *op, const Target &target) {
   Real x(e, op->getOperand(0));
-  if (isa<arith::MinimumFOp, arith::MaximumFOp>(op)) {
-    // With a constant, LLVM needs one instruction.
-    if (matchPattern(op->getOperand(1), m_Constant()) || !isa<VectorType>(x.getType()))
-      return {};
+  if (isa<arith::MinimumFOp, arith::MaximumFOp>(op))
     return {minimumOrMaximum(x, Real(e, op->getOperand(1)), isa<arith::MinimumFOp>(op))};
-  }
 
   StringRef accuracy = sleefAccuracy(op);
   if (accuracy.empty())
     return {};
   Sleef sleef(e, target, SymbolTable::getNearestSymbolTable(op));
+  if (x.element().isF32() && sleef.hasFma())
+    if (Values inlined = inlineFunction(sleef, op, x); !inlined.empty())
+      return inlined;
   StringRef name = isa<math::PowFOp>(op) ? "pow" : op->getName().stripDialect();
-  return {patchLargeArguments(sleef, op, x, sleef.call(name, accuracy, op->getOperands()))};
+  return {patchOverflow(sleef, op, sleef.call(name, accuracy, op->getOperands()))};
 }

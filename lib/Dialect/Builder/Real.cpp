@@ -3,6 +3,8 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 
+#include <numbers>
+
 using namespace mlir;
 using namespace sarek;
 
@@ -85,4 +87,14 @@ Real sarek::polynomial(Real x, ArrayRef<double> coefficients, bool fused) {
   for (double coefficient : llvm::reverse(coefficients.drop_back()))
     sum = fused ? sum.fma(x, coefficient) : sum * x + coefficient;
   return sum;
+}
+
+std::pair<Real, Real> sarek::splitNearOne(Real x) {
+  Emitter &e = x.emitter();
+  Scalar bits = x.bits();
+  Value fractionBits = e.constant(x.element().getFPMantissaWidth() - 1, bits.getType());
+  Scalar aboveLeast = bits - x.like(std::numbers::sqrt2 / 2).bits();
+  Scalar k = e(e.make<arith::ShRSIOp>(aboveLeast, fractionBits));
+  Real mantissa = x.withBits(bits - (k << fractionBits));
+  return {mantissa, Real(e, e.make<arith::SIToFPOp>(x.getType(), k))};
 }

@@ -62,6 +62,9 @@ private:
 /// By Horner's rule, with the constant term first. Each step is one `fma` if `fused`.
 Real polynomial(Real x, llvm::ArrayRef<double> coefficients, bool fused);
 
+/// A positive normal number as m and k in m 2^k, with m within a factor of sqrt 2 of 1.
+std::pair<Real, Real> splitNearOne(Real x);
+
 /// The scalar or vector type that has the shape of `value` and the given element.
 mlir::Type shapedLike(mlir::Value value, mlir::Type element);
 

@@ -57,12 +57,7 @@ static Real uniformFrom(Emitter &e, ValueRange words, FloatType type) {
 
 /// For a positive normal number. With x = m 2^k and m near 1, log m is 2 atanh((m - 1) / (m + 1)).
 static Real logarithm(Real x) {
-  Emitter &e = x.emitter();
-  unsigned fractionBits = x.element().getFPMantissaWidth() - 1;
-  Scalar bits = x.bits();
-  Scalar above = bits - x.like(std::numbers::sqrt2 / 2).bits();
-  Scalar k = e(e.make<arith::ShRSIOp>(above, e.constant(fractionBits, bits.getType())));
-  Real m = x.withBits(bits - (k << fractionBits));
+  auto [m, k] = splitNearOne(x);
   Real below = m - 1;
   Real s = below / (m + 1);
 
@@ -70,7 +65,7 @@ static Real logarithm(Real x) {
   for (int term = 0; term < (x.element().isF32() ? 5 : 11); ++term)
     series.push_back(2.0 / (2 * term + 1));
   Real ofMantissa = s * polynomial(s * s, series, /*fused=*/false);
-  return Real(e, e.make<arith::SIToFPOp>(x.getType(), k)) * std::numbers::ln2 + ofMantissa;
+  return k * std::numbers::ln2 + ofMantissa;
 }
 
 /// cos(2 pi turns) for turns in [0, 1], as the sine of at most a quarter of a turn.

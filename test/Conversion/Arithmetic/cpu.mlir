@@ -20,7 +20,8 @@ func.func @wider_than_any_register(%x: vector<32xf64>) -> vector<32xf64> {
 // CHECK-LABEL: func @patched
 // CHECK: llvm.call @Sleef_{{[cf]}}inz_asinhf
 // CHECK: %[[ANY:.*]] = vector.reduction <or>
-// CHECK: scf.if %[[ANY]]
+// CHECK: %[[SELDOM:.*]] = llvm.intr.expect %[[ANY]], %false
+// CHECK: scf.if %[[SELDOM]]
 // CHECK: llvm.call @Sleef_{{[cf]}}inz_logf
 func.func @patched(%x: vector<2xf32>) -> vector<2xf32> {
   %y = math.asinh %x : vector<2xf32>

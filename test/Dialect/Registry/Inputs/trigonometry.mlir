@@ -1,0 +1,5 @@
+module @Rough {
+  func.func @sin(%x: f32) -> f32 {
+    return %x : f32
+  }
+}
