@@ -4,6 +4,7 @@
 #include "Runtime/CUDA/CudaDevice.h"
 #include "Runtime/Memory/Allocation.h"
 #include "Runtime/Memory/ByteSize.h"
+#include "Runtime/Vulkan/VulkanDevice.h"
 
 #include <charconv>
 
@@ -51,17 +52,24 @@ static std::optional<unsigned> ordinalOf(std::string_view name, std::string_view
   return ordinal;
 }
 
+static std::string_view bestDevice() {
+  if (!listCudaDevices().empty())
+    return "cuda";
+  std::vector<DeviceInfo> others = listVulkanDevices();
+  return !others.empty() && others.front().vulkan.isHardware ? "vulkan" : "cpu";
+}
+
 Result<std::unique_ptr<Device>> openDevice(std::string_view name, unsigned threads) {
   if (name == "auto")
-    name = listCudaDevices().empty() ? "cpu" : "cuda";
+    name = bestDevice();
 
   Result<std::unique_ptr<Device>> device;
   if (name == "cpu")
     device = openCpuDevice(threads);
   else if (std::optional<unsigned> ordinal = ordinalOf(name, "cuda"))
     device = openCudaDevice(*ordinal);
-  else if (ordinalOf(name, "vulkan"))
-    device = Error{"this build has no Vulkan back end"};
+  else if ((ordinal = ordinalOf(name, "vulkan")))
+    device = openVulkanDevice(*ordinal);
   else
     return Error{"unknown device '" + std::string(name) + "'"};
 
@@ -72,6 +80,8 @@ Result<std::unique_ptr<Device>> openDevice(std::string_view name, unsigned threa
 
 std::vector<DeviceInfo> listDevices() {
   std::vector<DeviceInfo> devices = listCudaDevices();
+  for (DeviceInfo &info : listVulkanDevices())
+    devices.push_back(std::move(info));
   devices.push_back(describeCpu(0));
   return devices;
 }

@@ -69,7 +69,6 @@ protected:
 
   Error outOfMemory(uint64_t bytes) const;
 
-private:
   DeviceInfo properties;
 };
 

@@ -24,3 +24,14 @@ foreach(area IN LISTS areas)
                                                 ${PROJECT_BINARY_DIR}/libexec)
   add_dependencies(sarek-unit-tests ${area}Tests)
 endforeach()
+
+# The runtime's test kernels, as lists of words.
+find_program(SAREK_GLSLANG NAMES glslangValidator glslang REQUIRED)
+set(shader ${CMAKE_CURRENT_SOURCE_DIR}/Runtime/TestKernels.comp)
+foreach(number RANGE 2)
+  add_custom_command(OUTPUT TestKernel${number}.inc DEPENDS ${shader}
+    COMMAND ${SAREK_GLSLANG} --quiet --target-env vulkan1.1 -DKERNEL=${number} -x
+            -o TestKernel${number}.inc ${shader})
+  target_sources(RuntimeTests-objects PRIVATE TestKernel${number}.inc)
+endforeach()
+target_include_directories(RuntimeTests-objects SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

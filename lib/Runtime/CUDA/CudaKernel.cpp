@@ -1,7 +1,6 @@
 #include "Runtime/CUDA/CudaKernel.h"
 
-#include <algorithm>
-#include <vector>
+#include "Runtime/GridPieces.h"
 
 namespace sarek::runtime::cuda {
 namespace {
@@ -97,17 +96,10 @@ Result<> CudaKernel::launch(const Grid &grid, std::span<const uint64_t> argument
   parameters.insert(parameters.end(),
                     {static_cast<void *>(&errorWord), &start[0], &start[1], &start[2]});
 
-  Grid piece = {};
-  auto fit = [&](int axis) {
-    piece[axis] = std::min(grid[axis] - start[axis], largestGrid[axis]);
-    return piece[axis] > 0;
-  };
-  for (start[2] = 0; fit(2); start[2] += piece[2])
-    for (start[1] = 0; fit(1); start[1] += piece[1])
-      for (start[0] = 0; fit(0); start[0] += piece[0])
-        if (Result<> launched = launchPiece(piece); !launched)
-          return launched;
-  return {};
+  return launchInPieces(grid, largestGrid, [&](const Grid &first, const Grid &piece) {
+    start = first;
+    return launchPiece(piece);
+  });
 }
 
 Result<> CudaKernel::launchPiece(const Grid &grid) {

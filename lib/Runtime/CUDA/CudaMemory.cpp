@@ -1,15 +1,8 @@
 #include "Runtime/CUDA/CudaMemory.h"
 
-#include "Runtime/Memory/Allocation.h"
-#include "Runtime/Memory/ByteSize.h"
-
-#include <algorithm>
 #include <cstring>
 
 namespace sarek::runtime::cuda {
-
-constexpr uint64_t slabBytes = 4 * MiB;
-constexpr uint64_t largestSlabPiece = slabBytes / 4;
 
 void *DeviceMemory::acquire(uint64_t bytes) {
   void *address = nullptr;
@@ -51,8 +44,8 @@ Result<SarekBuffer *> CudaMemory::allocate(uint64_t bytes, uint32_t flags) {
   MemoryPool &pool = flags & SarekHostVisible ? mappedPool : devicePool;
   if (!(flags & SarekZeroed))
     return allocateFrom(pool, bytes);
-  if (&pool == &devicePool && bytes <= largestSlabPiece)
-    return allocateFromSlab(bytes);
+  if (&pool == &devicePool && bytes <= Slab::largestPiece)
+    return slab.allocate(bytes, [&](uint64_t whole) { return allocateZeroed(pool, whole); });
   return allocateZeroed(pool, bytes);
 }
 
@@ -69,19 +62,6 @@ Result<SarekBuffer *> CudaMemory::allocateZeroed(MemoryPool &pool, uint64_t byte
     return buffer;
   sarekRelease(buffer);
   return stream.driver().describe(status, "clear a buffer");
-}
-
-Result<SarekBuffer *> CudaMemory::allocateFromSlab(uint64_t bytes) {
-  uint64_t piece = std::max(roundUp(bytes, bufferAlignment), bufferAlignment);
-  if (!slab || slabUsed + piece > slabBytes) {
-    slab = Buffer();
-    Result<SarekBuffer *> fresh = allocateZeroed(devicePool, slabBytes);
-    if (!fresh || !*fresh)
-      return fresh;
-    slab = Buffer(*fresh);
-    slabUsed = 0;
-  }
-  return allocateWithin(slab, std::exchange(slabUsed, slabUsed + piece), bytes);
 }
 
 } // namespace sarek::runtime::cuda

@@ -4,7 +4,7 @@
 
 #include "Runtime/Buffer.h"
 #include "Runtime/CUDA/Stream.h"
-#include "Runtime/Memory/MemoryPool.h"
+#include "Runtime/Memory/Slab.h"
 
 namespace sarek::runtime::cuda {
 
@@ -48,18 +48,13 @@ public:
 
 private:
   Result<SarekBuffer *> allocateZeroed(MemoryPool &pool, uint64_t bytes);
-  Result<SarekBuffer *> allocateFromSlab(uint64_t bytes);
 
   Stream &stream;
   DeviceMemory device;
   MappedMemory mapped;
   MemoryPool devicePool{device};
   MemoryPool mappedPool{mapped};
-
-  /// Cleared in one go and handed out in pieces, so that a kernel's counters and flags need no
-  /// memset ahead of each launch. It goes back to the pool with its last piece.
-  Buffer slab;
-  uint64_t slabUsed = 0;
+  Slab slab;
 };
 
 } // namespace sarek::runtime::cuda

@@ -16,6 +16,17 @@ class Conformance : public EachDeviceTest {};
 
 INSTANTIATE_TEST_SUITE_P(, Conformance, testing::ValuesIn(deviceNames()), testName);
 
+class Gpu : public EachDeviceTest {};
+
+std::vector<std::string> gpuNames() {
+  std::vector<std::string> names = deviceNames();
+  std::erase(names, "cpu");
+  return names;
+}
+
+INSTANTIATE_TEST_SUITE_P(, Gpu, testing::ValuesIn(gpuNames()), testName);
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Gpu);
+
 TEST_P(Conformance, DescribesItself) {
   const DeviceInfo &info = device->info();
   EXPECT_EQ(info.name, GetParam());
@@ -25,7 +36,7 @@ TEST_P(Conformance, DescribesItself) {
 }
 
 TEST_P(Conformance, DownloadsWhatWasUploaded) {
-  for (uint64_t size : {0 * KiB, KiB - 1, 2 * KiB, 2 * KiB + 1, MiB + 1, 2 * MiB, 9 * MiB + 3}) {
+  for (uint64_t size : {0 * KiB, KiB - 1, 2 * KiB, 2 * KiB + 1, MiB + 1, 2 * MiB, 21 * MiB + 3}) {
     std::vector<char> sent(size), received(size);
     for (size_t i = 0; i < size; ++i)
       sent[i] = static_cast<char>(i % 251);
@@ -101,6 +112,18 @@ TEST_P(Conformance, RunsEachPointOfAGridOnce) {
     });
 }
 
+TEST_P(Gpu, SplitsGridsPastTheHardwareLimits) {
+  for (Grid grid : {Grid{3, 65'536, 2}, Grid{2, 3, 70'000}, Grid{140'000, 1, 2}})
+    succeed([&](SarekCall *call) {
+      SarekBuffer *counts = allocateZeros(call, 2);
+      launch(call, Count, grid, counts);
+      int64_t blocks = grid[0] * grid[1] * grid[2];
+      int64_t sumOfIds = blocks * (grid[0] + grid[1] + grid[2] - 3) / 2;
+      EXPECT_THAT(consume(call, counts, 2), ElementsAre(blocks, sumOfIds));
+      return true;
+    });
+}
+
 TEST_P(Conformance, SkipsEmptyGridsWithoutCompiling) {
   RunReport report = succeed([](SarekCall *call) {
     return launch(call, Count, {0, 1, 1}) && launch(call, Count, {1, 0, 1}) &&
@@ -114,7 +137,7 @@ TEST_P(Conformance, ClearsMemoryThatItReuses) {
   for (uint32_t flags : {0U, uint32_t(SarekHostVisible)})
     for (int64_t count : {1, 1000, 100'000, 300'000})
       succeed([&](SarekCall *call) {
-        // Enough rounds of the larger sizes to go through several of CUDA's slabs.
+        // Enough rounds of the larger sizes to go through several of a GPU's slabs.
         for (int round = 0; round < 12; ++round) {
           SarekBuffer *dirty = allocateZeros(call, count, flags);
           launch(call, AddIndex, {count, 1, 1}, dirty, 1);

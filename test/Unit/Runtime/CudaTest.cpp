@@ -4,7 +4,6 @@
 using namespace sarek::runtime;
 using namespace sarek::runtime::test;
 using testing::AllOf;
-using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::StartsWith;
 
@@ -20,18 +19,6 @@ protected:
 
 INSTANTIATE_TEST_SUITE_P(, Cuda, testing::ValuesIn(deviceNames(DeviceKind::Cuda)), testName);
 GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(Cuda);
-
-TEST_P(Cuda, SplitsGridsPastTheHardwareLimits) {
-  for (Grid grid : {Grid{3, 65'536, 2}, Grid{2, 3, 200'000}})
-    succeed([&](SarekCall *call) {
-      SarekBuffer *counts = allocateZeros(call, 2);
-      launch(call, Count, grid, counts);
-      int64_t blocks = grid[0] * grid[1] * grid[2];
-      int64_t sumOfIds = blocks * (grid[0] + grid[1] + grid[2] - 3) / 2;
-      EXPECT_THAT(consume(call, counts, 2), ElementsAre(blocks, sumOfIds));
-      return true;
-    });
-}
 
 TEST_P(Cuda, ShowsTheLogForBadPtx) {
   PtxKernel code = printingPtx();

@@ -4,17 +4,20 @@ using namespace sarek::runtime;
 using namespace sarek::runtime::test;
 using testing::StartsWith;
 
-TEST(OpenDevice, AutoIsTheFirstThatIsListed) {
+TEST(OpenDevice, AutoIsTheFirstHardwareThatIsListed) {
   Result<std::unique_ptr<Device>> device = openDevice("auto");
   ASSERT_EQ(errorOf(device), "");
-  EXPECT_EQ((*device)->info().name, listDevices().front().name);
+  std::vector<DeviceInfo> hardware = listDevices();
+  std::erase_if(hardware, [](const DeviceInfo &info) {
+    return info.kind == DeviceKind::Vulkan && !info.vulkan.isHardware;
+  });
+  EXPECT_EQ((*device)->info().name, hardware.front().name);
   EXPECT_EQ(listDevices().back().name, "cpu");
 }
 
 TEST(OpenDevice, AMissingDeviceIsAnError) {
   EXPECT_THAT(errorOf(openDevice("cuda:999")), StartsWith("cannot use device 'cuda:999': "));
-  EXPECT_EQ(errorOf(openDevice("vulkan:1")),
-            "cannot use device 'vulkan:1': this build has no Vulkan back end");
+  EXPECT_THAT(errorOf(openDevice("vulkan:999")), StartsWith("cannot use device 'vulkan:999': "));
 }
 
 TEST(OpenDevice, RefusesOtherNames) {

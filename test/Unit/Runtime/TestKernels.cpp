@@ -71,11 +71,38 @@ static const char *const failAtThreePtx = R"(
   st.global.u64 [%a+8], %i;
   st.global.s64 [%a+16], -7;)";
 
+SpirvKernel spirvFor(TestKernel kernel) {
+  const std::vector<uint32_t> modules[] = {{
+#include "TestKernel0.inc"
+                                           },
+                                           {
+#include "TestKernel1.inc"
+                                           },
+                                           {
+#include "TestKernel2.inc"
+                                           }};
+  using enum SpirvKernel::Binding::Kind;
+  using enum SpirvKernel::Parameter::Kind;
+  SpirvKernel code = {.words = modules[kernel],
+                      .entry = "main",
+                      .block = {1, 1, 1},
+                      .bindings = {{ErrorWord}, {Failure}},
+                      .parameters = {{Scalar, 1, 0, 8},
+                                     {FirstBlock, 0, 8, 8},
+                                     {FirstBlock, 1, 16, 8},
+                                     {FirstBlock, 2, 24, 8}}};
+  if (kernel != FailAtThree)
+    code.bindings.push_back({Argument, 0});
+  return code;
+}
+
 KernelCode codeFor(TestKernel kernel, DeviceKind kind) {
   const SarekTask tasks[] = {addIndex, count, failAtThree};
   const char *const bodies[] = {addIndexPtx, countPtx, failAtThreePtx};
   if (kind == DeviceKind::Cpu)
     return tasks[kernel];
+  if (kind == DeviceKind::Vulkan)
+    return spirvFor(kernel);
   return ptx(bodies[kernel]);
 }
 

@@ -1,4 +1,4 @@
-// Small kernels, each written once for the CPU and once in PTX.
+// Small kernels, each written for the CPU, in PTX and in GLSL.
 #ifndef SAREK_TEST_UNIT_RUNTIME_TESTKERNELS_H
 #define SAREK_TEST_UNIT_RUNTIME_TESTKERNELS_H
 
@@ -18,6 +18,8 @@ enum TestKernel : int32_t {
 };
 
 KernelCode codeFor(TestKernel kernel, DeviceKind kind);
+
+SpirvKernel spirvFor(TestKernel kernel);
 
 /// Prints "hello from the GPU".
 PtxKernel printingPtx();

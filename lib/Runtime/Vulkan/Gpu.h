@@ -1,0 +1,49 @@
+// Finding Vulkan devices, learning what they can do, and opening one.
+#ifndef SAREK_RUNTIME_VULKAN_GPU_H
+#define SAREK_RUNTIME_VULKAN_GPU_H
+
+#include "Runtime/Device.h"
+#include "Runtime/Vulkan/Loader.h"
+
+namespace sarek::runtime::vulkan {
+
+/// A physical device that has Vulkan 1.1 and can compute.
+struct Gpu {
+  VkPhysicalDevice handle = VK_NULL_HANDLE;
+  DeviceInfo info;
+  VkPhysicalDeviceType type = VK_PHYSICAL_DEVICE_TYPE_OTHER;
+  uint32_t queueFamily = 0;
+  Grid largestGrid = {};
+
+  VkPhysicalDeviceMemoryProperties memory = {};
+  uint64_t maxAllocationBytes = 0;
+  uint32_t maxAllocationCount = 0;
+
+  bool canRequireSubgroupSize = false;
+  bool canRequireFullSubgroups = false;
+};
+
+/// Discrete GPUs first, and those that run on the CPU last.
+Result<std::vector<Gpu>> findGpus();
+
+/// An open device, with every feature that its DeviceInfo lists.
+class Context {
+public:
+  static Result<std::unique_ptr<Context>> open(const Gpu &gpu);
+
+  Context(const Context &) = delete;
+  Context &operator=(const Context &) = delete;
+  ~Context();
+
+  const Gpu gpu;
+  VkDevice device = VK_NULL_HANDLE;
+  VkPipelineCache pipelineCache = VK_NULL_HANDLE;
+  SAREK_VULKAN_DEVICE_FUNCTIONS(SAREK_VULKAN_DECLARE)
+
+private:
+  explicit Context(Gpu gpu) : gpu(std::move(gpu)) {}
+};
+
+} // namespace sarek::runtime::vulkan
+
+#endif // SAREK_RUNTIME_VULKAN_GPU_H
