@@ -24,9 +24,9 @@ import numpy as np
 
 from compare import difference
 from peers import PEERS, Peer, configure_environment
+from tool import find_sarek_run, list_devices, program_for
 from workloads import WORKLOADS, Argument, Workload
 
-BENCH = Path(__file__).resolve().parent
 BY_NAME = {workload.name: workload for workload in WORKLOADS}
 
 
@@ -34,6 +34,8 @@ BY_NAME = {workload.name: workload for workload in WORKLOADS}
 class Settings:
     sarek_run: str
     device: str
+    #: Which peers it has: "cpu", "cuda" or "vulkan".
+    kind: str
     threads: int
     repeat: int
     scale: float
@@ -41,12 +43,11 @@ class Settings:
     folder: Path
 
     @property
-    def kind(self) -> str:
-        """The interpreter stands in for the CPU, which is of use in checking results."""
-        return "cuda" if self.device.startswith("cuda") else "cpu"
+    def sized_as(self) -> str:
+        return "cpu" if self.kind == "cpu" else "cuda"
 
     def size(self, workload: Workload) -> int:
-        return max(1, round(workload.sizes[self.kind] * self.scale))
+        return max(1, round(workload.sizes[self.sized_as] * self.scale))
 
     def input_file(self, argument: Argument) -> Path:
         return self.folder / f"input-{hashlib.sha256(repr(argument).encode()).hexdigest()[:16]}.npy"
@@ -86,7 +87,7 @@ def make_inputs(settings: Settings, workloads: Sequence[Workload]) -> None:
 
 def time_sarek(settings: Settings, workload: Workload, row: Row) -> None:
     report = settings.folder / "report.json"
-    command = [settings.sarek_run, str(BENCH / "programs" / f"{workload.name}.mlir"), "--no-cache"]
+    command = [settings.sarek_run, str(program_for(workload.name)), "--no-cache"]
     command += [f"--device={settings.device}", f"--threads={settings.threads}"]
     command += [f"--repeat={settings.repeat}", f"--report={report}"]
     command += [f"--input={file}" for file in settings.input_files(workload)]
@@ -211,18 +212,17 @@ def choose_peers(kind: str, names: Sequence[str], workloads: Sequence[Workload])
     return chosen
 
 
-def find_sarek_run() -> str:
-    """On the path, in the build folder, or in the bundle."""
-    places = [os.environ.get("PATH", ""), BENCH.parent / "build" / "bin", BENCH.parent / "bin"]
-    found = shutil.which("sarek-run", path=os.pathsep.join(map(str, places)))
-    return found or sys.exit("error: sarek-run is not built; run `make bench`")
+def kind_of(device: str, description: str) -> str:
+    """Interpreters and software Vulkan stand in for the CPU, to check results."""
+    kind = device.partition(":")[0]
+    return kind if kind in ("cuda", "vulkan") and ", software" not in description else "cpu"
 
 
-def find_device(sarek_run: str, wanted: str) -> tuple[str, str]:
-    """A name and a description. The best device is listed first."""
-    for line in subprocess.check_output([sarek_run, "--list-devices"], text=True).splitlines():
-        name, description = line.split(maxsplit=1)
-        if wanted in ("auto", name, name.removesuffix(":0")):
+def find_device(wanted: str) -> tuple[str, str]:
+    """A name and a description. Of the hardware, the best is listed first."""
+    for name, description in list_devices().items():
+        best = wanted == "auto" and name.startswith(kind_of(name, description))
+        if best or wanted in (name, name.removesuffix(":0")):
             return name, description
     sys.exit(f"error: this machine has no device {wanted}")
 
@@ -240,7 +240,7 @@ def parse_command_line() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("workloads", nargs="*", help=f"all by default: {', '.join(BY_NAME)}")
-    add("--device", default="auto", help="auto, cuda or cpu; interp, to check results")
+    add("--device", default="auto", help="auto, cuda, vulkan or cpu; interp, to check results")
     add("--peers", default=",".join(peers), help="a list such as the default, %(default)s")
     add("--threads", type=int, default=cores, help="for Sarek and the peers alike")
     add("--repeat", type=int, default=15, help="timed runs after the warm-up")
@@ -261,7 +261,7 @@ def parse_command_line() -> argparse.Namespace:
 def main() -> int:
     options = parse_command_line()
     sarek_run = find_sarek_run()
-    device, description = find_device(sarek_run, options.device)
+    device, description = find_device(options.device)
     print(f"{device}: {description}" + (f"; using {options.threads}" if device == "cpu" else ""))
     if device == "cpu" and (load := os.getloadavg()[0]) > len(os.sched_getaffinity(0)) / 2:
         print(f"warning: the load average is {load:.1f}; ratios mean little on a busy machine")
@@ -272,6 +272,7 @@ def main() -> int:
         settings = Settings(
             sarek_run,
             device,
+            kind_of(device, description),
             options.threads,
             options.repeat,
             options.scale,
@@ -280,7 +281,7 @@ def main() -> int:
         )
         workloads = []
         for workload in (BY_NAME[name] for name in options.workloads or BY_NAME):
-            if settings.kind in workload.sizes:
+            if settings.sized_as in workload.sizes:
                 workloads.append(workload)
             elif options.workloads:
                 print(f"skipping {workload.name}: it has no size for {device}")

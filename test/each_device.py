@@ -3,12 +3,12 @@
     RUN: %on-each-device sarek-run %s | FileCheck %s
 
 runs once for each device, with `--device` added to every `sarek-run` on the line.
-`%on-each-compiled-device` leaves out the interpreters.
+`%on-each-compiled-device` leaves out the interpreters. On lavapipe, whose subgroups follow its
+vector width, a program that reduces or scans also runs with subgroups of 4 and 16.
 """
 
 import os
 import re
-import subprocess
 from collections.abc import Iterator
 
 import lit.formats
@@ -16,35 +16,39 @@ import lit.Test
 from lit import TestRunner
 
 INTERPRETED = ["interp", "interp:cuda"]
-COMPILED = ["cpu", "cuda"]
+COMPILED = ["cpu", "cuda", "vulkan"]
 
 MARKER = re.compile(r"%on-each-(compiled-)?device\b *")
 SAREK_RUN = re.compile(r"(?<![\w./-])sarek-run(?=\s|$)")
+USES_SUBGROUPS = re.compile(r"\bsarek\.(reduce|scan)\b")
 
 
-def has_cuda(sarek_run: str) -> bool:
-    if not os.path.exists(sarek_run):
-        return False
-    listing = subprocess.run([sarek_run, "--list-devices"], capture_output=True, text=True)
-    return re.search(r"^\s*cuda:\d", listing.stdout, re.MULTILINE) is not None
-
-
-def devices_to_test(sarek_run: str) -> list[str]:
+def devices_to_test(listed: dict[str, str]) -> list[str]:
     """The devices that SAREK_TEST_DEVICES names, or else all that are present."""
-    present = [d for d in INTERPRETED + COMPILED if d != "cuda" or has_cuda(sarek_run)]
+    present = [*INTERPRETED, "cpu", *(gpu for gpu in ("cuda", "vulkan") if f"{gpu}:0" in listed)]
     chosen = os.environ.get("SAREK_TEST_DEVICES", "").replace(",", " ").split()
     for device in chosen:
         if device not in present:
             raise ValueError(f"SAREK_TEST_DEVICES names {device}, which is not one of {present}")
-    return chosen or present
+    return chosen or [device for device in present if device != "vulkan"]
 
 
 class EachDeviceTest(lit.formats.ShTest):
-    def __init__(self, devices: list[str]) -> None:
+    def __init__(self, devices: list[str], lavapipe: bool) -> None:
         super().__init__()
         self.devices = devices
+        self.lavapipe = lavapipe
 
-    def repeat(self, line: str) -> Iterator[str]:
+    def runners(self, device: str, source: str) -> Iterator[tuple[str, str]]:
+        """What to call each run on a device, and what stands for `sarek-run` in it."""
+        command = f"sarek-run --device {device}"
+        yield device, command
+        if device == "vulkan" and self.lavapipe and USES_SUBGROUPS.search(source):
+            for size in (4, 16):
+                width = f"LP_NATIVE_VECTOR_WIDTH={32 * size}"
+                yield f"vulkan with subgroups of {size}", f"env {width} {command}"
+
+    def repeat(self, line: str, source: str) -> Iterator[str]:
         marker = MARKER.search(line)
         if not marker:
             yield line
@@ -52,8 +56,9 @@ class EachDeviceTest(lit.formats.ShTest):
         place, command = re.fullmatch(TestRunner.kPdbgRegex, MARKER.sub("", line)).groups()
         for device in self.devices:
             if device in COMPILED or not marker.group(1):
-                on_device = SAREK_RUN.sub(f"sarek-run --device {device}", command)
-                yield TestRunner.buildPdbgCommand(f"{place} on {device}", on_device)
+                for name, runner in self.runners(device, source):
+                    on_device = SAREK_RUN.sub(runner, command)
+                    yield TestRunner.buildPdbgCommand(f"{place} on {name}", on_device)
 
     def execute(self, test, lit_config):
         if test.config.unsupported:
@@ -66,7 +71,9 @@ class EachDeviceTest(lit.formats.ShTest):
         substitutions = TestRunner.getDefaultSubstitutions(test, folder, base)
         features = dict.fromkeys(test.config.available_features, True)
         lines = TestRunner.applySubstitutions(script, substitutions, features)
-        lines = [repeated for line in lines for repeated in self.repeat(line)]
+        with open(test.getSourcePath(), encoding="utf-8", errors="replace") as file:
+            source = file.read()
+        lines = [repeated for line in lines for repeated in self.repeat(line, source)]
         if not lines:
             return lit.Test.Result(lit.Test.UNSUPPORTED, "None of the test's devices is chosen")
         return TestRunner._runShTest(test, lit_config, False, lines, base)

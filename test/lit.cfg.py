@@ -8,19 +8,22 @@ source = os.path.dirname(os.path.abspath(__file__))
 sys.path.insert(0, source)
 
 from each_device import EachDeviceTest, devices_to_test  # noqa: E402
+from vulkan_environment import list_devices, vulkan_environment  # noqa: E402
 
 if "build" not in lit_config.params:
     lit_config.fatal("run the tests with build/bin/sarek-lit")
 build = lit_config.params["build"]
 tools = os.path.join(build, "bin")
+sarek_run = os.path.join(tools, "sarek-run")
+listed = list_devices(sarek_run)
 
 try:
-    devices = devices_to_test(os.path.join(tools, "sarek-run"))
+    devices = devices_to_test(listed)
 except ValueError as error:
     lit_config.fatal(str(error))
 
 config.name = "Sarek"
-config.test_format = EachDeviceTest(devices)
+config.test_format = EachDeviceTest(devices, lavapipe="llvmpipe" in listed.get("vulkan:0", ""))
 config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = source
@@ -29,13 +32,14 @@ config.test_exec_root = os.path.join(build, "test-output")
 config.environment["PATH"] = os.pathsep.join([tools, config.environment["PATH"]])
 config.environment["SAREK_VERIFY_STEPS"] = "1"
 config.environment["SAREK_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
+config.environment.update(vulkan_environment(sarek_run))
+if "vulkan" in devices and "SAREK_VULKAN_VALIDATE" not in config.environment:
+    lit_config.note("Vulkan's validation layers are not installed")
 for name in ("CUDA_VISIBLE_DEVICES", "HOME", "PYTHONPATH"):
     if name in os.environ:
         config.environment[name] = os.environ[name]
 
 config.substitutions.append(("%python", sys.executable))
 config.substitutions.append(("%examples", os.path.join(os.path.dirname(source), "examples")))
-if "cuda" in devices:
-    config.available_features.add("cuda")
-if shutil.which("ptxas"):
-    config.available_features.add("ptxas")
+config.available_features.update({"cuda", "vulkan"} & set(devices))
+config.available_features.update(filter(shutil.which, ("ptxas", "glslangValidator", "spirv-val")))

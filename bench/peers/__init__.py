@@ -10,6 +10,7 @@ import ctypes
 import hashlib
 import importlib
 import importlib.util
+import json
 import os
 import platform
 import shutil
@@ -24,6 +25,7 @@ from typing import Protocol
 
 import numpy as np
 
+from tool import find_sarek_run, list_devices, program_for
 from workloads import Array, Workload
 
 FOLDER = Path(__file__).resolve().parent
@@ -36,7 +38,7 @@ class Peer(Protocol):
 
     @property
     def device(self) -> str:
-        """Either "cpu" or "cuda"."""
+        """What it is a peer for: "cpu", "cuda" or "vulkan"."""
 
     def lacks(self) -> str | None:
         """What would have to be installed for this peer to run."""
@@ -153,6 +155,37 @@ class Framework:
         return milliseconds, [result]
 
 
+@dataclass(frozen=True)
+class SarekOnCuda:
+    """The same program on the same GPU, which shows what Vulkan itself costs."""
+
+    name: str = "sarek-cuda"
+    device: str = "vulkan"
+
+    def lacks(self) -> str | None:
+        return None if "cuda:0" in list_devices() else "an NVIDIA GPU"
+
+    def has(self, workload: Workload) -> bool:
+        return "cuda" in workload.sizes
+
+    def prepare(self, workloads: Sequence[Workload], folder: Path) -> None:
+        """sarek-run compiles before it times."""
+
+    def run(
+        self, workload: Workload, size: int, arguments: Sequence[Array], repeat: int, folder: Path
+    ) -> tuple[float, list[Array]]:
+        report = folder / "peer-report.json"
+        files = [folder / f"peer-{position}.npy" for position in range(len(workload.results(size)))]
+        command = [find_sarek_run(), str(program_for(workload.name)), "--no-cache", "--device=cuda"]
+        command += [f"--repeat={repeat}", f"--report={report}"]
+        command += [f"--input={x.filename}" for x in arguments if isinstance(x, np.memmap)]
+        subprocess.run([*command, *(f"--output={file}" for file in files)], check=True)
+        results = [np.load(file, mmap_mode="r") for file in files]
+        for file in files:
+            file.unlink()
+        return json.loads(report.read_text())["run_ms"], results
+
+
 def median_milliseconds(run_to_completion: Callable[[], object], repeat: int) -> float:
     """The caller has done the warm-up."""
     return 1000 * statistics.median(timeit.repeat(run_to_completion, number=1, repeat=repeat))
@@ -180,6 +213,7 @@ PEERS: list[Peer] = [
     ),
     Framework("torch", "cuda", "torch"),
     Framework("jax", "cuda", "jax"),
+    SarekOnCuda(),
     Compiled(
         "openmp",
         "cpu",

@@ -22,7 +22,8 @@ Error parseCount(StringRef text, unsigned most, unsigned &count) {
 Error parseDevice(StringRef name, std::string &device) {
   if (!Regex("^(auto|cpu|interp(:cuda)?|(cuda|vulkan)(:[0-9]+)?)$").match(name))
     return createStringError(
-        "expected auto, cpu, cuda, cuda:N, interp or interp:cuda, but found '" + name + "'");
+        "expected auto, cpu, cuda, cuda:N, vulkan, vulkan:N, interp or interp:cuda, but found '" +
+        name + "'");
   device = name;
   return Error::success();
 }
@@ -47,7 +48,7 @@ struct Flag {
 };
 
 constexpr Flag flags[] = {
-    {"--device", "NAME", "auto (the default), cpu, cuda, cuda:N, interp or interp:cuda",
+    {"--device", "NAME", "auto (the default), cpu, cuda[:N], vulkan[:N], interp or interp:cuda",
      [](CommandLine &line, StringRef name) { return parseDevice(name, line.device); }},
     {"--entry", "NAME", "the function to run; main by default",
      [](CommandLine &line, StringRef name) { return set(line.entry, name.str()); }},
