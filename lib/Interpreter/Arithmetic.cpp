@@ -49,6 +49,38 @@ uint64_t Format::fromReal(double value) const {
   return roundTo(*this, APFloat(value), APFloat::rmNearestTiesToEven);
 }
 
+static llvm::RoundingMode roundingOf(arith::RoundingMode mode) {
+  switch (mode) {
+  case arith::RoundingMode::to_nearest_even:
+    return llvm::RoundingMode::NearestTiesToEven;
+  case arith::RoundingMode::to_nearest_away:
+    return llvm::RoundingMode::NearestTiesToAway;
+  case arith::RoundingMode::downward:
+    return llvm::RoundingMode::TowardNegative;
+  case arith::RoundingMode::upward:
+    return llvm::RoundingMode::TowardPositive;
+  case arith::RoundingMode::toward_zero:
+    return llvm::RoundingMode::TowardZero;
+  }
+  llvm_unreachable("every mode is handled");
+}
+
+static unsigned modeOf(Operation *op) {
+  if (auto compare = dyn_cast<arith::CmpIOp>(op))
+    return static_cast<unsigned>(compare.getPredicate());
+  if (auto compare = dyn_cast<arith::CmpFOp>(op))
+    return static_cast<unsigned>(compare.getPredicate());
+  auto truncate = dyn_cast<arith::TruncFOp>(op);
+  std::optional<arith::RoundingMode> mode = truncate ? truncate.getRoundingmode() : std::nullopt;
+  return static_cast<unsigned>(roundingOf(mode.value_or(arith::RoundingMode::to_nearest_even)));
+}
+
+Signature Signature::of(OpResult result) {
+  Operation *op = result.getOwner();
+  return {Format::of(op->getOperands().front().getType()),
+          Format::of(op->getOperands().back().getType()), Format::of(result.getType()), modeOf(op)};
+}
+
 using In = const Operands &;
 
 static unsigned width(In in) { return in.signature.first.width; }

@@ -2,7 +2,7 @@
 #ifndef SAREK_INTERPRETER_ARITHMETIC_H
 #define SAREK_INTERPRETER_ARITHMETIC_H
 
-#include "mlir/IR/Types.h"
+#include "mlir/IR/Value.h"
 #include "llvm/ADT/APFloat.h"
 
 namespace sarek::interp {
@@ -26,6 +26,8 @@ struct Format {
 
 /// What an op fixes before it runs.
 struct Signature {
+  static Signature of(mlir::OpResult result);
+
   Format first, last, result;
   /// A comparison's predicate, or a truncation's `llvm::RoundingMode`.
   unsigned mode = 0;

@@ -1,9 +1,8 @@
 // Sarek's array ops, and the nests that they become.
 #include "Sarek/IR/ArrayOps.h"
 
-#include "Interpreter/Decoder.h"
+#include "Interpreter/EmptyMap.h"
 #include "Sarek/IR/NestOps.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -129,79 +128,16 @@ static Data readAll(Thread &t, ArrayRef<Slot> inputs, int64_t index) {
   return values;
 }
 
-namespace {
-
-/// Finds the sizes that the rows of a map would have, from its inputs and the values around it,
-/// without running its body. What cannot be found that way is 0.
-struct SizesWithoutRows {
-  using Size = std::function<int64_t(Thread &)>;
-
-  static Size constant(int64_t size) {
-    return [=](Thread &) { return size; };
-  }
-
-  bool isOutside(Value value) { return !map.getRegion().isAncestor(value.getParentRegion()); }
-
-  Size valueOf(Value index) {
-    if (isOutside(index))
-      return [slot = d.slot(index)](Thread &t) { return std::max<int64_t>(t.index(slot), 0); };
-    if (auto dim = index.getDefiningOp<tensor::DimOp>()) {
-      std::optional<int64_t> dimension = dim.getConstantIndex();
-      if (dimension && *dimension >= 0 && *dimension < dim.getSource().getType().getRank())
-        return sizeOf(dim.getSource(), *dimension);
-    }
-    return constant(std::max<int64_t>(getConstantIntValue(index).value_or(0), 0));
-  }
-
-  Size sizeOf(Value array, unsigned dimension) {
-    auto type = cast<ShapedType>(array.getType());
-    if (!type.isDynamicDim(dimension))
-      return constant(type.getDimSize(dimension));
-    if (isOutside(array))
-      return [=, slot = d.slot(array)](Thread &t) { return t.array(slot).sizes[dimension]; };
-    if (auto row = dyn_cast<BlockArgument>(array)) {
-      auto owner = dyn_cast<MapOp>(row.getOwner()->getParentOp());
-      return owner ? sizeOf(owner.getInputs()[row.getArgNumber()], dimension + 1) : constant(0);
-    }
-
-    Operation *op = array.getDefiningOp();
-    unsigned number = cast<OpResult>(array).getResultNumber();
-    if (auto inner = dyn_cast<MapOp>(op); inner && dimension > 0)
-      return sizeOf(inner.getBody()->getTerminator()->getOperand(number), dimension - 1);
-    if (isa<MapOp, tensor::CastOp>(op))
-      return sizeOf(op->getOperand(0), dimension);
-    if (isa<ScanOp, ReduceOp>(op))
-      return sizeOf(op->getOperand(number), dimension + isa<ReduceOp>(op));
-    if (isa<IotaOp, ReplicateOp>(op))
-      return dimension == 0 ? valueOf(op->getOperand(0)) : sizeOf(op->getOperand(1), dimension - 1);
-    if (op->hasTrait<OpTrait::Elementwise>())
-      return sizeOf(op->getOperands().back(), dimension);
-    return constant(0);
-  }
-
-  Decoder &d;
-  MapOp map;
-};
-
-} // namespace
-
 static void decode(Decoder &d, MapOp op) {
   Slots inputs = d.slots(op.getInputs());
   SmallVector<Output> outputs = outputsOf(d, op);
   Body body = d.decodeBody(op.getRegion());
-  SmallVector<SmallVector<SizesWithoutRows::Size>> rowSizes(outputs.size());
-  for (auto [number, row] : llvm::enumerate(op.getBody()->getTerminator()->getOperands()))
-    for (unsigned dimension = 0; dimension + 1 < outputs[number].shape.size(); ++dimension)
-      rowSizes[number].push_back(SizesWithoutRows{d, op}.sizeOf(row, dimension));
-
+  EmptyMap empty(d, op);
   d.emit([=](Thread &t) {
     std::optional<int64_t> length = commonLength(t, inputs);
-    for (size_t number = 0; length == 0 && number < outputs.size(); ++number) {
-      Sizes sizes = {0};
-      for (const SizesWithoutRows::Size &size : rowSizes[number])
-        sizes.push_back(size(t));
-      outputs[number].start(t, sizes);
-    }
+    if (length == 0)
+      for (auto [output, sizes] : llvm::zip(outputs, empty.resultSizes(t)))
+        output.start(t, sizes);
     for (int64_t index = 0, end = length.value_or(0); index < end; ++index) {
       t.assign(body.arguments, readAll(t, inputs, index));
       if (!t.runBody(body.entry))

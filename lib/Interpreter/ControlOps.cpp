@@ -133,6 +133,8 @@ static void emitAssert(Decoder &d, Value condition, StringRef message, ValueRang
   d.emit([condition = d.slot(condition), message, values](Thread &t) {
     if (t.bits(condition))
       return;
+    if (message.empty() && t.lane)
+      return t.stop(Thread::State::Finished);
     std::string text;
     StringRef rest = message;
     for (auto [slot, format] : values) {

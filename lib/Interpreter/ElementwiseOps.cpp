@@ -23,32 +23,6 @@ struct Computation {
 
 } // namespace
 
-static llvm::RoundingMode roundingOf(arith::RoundingMode mode) {
-  switch (mode) {
-  case arith::RoundingMode::to_nearest_even:
-    return llvm::RoundingMode::NearestTiesToEven;
-  case arith::RoundingMode::to_nearest_away:
-    return llvm::RoundingMode::NearestTiesToAway;
-  case arith::RoundingMode::downward:
-    return llvm::RoundingMode::TowardNegative;
-  case arith::RoundingMode::upward:
-    return llvm::RoundingMode::TowardPositive;
-  case arith::RoundingMode::toward_zero:
-    return llvm::RoundingMode::TowardZero;
-  }
-  llvm_unreachable("every mode is handled");
-}
-
-static unsigned modeOf(Operation *op) {
-  if (auto compare = dyn_cast<arith::CmpIOp>(op))
-    return static_cast<unsigned>(compare.getPredicate());
-  if (auto compare = dyn_cast<arith::CmpFOp>(op))
-    return static_cast<unsigned>(compare.getPredicate());
-  auto truncate = dyn_cast<arith::TruncFOp>(op);
-  std::optional<arith::RoundingMode> mode = truncate ? truncate.getRoundingmode() : std::nullopt;
-  return static_cast<unsigned>(roundingOf(mode.value_or(arith::RoundingMode::to_nearest_even)));
-}
-
 /// Emits the array of `combine(thread, elements)`, where `elements` has one from each operand.
 template <typename Combine>
 static void emitEachElement(Decoder &d, OpResult result, Combine combine) {
@@ -77,9 +51,7 @@ static void decode(Decoder &d, OpResult result, const ScalarOp &scalarOp) {
   Operation *op = result.getOwner();
   Computation compute = {.function = result.getResultNumber() == 0 ? scalarOp.compute
                                                                    : scalarOp.computeSecond,
-                         .signature = {Format::of(op->getOperands().front().getType()),
-                                       Format::of(op->getOperands().back().getType()),
-                                       Format::of(result.getType()), modeOf(op)},
+                         .signature = Signature::of(result),
                          .divides = scalarOp.divides};
   if (isa<ShapedType>(result.getType()))
     return emitEachElement(d, result, [=](Thread &t, const Datum *elements) {

@@ -145,6 +145,22 @@ static void decodeReinterpretCast(Decoder &d, memref::ReinterpretCastOp op) {
   });
 }
 
+static void decodeMetadata(Decoder &d, memref::ExtractStridedMetadataOp op) {
+  d.emit([source = d.slot(op.getSource()), base = d.slot(op.getBaseBuffer()),
+          offset = d.slot(op.getOffset()), sizes = d.slots(ValueRange(op.getSizes())),
+          strides = d.slots(ValueRange(op.getStrides()))](Thread &t) {
+    const Array &view = t.array(source);
+    t[base].array = view.view();
+    t.array(base).offset = 0;
+    t.array(base).reshape({});
+    t.bits(offset) = view.offset / view.element.bytes;
+    for (size_t dimension = 0; dimension < sizes.size(); ++dimension) {
+      t.bits(sizes[dimension]) = view.sizes[dimension];
+      t.bits(strides[dimension]) = view.strides[dimension] / view.element.bytes;
+    }
+  });
+}
+
 static void decodeReinterpret(Decoder &d, ReinterpretOp op) {
   d.emitArray(op,
               [source = d.slot(op.getSource()),
@@ -174,6 +190,7 @@ bool sarek::interp::decodeViewOp(Decoder &d, Operation *op) {
       .Case<tensor::ExpandShapeOp, memref::ExpandShapeOp>(
           [&](auto expand) { decodeExpand(d, expand); })
       .Case([&](memref::ReinterpretCastOp cast) { decodeReinterpretCast(d, cast); })
+      .Case([&](memref::ExtractStridedMetadataOp metadata) { decodeMetadata(d, metadata); })
       .Case([&](ReinterpretOp reinterpret) { decodeReinterpret(d, reinterpret); })
       .Default([&](Operation *) { isKnown = false; });
   return isKnown;

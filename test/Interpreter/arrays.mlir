@@ -117,3 +117,32 @@ func.func @in_place() -> index {
   %last = tensor.extract %full[%c999] : tensor<1000xindex>
   return %last : index
 }
+
+// With no rows, an inner size is kept if it follows from shapes and from the values around the map.
+// RUN: sarek-run %s --device interp --entry no_rows --input random:0x3 --input 4 | FileCheck %s --check-prefix=FOLLOWS
+// RUN: sarek-run %s --device interp --entry no_rows --input random:0x3 --input -9 | FileCheck %s --check-prefix=NEGATIVE
+// FOLLOWS: [7, 0]
+// NEGATIVE: [0, 0]
+func.func @no_rows(%m: tensor<?x?xindex>, %more: index) -> tensor<2xindex> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r:2 = sarek.map ins(%m : tensor<?x?xindex>) -> (tensor<?x?xindex>, tensor<?x?xindex>) (%row: tensor<?xindex>) {
+    %longer = func.call @longer(%row, %more) : (tensor<?xindex>, index) -> tensor<?xindex>
+    %first = tensor.extract %row[%c0] : tensor<?xindex>
+    %unknown = sarek.iota %first : tensor<?xindex>
+    sarek.yield %longer, %unknown : tensor<?xindex>, tensor<?xindex>
+  }
+  %known = tensor.dim %r#0, %c1 : tensor<?x?xindex>
+  %unknown = tensor.dim %r#1, %c1 : tensor<?x?xindex>
+  %sizes = tensor.from_elements %known, %unknown : tensor<2xindex>
+  return %sizes : tensor<2xindex>
+}
+
+func.func @longer(%x: tensor<?xindex>, %more: index) -> tensor<?xindex> {
+  %c0 = arith.constant 0 : index
+  %n = tensor.dim %x, %c0 : tensor<?xindex>
+  %length = arith.addi %n, %more : index
+  %numbers = sarek.iota %length : tensor<?xindex>
+  %squares = arith.muli %numbers, %numbers : tensor<?xindex>
+  return %squares : tensor<?xindex>
+}

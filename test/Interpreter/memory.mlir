@@ -72,3 +72,32 @@ func.func @views(%m: memref<2x3xi32>) -> (tensor<2x3xi32>, memref<6xi32>) {
   %flat = memref.collapse_shape %m [[0, 1]] : memref<2x3xi32> into memref<6xi32>
   return %before, %flat : tensor<2x3xi32>, memref<6xi32>
 }
+
+// RUN: sarek-run %s --device interp --entry metadata --input random:4x6 | FileCheck %s --check-prefix=METADATA
+// METADATA: [8, 2, 3, 12, 1]
+func.func @metadata(%m: memref<4x6xf32>) -> tensor<5xindex> {
+  %part = memref.subview %m[1, 2] [2, 3] [2, 1] : memref<4x6xf32> to memref<2x3xf32, strided<[12, 1], offset: 8>>
+  %base, %numbers:5 = memref.extract_strided_metadata %part
+      : memref<2x3xf32, strided<[12, 1], offset: 8>> -> memref<f32>, index, index, index, index, index
+  %all = tensor.from_elements %numbers#0, %numbers#1, %numbers#2, %numbers#3, %numbers#4 : tensor<5xindex>
+  return %all : tensor<5xindex>
+}
+
+// An assertion with no message ends its thread, and the run goes on.
+// RUN: sarek-run %s --device interp --entry quiet --input '[true, false, true]' | FileCheck %s --check-prefix=QUIET
+// QUIET: [1, 0, 1]
+sarek.kernel @mark(%goes_on: memref<3xi1>, %marks: memref<3xi32>) {
+  %one = arith.constant 1 : i32
+  %i = sarek.global_id x
+  %mine = memref.load %goes_on[%i] : memref<3xi1>
+  sarek.assert %mine, ""
+  memref.store %one, %marks[%i] : memref<3xi32>
+  sarek.return
+}
+
+func.func @quiet(%goes_on: memref<3xi1>) -> memref<3xi32> {
+  %c3 = arith.constant 3 : index
+  %marks = memref.alloc() : memref<3xi32>
+  sarek.launch @mark range(%c3) args(%goes_on, %marks : memref<3xi1>, memref<3xi32>)
+  return %marks : memref<3xi32>
+}

@@ -1,8 +1,10 @@
 #include "Dialect/Transforms/Simplify.h"
 
 #include "Sarek/IR/NestOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/CSE.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
@@ -37,13 +39,23 @@ void sarek::simplify(Operation *root) {
   }
 }
 
+/// Upstream calls these speculatable, but they may be safe only under the conditions around them.
+static bool mayFault(Operation *op) {
+  if (isa<arith::RemUIOp, arith::RemSIOp, arith::FloorDivSIOp>(op)) {
+    APInt divisor;
+    return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
+           !divisor.isStrictlyPositive();
+  }
+  return isa<tensor::ExtractOp>(op);
+}
+
 void sarek::hoistInvariants(Operation *root) {
   root->walk([](Operation *op) {
     auto loop = op->getParentOfType<FusedOp>();
-    // A read calls itself speculatable, but may be safe only under the conditions around it. Float
-    // work stays with the device that the user chose, whose rounding may differ from the host's.
+    // Float work stays with the device that the user chose, whose rounding may differ from the
+    // host's.
     if (!loop || op->getNumRegions() != 0 || op->getNumResults() != 1 || !isPure(op) ||
-        isa<tensor::ExtractOp>(op) || isa<SarekDialect>(op->getDialect()) ||
+        mayFault(op) || isa<SarekDialect>(op->getDialect()) ||
         isa<FloatType>(op->getResult(0).getType()))
       return;
     auto isOutside = [&](Value value) {

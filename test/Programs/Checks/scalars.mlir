@@ -67,3 +67,24 @@ func.func @shift(%x: tensor<?xi32>, %counts: tensor<?xindex>) -> tensor<?xi32> {
   }
   return %r : tensor<?xi32>
 }
+
+// A division that is the same for every element stays under the condition that makes it safe.
+// RUN: %on-each-device sarek-run %s --entry guarded --input '[1, 2]' --input 7 --input 0 | FileCheck %s --match-full-lines --check-prefix=GUARDED
+// GUARDED: [1, 2]
+func.func @guarded(%x: tensor<?xi32>, %dividend: i32, %divisor: i32) -> tensor<?xi32> {
+  %zero = arith.constant 0 : i32
+  %divides = arith.cmpi ne, %divisor, %zero : i32
+  %r = sarek.map ins(%x : tensor<?xi32>) -> tensor<?xi32> (%a: i32) {
+    %b = scf.if %divides -> i32 {
+      %rest = arith.remui %dividend, %divisor : i32
+      %floor = arith.floordivsi %dividend, %divisor : i32
+      %both = arith.addi %rest, %floor : i32
+      %product = arith.muli %a, %both : i32
+      scf.yield %product : i32
+    } else {
+      scf.yield %a : i32
+    }
+    sarek.yield %b : i32
+  }
+  return %r : tensor<?xi32>
+}

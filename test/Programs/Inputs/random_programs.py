@@ -167,6 +167,15 @@ class Generator:
             self.write(f"scf.yield {typed([self.constant(element, 0)])}")
         return result
 
+    def guarded_division(self, a: Value, b: Value) -> Value:
+        result, zero = self.fresh(a.element), self.constant(a.element, 0)
+        divides = self.define("i1", f"arith.cmpi ne, {b}, {zero} : {b.type}")
+        with self.region(f"{result} = scf.if {divides} -> {a.type}", []):
+            self.write(f"scf.yield {typed([self.binary(self.random.choice(DIVISIONS), a, b)])}")
+        with self.region("else", []):
+            self.write(f"scf.yield {typed([a])}")
+        return result
+
     def scalar(self, element: str, budget: int) -> Value:
         def operand() -> Value:
             return self.scalar(element, self.random.randrange(budget))
@@ -189,6 +198,8 @@ class Generator:
             case 4 if element in INTEGERS:
                 odd = self.binary("ori", operand(), self.constant(element, 1))
                 return self.binary(self.random.choice(DIVISIONS), operand(), odd)
+            case 5 if element in INTEGERS:
+                return self.guarded_division(operand(), operand())
         return self.binary(self.random.choice(ops), operand(), operand())
 
     # Arrays
@@ -201,6 +212,31 @@ class Generator:
             yielded = [self.scalar(element, self.random.randint(1, 3)) for element in elements]
             self.write(f"sarek.yield {typed(yielded)}")
         return results
+
+    def stencil(self) -> Value:
+        """Reads an array at a function of the position, where that lies inside it."""
+        array, position = self.pick(True), self.fresh("index")
+        result = self.fresh(array.element, True)
+        positions = self.define("index", "sarek.iota %n : tensor<?xindex>", True)
+        header = f"{result} = sarek.map ins({typed([positions])}) -> {array.type}"
+        with self.region(f"{header} ({declared([position])})", []):
+            index = position
+            for _ in range(self.random.randint(0, 2)):
+                number = self.constant("index", self.random.randint(1, 3))
+                pair = [index, self.random.choice([number, Value("%n", "index")])]
+                op = self.random.choice(["addi", "subi", "subi", "muli", "minsi", "divui", "remui"])
+                if op == "subi":
+                    self.random.shuffle(pair)
+                index = self.binary(op, *pair)
+            is_inside = self.define("i1", f"arith.cmpi ult, {index}, %n : index")
+            found = self.fresh(array.element)
+            with self.region(f"{found} = scf.if {is_inside} -> {found.type}", []):
+                read = self.define(array.element, f"tensor.extract {array}[{index}] : {array.type}")
+                self.write(f"scf.yield {typed([read])}")
+            with self.region("else", []):
+                self.write(f"scf.yield {typed([self.scalar(array.element, 0)])}")
+            self.write(f"sarek.yield {typed([found])}")
+        return result
 
     def array(self, element: str) -> Value:
         array = self.pick(True)
@@ -245,7 +281,7 @@ class Generator:
 
     def step(self) -> list[Value]:
         element = self.any_element()
-        match self.random.randrange(14):
+        match self.random.randrange(16):
             case 0 | 1:
                 return self.combine("reduce")
             case 2 | 3 | 4:
@@ -267,6 +303,8 @@ class Generator:
             case 9 if self.depth < 3:
                 like = self.pick(True)
                 return [self.branch(like, lambda: self.array_after_steps(like.element))]
+            case 10 | 11:
+                return [self.stencil()]
         inputs = [self.pick(True) for _ in range(self.random.randint(1, 3))]
         return self.map(inputs, [self.any_element() for _ in range(self.random.randint(1, 2))])
 
@@ -283,7 +321,8 @@ class Generator:
             self.write(f"%n = tensor.dim {arguments[0]}, %c0 : {arguments[0].type}")
             self.write("%has_elements = arith.cmpi ne, %n, %c0 : index")
             self.steps(self.random.randint(3, 7))
-            results = [self.visible[-1], *self.random.choices(self.visible, k=2)]
+            made = self.visible[len(arguments) :]
+            results = [made[-1], *self.random.choices(made, k=2), self.random.choice(self.visible)]
             self.write(f"return {typed(results)}")
         header = f"func.func @main({declared(arguments)}) -> ({types(results)})"
         return header + "\n".join(self.lines), arguments, results
