@@ -88,8 +88,11 @@ static Real integerToFloat(Emitter &e, Scalar integer, bool isSigned, FloatType 
 static Real integerToHalf(Emitter &e, Scalar integer, bool isSigned, FloatType type,
                           const Target &target) {
   unsigned width = getElementTypeOrSelf(integer).getIntOrFloatBitWidth();
+  // LLVM would merge two casts into one from `i1` to `bf16`, where NVPTX loses the sign.
+  if (type.isBF16() && width <= 16)
+    return roundToBFloat(integerToFloat(e, integer, isSigned, e.getF32Type()));
   // An integer that `f32` does not hold exactly is infinite as `f16` either way.
-  if (type.isF16() || width <= 16)
+  if (type.isF16())
     return roundToNearest(integerToFloat(e, integer, isSigned, e.getF32Type()), type, target);
   Real wide = integerToFloat(e, integer, isSigned, e.getF64Type());
   if (width == 64) {

@@ -33,7 +33,7 @@ static llvm::Error errorFrom(const char *format, Arguments &&...arguments) {
 static bool isCalled(Kind kind) { return kind != Kind::Type && kind != Kind::Record; }
 
 static bool isPassable(Type type) {
-  auto buffer = dyn_cast<BaseMemRefType>(type);
+  auto buffer = dyn_cast<MemRefType>(type);
   return isArray(type) || isElement(buffer ? buffer.getElementType() : type);
 }
 
@@ -45,9 +45,14 @@ static llvm::Error verify(const Entry &entry) {
                                  : errorFrom("'{0}' is {1}: expected a scalar or an aggregate",
                                              entry.name, entry.type);
   auto signature = cast<FunctionType>(entry.type);
-  for (Type type : llvm::concat<const Type>(signature.getInputs(), signature.getResults()))
+  SmallVector<Type> types(signature.getResults());
+  for (Type input : signature.getInputs()) {
+    auto element = dyn_cast<UnrankedMemRefType>(input);
+    types.push_back(element && entry.kind == Kind::Function ? element.getElementType() : input);
+  }
+  for (Type type : types)
     if (!isPassable(type))
-      return errorFrom("'{0}' uses {1}: expected a scalar, an aggregate, or an array of them",
+      return errorFrom("'{0}' uses {1}: expected a scalar, an aggregate, or a ranked array of them",
                        entry.name, type);
   return llvm::Error::success();
 }

@@ -152,6 +152,18 @@ static SetVector<Value> viewsOfLocalArrays(FuncOp function) {
   return views;
 }
 
+/// This step runs before the source is verified, so it may meet what the language lacks.
+static bool canBecomeLoop(Operation *op, ModuleOp module) {
+  auto function = dyn_cast<FuncOp>(op);
+  auto hasPlaceholder = [](Type type) {
+    auto buffer = dyn_cast<MemRefType>(type);
+    return isElement(type) || isArray(type) || (buffer && buffer.isStrided());
+  };
+  return function && op->getParentOp() == module && function.getBody().hasOneBlock() &&
+         llvm::all_of(function.getArgumentTypes(), hasPlaceholder) &&
+         llvm::all_of(function.getResultTypes(), hasPlaceholder);
+}
+
 static LogicalResult verifyOnlyTailCalls(const Cycle &cycle) {
   for (auto [caller, function] : llvm::enumerate(cycle.functions)) {
     SetVector<Value> local = viewsOfLocalArrays(function);
@@ -345,8 +357,14 @@ LogicalResult sarek::lowerTailCalls(ModuleOp module) {
     if (!component.hasCycle())
       continue;
     SmallVector<FuncOp> functions;
-    for (const CallGraphNode *node : *component)
-      functions.push_back(cast<FuncOp>(node->getCallableRegion()->getParentOp()));
+    for (const CallGraphNode *node : *component) {
+      Operation *function = node->getCallableRegion()->getParentOp();
+      if (!canBecomeLoop(function, module))
+        return emitError(function->getLoc(),
+                         "expected a recursive function to be a top-level 'func.func' with one "
+                         "block, over scalars, aggregates and ranked arrays");
+      functions.push_back(cast<FuncOp>(function));
+    }
     llvm::sort(functions, [](FuncOp a, FuncOp b) { return a->isBeforeInBlock(b); });
     if (failed(verifyOnlyTailCalls(cycles.emplace_back(functions))))
       return failure();

@@ -35,8 +35,7 @@ namespace sarek {
 
 /// A tail call is the last op of its function, or of a branch of an `scf.if`, `scf.index_switch` or
 /// `sarek.match` that is itself last, and its results are passed on as they are. Any other
-/// recursion is an error. The module is verified source; nothing in it is folded, since its checks
-/// are still to be inserted.
+/// recursion is an error. Nothing is folded, since the checks are still to be inserted.
 mlir::LogicalResult lowerTailCalls(mlir::ModuleOp module);
 
 } // namespace sarek

@@ -78,3 +78,12 @@ func.func @keeps_its_frame(%outer: memref<?xf32>) {
   func.call @keeps_its_frame(%view) : (memref<?xf32>) -> ()
   return
 }
+
+// -----
+// expected-error @+1 {{expected a recursive function to be a top-level 'func.func' with one block}}
+func.func @branches() {
+  cf.br ^again
+^again:
+  func.call @branches() : () -> ()
+  return
+}
