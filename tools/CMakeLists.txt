@@ -1,2 +1,3 @@
+add_subdirectory(Support)
 add_subdirectory(sarek-opt)
 add_subdirectory(sarek-run)

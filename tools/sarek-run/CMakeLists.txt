@@ -1,1 +1,1 @@
-sarek_tool(sarek-run USES SarekCompiler)
+sarek_tool(sarek-run USES SarekToolSupport)

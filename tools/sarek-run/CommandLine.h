@@ -29,7 +29,6 @@ struct CommandLine {
   unsigned repeat = 0;
 };
 
-/// LLVM's parser is not used: its options are global, so it would accept hundreds of LLVM's own.
 llvm::Expected<CommandLine> parseCommandLine(llvm::ArrayRef<const char *> arguments);
 
 void printHelp(llvm::raw_ostream &out);

@@ -1,17 +1,14 @@
 #include "Backend.h"
 #include "CommandLine.h"
 #include "Inputs.h"
-#include "Outputs.h"
 
-#include "Compiler/Source.h"
-#include "Sarek/IR/Dialect.h"
-#include "Sarek/Registry.h"
+#include "Support/Outputs.h"
+#include "Support/Tool.h"
 #include "Values/Literal.h"
 #include "Values/Npy.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
-#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -19,16 +16,9 @@ using llvm::Error;
 using llvm::Expected;
 using llvm::formatv;
 
+const char *const sarek::toolName = "sarek-run";
+
 namespace {
-
-enum ExitStatus : uint8_t { Success = 0, ProgramError = 1, UsageError = 2 };
-
-ExitStatus fail(ExitStatus status, Error error) {
-  std::string message = toString(std::move(error));
-  bool isLocated = llvm::Regex("^([^\n]*: )?error: ").match(message);
-  llvm::errs() << (isLocated ? "" : "sarek-run: error: ") << message << "\n";
-  return status;
-}
 
 Expected<func::FuncOp> findEntry(ModuleOp module, StringRef name, StringRef file) {
   SmallVector<StringRef> others;
@@ -161,34 +151,14 @@ ExitStatus execute(const CommandLine &line, func::FuncOp entry, const Backend &b
 }
 
 ExitStatus runProgram(const CommandLine &line) {
-  DialectRegistry dialects;
-  registerDialects(dialects);
-  // The threads of MLIR's pool would not have a deep stack.
-  MLIRContext context(dialects, MLIRContext::Threading::DISABLED);
-  context.loadAllAvailableDialects();
-  SourceParser parser(context);
-
-  for (const std::string &path : line.libraries) {
-    Expected<std::unique_ptr<llvm::MemoryBuffer>> source = readSource(path);
-    if (!source)
-      return fail(UsageError, source.takeError());
-    OwningOpRef<ModuleOp> library = parser.parse(std::move(*source));
-    if (!library || failed(Registry::of(context).addLibrary(*library)))
-      return ProgramError;
-  }
-
-  Expected<std::unique_ptr<llvm::MemoryBuffer>> source = readSource(line.program);
-  if (!source)
-    return fail(UsageError, source.takeError());
-  if ((*source)->getBuffer().trim().empty())
-    return fail(UsageError, llvm::createStringError("'" + line.program + "' is empty"));
-  OwningOpRef<ModuleOp> module = parser.parse(std::move(*source));
-  if (!module)
-    return ProgramError;
+  SourceProgram program;
+  if (ExitStatus status = program.load(line.program, line.libraries))
+    return status;
+  ModuleOp module = *program.module;
 
   CompileOptions options{.unchecked = line.unchecked};
   options.entry = line.entry.value_or(options.entry);
-  Expected<func::FuncOp> entry = findEntry(*module, options.entry, line.program);
+  Expected<func::FuncOp> entry = findEntry(module, options.entry, line.program);
   if (!entry)
     return fail(UsageError, entry.takeError());
   if (failed(checkSignature(*entry)))
@@ -197,7 +167,7 @@ ExitStatus runProgram(const CommandLine &line) {
   Expected<Backend> backend = Backend::open(line.device, line.threads);
   if (!backend)
     return fail(UsageError, backend.takeError());
-  std::unique_ptr<Executable> executable = backend->prepare(*module, options);
+  std::unique_ptr<Executable> executable = backend->prepare(module, options);
   return executable ? execute(line, *entry, *backend, *executable) : ProgramError;
 }
 

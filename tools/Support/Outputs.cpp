@@ -1,4 +1,4 @@
-#include "Outputs.h"
+#include "Support/Outputs.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/StringSet.h"

@@ -1,6 +1,6 @@
 // Writing several files, all of them whole or none at all.
-#ifndef SAREK_RUN_OUTPUTS_H
-#define SAREK_RUN_OUTPUTS_H
+#ifndef SAREK_SUPPORT_OUTPUTS_H
+#define SAREK_SUPPORT_OUTPUTS_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
@@ -32,4 +32,4 @@ llvm::Error writeAll(llvm::ArrayRef<Destination> destinations,
 
 } // namespace sarek
 
-#endif // SAREK_RUN_OUTPUTS_H
+#endif // SAREK_SUPPORT_OUTPUTS_H
