@@ -43,3 +43,6 @@ config.substitutions.append(("%python", sys.executable))
 config.substitutions.append(("%examples", os.path.join(os.path.dirname(source), "examples")))
 config.available_features.update({"cuda", "vulkan"} & set(devices))
 config.available_features.update(filter(shutil.which, ("ptxas", "glslangValidator", "spirv-val")))
+if compiler := shutil.which("cc") or shutil.which("clang-22"):
+    config.available_features.add("cc")
+    config.substitutions.append(("%cc", compiler))

@@ -112,7 +112,7 @@ Proofs Finder::proveAround(Operation *op, function_ref<void()> visitBody) {
 
 void Finder::visitFused(FusedOp loop) {
   // An operator may run on neutral values when there are no points, so it learns nothing from them.
-  auto isCollective = llvm::IsaPred<PrefixOp, TotalOp>;
+  auto isCollective = llvm::IsaPred<EmitOp, PrefixOp, TotalOp>;
   for (Operation &op : llvm::make_filter_range(*loop.getBody(), isCollective))
     walk(op.getRegion(0));
   walk(loop.getRegion(), [&] { analysis.enterBody(loop); });
@@ -154,7 +154,7 @@ void Finder::visit(Operation *op) {
         });
         launches[kernel].push_back(std::move(proofs));
       })
-      .Case<PrefixOp, TotalOp>([](Operation *) {})
+      .Case<EmitOp, PrefixOp, TotalOp>([](Operation *) {})
       .Default([&](Operation *) {
         for (Region &region : op->getRegions())
           walk(region);

@@ -290,14 +290,15 @@ std::optional<Values> Splitter::emitReplacement(Emitter &e, Operation *op) {
       .Case([&](tensor::DimOp dim) {
         return Values{e.make<tensor::DimOp>(partsOf(dim.getSource()).front(), dim.getIndex())};
       })
-      .Case<arith::SelectOp, ub::PoisonOp, ReplicateOp, tensor::CastOp, tensor::CollapseShapeOp,
-            tensor::ConcatOp, tensor::EmptyOp, tensor::ExpandShapeOp, tensor::ExtractOp,
-            tensor::ExtractSliceOp, tensor::FromElementsOp, tensor::InsertOp, tensor::InsertSliceOp,
-            tensor::SplatOp>([&](Operation *) { return repeatForEachPart(e, op); })
-      .Case<MapOp, ReduceOp, ScanOp, FusedOp, PrefixOp, TotalOp, YieldOp, LaunchOp, SharedOp,
-            scf::ConditionOp, scf::ExecuteRegionOp, scf::ForOp, scf::IfOp, scf::IndexSwitchOp,
-            scf::WhileOp, scf::YieldOp, memref::AllocOp, memref::AllocaOp, memref::CastOp,
-            memref::CopyOp, memref::DeallocOp, memref::DimOp>(
+      .Case<arith::SelectOp, ub::PoisonOp, ReplicateOp, ReshapeOp, TransposeOp, tensor::CastOp,
+            tensor::CollapseShapeOp, tensor::ConcatOp, tensor::EmptyOp, tensor::ExpandShapeOp,
+            tensor::ExtractOp, tensor::ExtractSliceOp, tensor::FromElementsOp, tensor::InsertOp,
+            tensor::InsertSliceOp, tensor::SplatOp>(
+          [&](Operation *) { return repeatForEachPart(e, op); })
+      .Case<MapOp, ReduceOp, ScanOp, FilterOp, ScatterOp, HistOp, SortOp, StreamOp, FusedOp,
+            PrefixOp, TotalOp, YieldOp, LaunchOp, SharedOp, scf::ConditionOp, scf::ExecuteRegionOp,
+            scf::ForOp, scf::IfOp, scf::IndexSwitchOp, scf::WhileOp, scf::YieldOp, memref::AllocOp,
+            memref::AllocaOp, memref::CastOp, memref::CopyOp, memref::DeallocOp, memref::DimOp>(
           [&](Operation *) { return widen(e, op); })
       .Default([](Operation *) { return std::nullopt; });
 }
