@@ -57,7 +57,7 @@ static Real roundToBFloat(Real single) {
 static Real roundToNearest(Real x, FloatType type, const Target &target) {
   if (x.element().isF64() && !type.isF32())
     x = roundToOddSingle(x);
-  return type.isBF16() && !target.isGpu() ? roundToBFloat(x) : x.to(type);
+  return type.isBF16() && target.kind != Target::Kind::Cuda ? roundToBFloat(x) : x.to(type);
 }
 
 static Real round(Real x, FloatType type, arith::RoundingMode mode, const Target &target) {
@@ -73,8 +73,11 @@ static Real round(Real x, FloatType type, arith::RoundingMode mode, const Target
   Real outer = nearest.withBits(around.awayFromZero);
   if (mode != to_nearest_away)
     return inner.unless(mode == upward ? x > 0 : x < 0, outer);
-  Real toInner = x - extend(inner, x.element());
-  Scalar tie = toInner.eq(extend(outer, x.element()) - x);
+  // Small numbers are magnified, since Vulkan may flush their differences.
+  Real factor = x.like(1);
+  factor = factor.unless(x.abs() < 1, 0x1p64);
+  Real middle = x * factor, toInner = middle - extend(inner, x.element()) * factor;
+  Scalar tie = toInner.eq(extend(outer, x.element()) * factor - middle);
   return {e, e.select(tie, outer, Value(nearest))};
 }
 

@@ -60,8 +60,7 @@ static Real multiplyOut(Real base, Scalar exponent) {
   return power.unless(negative, power.like(1) / power);
 }
 
-/// Whether multiplying out stays within 4 ULP, with no overflow that the result does not have.
-static bool isSmallExponent(double exponent) {
+bool sarek::isSmallExponent(double exponent) {
   return llvm::is_contained({-1.0, 0.0, 1.0, 2.0, 3.0, 4.0}, exponent);
 }
 

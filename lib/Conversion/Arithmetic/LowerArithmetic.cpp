@@ -25,6 +25,16 @@ static bool isLowerable(Type type) {
   return type.isIntOrIndexOrFloat() || (vector && vector.getRank() == 1 && !vector.isScalable());
 }
 
+using Stage = Values (*)(Emitter &, Operation *, const Target &);
+
+static SmallVector<Stage> stagesFor(const Target &target) {
+  if (target.isVulkan())
+    return {avoidDoubles,        expandCompoundOp, widenHalfOp,       lowerCast,
+            lowerVulkanFunction, refineVulkanOp,   lowerVulkanInteger};
+  return {expandCompoundOp, widenHalfOp, lowerCast,
+          target.isGpu() ? lowerCudaFunction : lowerCpuFunction};
+}
+
 LogicalResult sarek::lowerArithmetic(Operation *root, const Target &target) {
   root->getContext()
       ->loadDialect<arith::ArithDialect, LLVM::LLVMDialect, math::MathDialect, scf::SCFDialect,
@@ -33,8 +43,7 @@ LogicalResult sarek::lowerArithmetic(Operation *root, const Target &target) {
     if (Type type = op->getOperand(0).getType(); !isLowerable(type))
       return op->emitOpError("expected a scalar or a rank-1 vector here, but got ") << type;
 
-  auto *lowerFunction = target.isGpu() ? lowerCudaFunction : lowerCpuFunction;
-  for (auto *stage : {expandCompoundOp, widenHalfOp, lowerCast, lowerFunction}) {
+  for (Stage stage : stagesFor(target)) {
     for (Operation *op : arithmeticIn(root)) {
       Emitter e(op);
       Values replacement = stage(e, op, target);
@@ -44,5 +53,11 @@ LogicalResult sarek::lowerArithmetic(Operation *root, const Target &target) {
       op->erase();
     }
   }
+  // SPIR-V has no poison.
+  if (target.isVulkan())
+    root->walk([](LLVM::FreezeOp freeze) {
+      freeze.replaceAllUsesWith(freeze.getVal());
+      freeze.erase();
+    });
   return success();
 }

@@ -8,7 +8,8 @@
 //   %s = llvm.call @Sleef_finz_sinf16_u35avx512f(%w) : (vector<16xf32>) -> vector<16xf32>
 //   %y = arith.truncf %s : vector<16xf32> to vector<16xf16>
 //
-// and on CUDA, for a scalar, a call to libdevice's `__nv_sinf`.
+// and on CUDA, for a scalar, a call to libdevice's `__nv_sinf`. On Vulkan it is the polynomials of
+// Vulkan/Functions.h, inline, and no `llvm` op is left.
 #ifndef SAREK_CONVERSION_ARITHMETIC_LOWERARITHMETIC_H
 #define SAREK_CONVERSION_ARITHMETIC_LOWERARITHMETIC_H
 

@@ -23,6 +23,20 @@ Values lowerCpuFunction(Emitter &e, mlir::Operation *op, const Target &target);
 /// The `f32` and `f64` functions that a CUDA device has no exact instruction for.
 Values lowerCudaFunction(Emitter &e, mlir::Operation *op, const Target &target);
 
+// Vulkan has these in place of the last, one before all the others and three after.
+
+/// Ops on narrower floats that the stages above would compute in `f64`, which a device may lack.
+Values avoidDoubles(Emitter &e, mlir::Operation *op, const Target &target);
+
+/// The float ops that Vulkan lacks, or computes too loosely.
+Values lowerVulkanFunction(Emitter &e, mlir::Operation *op, const Target &target);
+
+/// Square roots of negative numbers, and quotients and roots with the precision of `f64`.
+Values refineVulkanOp(Emitter &e, mlir::Operation *op, const Target &target);
+
+/// The integer ops that SPIR-V lacks on some types, or that drivers get wrong.
+Values lowerVulkanInteger(Emitter &e, mlir::Operation *op, const Target &target);
+
 // What several stages need.
 
 /// Whether a scalar or vector type holds `f16` or `bf16`.
@@ -32,6 +46,9 @@ bool holdsHalves(mlir::Type type);
 mlir::Value inAnyLane(Emitter &e, mlir::Value condition);
 
 bool allowsApproximation(mlir::Operation *op);
+
+/// Whether multiplying out stays within 4 ULP, with no overflow that the result does not have.
+bool isSmallExponent(double exponent);
 
 /// Calls an external function that has no effects, and whose result is like its first argument.
 mlir::Value callPure(Emitter &e, llvm::StringRef name, mlir::ValueRange arguments,

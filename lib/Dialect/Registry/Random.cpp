@@ -53,13 +53,38 @@ static Real uniformFrom(Emitter &e, ValueRange words, FloatType type) {
   return Real(e, e.make<arith::SIToFPOp>(type, kept)) * std::ldexp(1.0, -precision);
 }
 
-// Each device has its own `log` and `cos`. These use only ops that IEEE 754 defines to the bit.
+// Each device has its own `log` and `cos`. These use only sums and products, which even Vulkan
+// defines to the bit: quotients and roots come from Newton's iteration.
+
+static int newtonSteps(Real x) { return x.element().isF32() ? 2 : 3; }
+
+/// For a divisor within 0.42 of 2.
+static Real divide(Real dividend, Real divisor) {
+  Real inverse = divisor * -0.2391 + 0.9855;
+  for (int step = 0; step < newtonSteps(divisor) - 1; ++step)
+    inverse = (-(divisor * inverse) + 2) * inverse;
+  Real quotient = dividend * inverse;
+  for (int step = 0; step < 2; ++step)
+    quotient = (dividend - quotient * divisor) * inverse + quotient;
+  return quotient;
+}
+
+/// For zero or a normal number. To halve and negate the exponent gives 1 / sqrt(x) within 4%.
+static Real squareRoot(Real x) {
+  Scalar halved = x.bits() >> 1;
+  int64_t offset = x.element().isF32() ? 0x5f376400 : 0x5fe6ec8000000000;
+  Real inverse = x.withBits(~halved + offset), half = x * -0.5;
+  for (int step = 0; step < newtonSteps(x); ++step)
+    inverse = (half * inverse * inverse + 1.5) * inverse;
+  Real root = x * inverse;
+  return (x - root * root) * inverse * 0.5 + root;
+}
 
 /// For a positive normal number. With x = m 2^k and m near 1, log m is 2 atanh((m - 1) / (m + 1)).
 static Real logarithm(Real x) {
   auto [m, k] = splitNearOne(x);
   Real below = m - 1;
-  Real s = below / (m + 1);
+  Real s = divide(below, m + 1);
 
   SmallVector<double> series;
   for (int term = 0; term < (x.element().isF32() ? 5 : 11); ++term)
@@ -91,6 +116,6 @@ Value sarek::randomNormal(Emitter &e, Value key, Value counter, Type real) {
   Values words = wordsOf(e, key, counter);
   Real u = uniformFrom(e, words, cast<FloatType>(real));
   Real v = uniformFrom(e, ValueRange(words).drop_front(2), cast<FloatType>(real));
-  Real radius = (logarithm(u.like(1) - u) * -2).sqrt();
+  Real radius = squareRoot(logarithm(u.like(1) - u).abs() * 2);
   return radius * cosineOfTurns(v);
 }

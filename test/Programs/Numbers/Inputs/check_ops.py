@@ -8,11 +8,14 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from harness import FLOATS, WIDTHS, Array, Case, Float, Wide, check, wrap
+from harness import FLOATS, WIDTHS, Array, Case, Float, Wide, check, is_vulkan, wrap
 
 GROUP, COUNT, COMMAND = sys.argv[1], int(sys.argv[2]), sys.argv[3:]
+VULKAN = is_vulkan(COMMAND)
 # libdevice's loosest bound is 5 ULP from the correctly rounded result.
-ULPS = 5.5 if "cuda" in COMMAND else 4
+ULPS = 16 if VULKAN else 5.5 if "cuda" in COMMAND else 4
+# Vulkan divides to 2.5 ULP, and its square root is the quotient of 1 and a reciprocal root.
+INEXACT = {"divf": 2.5, "sqrt": 4.5} if VULKAN else {}
 random = np.random.default_rng(1)
 np.seterr(all="ignore")
 
@@ -79,15 +82,48 @@ def extreme(pick: Any, a: Array, b: Array) -> Array:
     return np.asarray(np.where((a == 0) & (b == 0), zeros, pick(a, b)))
 
 
+def fma_in_steps(a: Array, b: Array, c: Array, kind: Float) -> tuple[Array, ...]:
+    """What Vulkan may make of fma: it may round the product, and flush anything."""
+    through = FLOATS["f32"] if kind.width == 16 else kind
+    results = []
+    for flush in (np.asarray, kind.flush):
+        x, y, z = flush(a), flush(b), flush(c)
+        product = through.round(x.astype("f8") * y.astype("f8"))
+        results.append(exact_fma(x, y, z, through))
+        for kept in (product, through.flush(product)):
+            results.append(through.round(kept.astype("f8") + z.astype("f8")))
+    return tuple(results)
+
+
+def hard_arguments(kind: Float) -> tuple[Array, Array, Array]:
+    """Where reductions cancel and formulas change; and powers that magnify a logarithm's error."""
+    quarter_turn = 2 * np.arctan(Wide(1))
+    turns = np.rint(2 ** random.uniform(0, 30, COUNT)) * quarter_turn
+    # The f32 and the f64 that are closest to a multiple of pi/2 (Muller, Elementary Functions).
+    closest = [np.ldexp(Wide(16367173), 72), np.ldexp(Wide(6381956970095103), 797)]
+    joints = random.choice([0.5, 0.5**0.5, 0.875, 1, 1, 1, 2**0.5, 4, 20], 2 * COUNT)
+    offsets = random.choice([-1, 1], 2 * COUNT) * 2 ** -random.uniform(1, kind.precision, 2 * COUNT)
+    sizes = 2 ** random.uniform(-12, 6, COUNT)
+    small_turns = np.arange(1, 200) * quarter_turn
+    a = np.concatenate([turns, small_turns, closest, joints * (1 + offsets), sizes])
+    a = kind.round(a * random.choice([-1, 1, 1], len(a)))
+    b = kind.round(random.uniform(-1, 1, len(a)) * (kind.highest_exponent + 2) / np.log2(abs(a)))
+    return a, b, wrap(np.clip(np.nan_to_num(b), 1 - 2**31, 2**31 - 1), 32)
+
+
 def check_functions(kind: Float) -> None:
     t = kind.name
     a, b = floats(kind, 2)
     n = np.where(
         random.random(len(a)) < 0.8, random.integers(-40, 40, len(a)), integers(32, len(a))
     )
+    a, b, n = map(np.concatenate, zip((a, b, n), hard_arguments(kind), strict=True))
     ulps = ULPS if kind.width > 16 else 1
     unary = UNARY | {"asinh": np.arcsinh, "acosh": np.arccosh, "atanh": np.arctanh}
-    cases = [Case(f"%r = math.{name} %a : {t}", t, f(a), ulps) for name, f in unary.items()]
+    cases = [
+        Case(f"%r = math.{name} %a : {t}", t, f(a), ulps, on_vulkan=(f(kind.flush(a)),))
+        for name, f in unary.items()
+    ]
     cases += [
         Case(f"%r, %tmp = math.sincos %a : {t}", t, np.sin(a), ulps),
         Case(f"%tmp, %r = math.sincos %a : {t}", t, np.cos(a), ulps),
@@ -137,10 +173,15 @@ def check_exact(kind: Float) -> None:
     unordered = np.isnan(a) | np.isnan(b)
     not_zeros = (a != 0) | (b != 0)
     clamped = extreme(np.maximum, extreme(np.minimum, a, c), b)
+    two_ops = f"%tmp = arith.mulf %a, %b : {t}\n%r = arith.addf %tmp, %c : {t}"
     rounded_twice = kind.round(x * y).astype("f8") + c.astype("f8")
 
-    cases = [Case(f"%r = {op} %a : {t}", t, want) for op, want in unary.items()]
-    cases += [Case(f"%r = {op} %a, %b : {t}", t, want) for op, want in binary.items()]
+    def ulps(op: str) -> float:
+        return min(INEXACT.get(op.split(".")[1], 0), 1 if kind.width == 16 else ULPS)
+
+    steps = fma_in_steps(a, b, c, kind) if VULKAN else ()
+    cases = [Case(f"%r = {op} %a : {t}", t, want, ulps(op)) for op, want in unary.items()]
+    cases += [Case(f"%r = {op} %a, %b : {t}", t, want, ulps(op)) for op, want in binary.items()]
     cases += [Case(f"%r = math.is{name} %a : {t}", "i1", want) for name, want in classes.items()]
     for name, want in orders.items():
         cases.append(Case(f"%r = arith.cmpf o{name}, %a, %b : {t}", "i1", want))
@@ -153,8 +194,8 @@ def check_exact(kind: Float) -> None:
         Case(f"%r = arith.minnumf %a, %b : {t}", t, np.fmin(a, b), where=not_zeros),
         Case(f"%r = arith.maxnumf %a, %b : {t}", t, np.fmax(a, b), where=not_zeros),
         Case(f"%r = math.clampf %a to [%b, %c] : {t}", t, clamped, where=~(b >= c)),
-        Case(f"%r = math.fma %a, %b, %c : {t}", t, exact_fma(a, b, c, kind)),
-        Case(f"%tmp = arith.mulf %a, %b : {t}\n%r = arith.addf %tmp, %c : {t}", t, rounded_twice),
+        Case(f"%r = math.fma %a, %b, %c : {t}", t, exact_fma(a, b, c, kind), on_vulkan=steps),
+        Case(two_ops, t, rounded_twice, where=not VULKAN or kind.flush(x * y) == x * y),
     ]
     check(COMMAND, {"a": (t, a), "b": (t, b), "c": (t, c)}, cases)
 
@@ -274,15 +315,16 @@ def check_library(kind: Float) -> None:
     cases = [call(name, "a", t, f(a), ulps=ULPS) for name, f in UNARY.items()]
     exact = {"sqrt": np.sqrt(a.astype("f8")), "ceil": np.ceil(a), "floor": np.floor(a)}
     exact |= {"round": round_away(a), "trunc": np.trunc(a), "abs": abs(a)}
-    cases += [call(name, "a", t, want) for name, want in exact.items()]
+    cases += [call(name, "a", t, want, ulps=INEXACT.get(name, 0)) for name, want in exact.items()]
     fits = abs(a) < 2.0 ** (kind.width - 1)
+    steps = fma_in_steps(a, b, b, kind) if VULKAN else ()
     unsigned = [x % (1 << kind.width) for x in n.tolist()]
     cases += [
         call("atan2", "ab", t, np.arctan2(a, b), ulps=ULPS),
         call("pow", "ab", t, np.power(a, b), ulps=ULPS),
-        call("hypot", "ab", t, np.hypot(a, b), ulps=2),
+        call("hypot", "ab", t, np.hypot(a, b), ulps=ULPS if VULKAN else 2),
         call("copysign", "ab", t, np.copysign(a, b)),
-        call("fma", "abb", t, exact_fma(a, b, b, kind)),
+        call("fma", "abb", t, exact_fma(a, b, b, kind), on_vulkan=steps),
         call("fmod", "ab", t, np.fmod(a, b)),
         call("min", "ab", t, extreme(np.minimum, a, b)),
         call("max", "ab", t, extreme(np.maximum, a, b)),

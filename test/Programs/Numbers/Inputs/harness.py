@@ -1,9 +1,10 @@
 """Runs many scalar ops over arrays in one program, and compares each with its reference."""
 
+import re
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,9 @@ class Float:
         limit = np.where(to_integer(np.copysign(0.75, x)) == 0, largest, np.inf)
         overflows = np.isfinite(x) & (abs(rounded) > largest)
         return np.asarray(np.where(overflows, np.copysign(limit, x), rounded))
+
+    def flush(self, x: Array) -> Array:
+        return np.asarray(np.where(abs(x) < 2.0 ** (1 - self.highest_exponent), x * 0, x))
 
     def encode(self, x: Array) -> Array:
         if self.name == "bf16":
@@ -73,6 +77,8 @@ class Case:
     expected: Any
     ulps: float = 0
     where: Any = True
+    # Other results that Vulkan may give. With none, its subnormal operands are not compared.
+    on_vulkan: tuple[Array, ...] = ()
 
     def mistakes(self, got: Array) -> Array:
         if self.type not in FLOATS:
@@ -88,6 +94,25 @@ class Case:
             ordinary = np.isfinite(exact) & (exact != 0)
             right |= ordinary & (abs(got - exact) <= self.ulps * kind.spacing(exact))
         return np.asarray(~right & self.where)
+
+
+def is_vulkan(command: list[str]) -> bool:
+    return any(word.startswith("vulkan") for word in command)
+
+
+def vulkan_mistakes(case: Case, got: Array, inputs: dict[str, tuple[str, Array]]) -> Array:
+    """Vulkan may flush subnormal operands and results."""
+    wrong = case.mistakes(got)
+    for expected in (case.expected, *case.on_vulkan):
+        wrong &= replace(case, expected=expected).mistakes(got)
+        if case.type in FLOATS:
+            kind, exact = FLOATS[case.type], np.asarray(expected, Wide)
+            least = np.copysign(np.maximum(abs(exact) - case.ulps * kind.spacing(exact), 0), exact)
+            wrong &= Case(case.code, case.type, kind.flush(least)).mistakes(got) | (got != 0)
+    for name, (type, values) in inputs.items():
+        if type in FLOATS and not case.on_vulkan and re.search(rf"%{name}\b", case.code):
+            wrong &= (FLOATS[type].flush(values) != 0) | (values == 0)
+    return wrong
 
 
 def stored(type: str) -> str:
@@ -149,7 +174,8 @@ def check(command: list[str], inputs: dict[str, tuple[str, Array]], cases: list[
     """Exits after printing the first mistake of each case that has any."""
     failed = False
     for case, got in zip(cases, run(command, inputs, cases), strict=True):
-        wrong = np.flatnonzero(case.mistakes(got))
+        mistakes = vulkan_mistakes(case, got, inputs) if is_vulkan(command) else case.mistakes(got)
+        wrong = np.flatnonzero(mistakes)
         if wrong.size:
             at = wrong[0]
             given = ", ".join(f"%{name} = {values[at]!s}" for name, (_, values) in inputs.items())
