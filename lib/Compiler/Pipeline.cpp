@@ -15,6 +15,7 @@
 #include "Dialect/Registry/ResolveIntrinsics.h"
 #include "Dialect/Transforms/CheckAccesses.h"
 #include "Dialect/Transforms/ChecksToAsserts.h"
+#include "Dialect/Transforms/CollapseNests.h"
 #include "Dialect/Transforms/CountIterations.h"
 #include "Dialect/Transforms/CountReferences.h"
 #include "Dialect/Transforms/DefineArithmetic.h"
@@ -23,6 +24,7 @@
 #include "Dialect/Transforms/PollWhileWaiting.h"
 #include "Dialect/Transforms/ProveChecks.h"
 #include "Dialect/Transforms/Simplify.h"
+#include "Dialect/Transforms/SizeRows.h"
 #include "Dialect/Transforms/SplitAggregates.h"
 #include "Dialect/Transforms/TailCalls.h"
 #include "Dialect/Transforms/TrimKernels.h"
@@ -95,14 +97,21 @@ static ArrayRef<Step> pipeline() {
       {Nests, "split-aggregates", splitAggregates},
       {Nests, "arrays-to-nests", arraysToNests},
       {Nests, "simplify", simplify},
+      {Nests, "size-rows", sizeRows},
       {Nests, "hoist-invariants", hoistInvariants},
+      {Nests, "simplify", simplify},
       {Nests, "fuse", fuse},
       {Nests, "simplify", simplify},
-      // A loop that can no longer fail may be cheap enough to copy to its readers.
+      // A loop that can no longer fail, or has lost a level, may fuse where it could not.
       {Nests, "prove-checks", proveChecks},
+      {Nests, "fuse", fuse},
+      {Nests, "collapse-nests", collapseNests},
+      {Nests, "size-rows", sizeRows},
+      {Nests, "simplify", simplify},
       {Nests, "fuse", fuse},
       {Nests, "simplify", simplify},
       {Nests, "hoist-checks", hoistChecks},
+      {Nests, "simplify", simplify},
 
       {Kernels, "verify-kernel-limits", verifyKernelLimits},
       {Kernels, "checks-to-asserts", checksToAsserts},

@@ -1,5 +1,6 @@
 #include "Conversion/ArraysToNests/ArraysToNests.h"
 
+#include "Conversion/ArraysToNests/CombineRows.h"
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/Builder/Nests.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -40,21 +41,27 @@ static FusedOp lower(Emitter &e, MapOp map) {
 }
 
 template <typename CollectiveOp, typename ArrayOp>
-static FusedOp lowerCombining(Emitter &e, ArrayOp op, bool flag) {
+static Values lowerCombining(Emitter &e, ArrayOp op, bool flag) {
+  Value length = commonLength(e, op.getInputs());
+  if (combinesArrays(op))
+    return combineRows(e, op, length);
   TypeRange types(op.getNeutral());
-  return emitFused(e, commonLength(e, op.getInputs()), op.getResultTypes(), [&](Values index) {
-    Values rows = rowsAt(e, op.getInputs(), index, types);
-    auto collective = e.make<CollectiveOp>(types, index.front(), rows, op.getNeutral(), flag);
-    collective.getRegion().takeBody(op.getRegion());
-    return concatenate(collective.getResults());
-  });
+  return emitFused(e, length, op.getResultTypes(),
+                   [&](Values index) {
+                     Values rows = rowsAt(e, op.getInputs(), index, types);
+                     auto collective =
+                         e.make<CollectiveOp>(types, index.front(), rows, op.getNeutral(), flag);
+                     collective.getRegion().takeBody(op.getRegion());
+                     return concatenate(collective.getResults());
+                   })
+      .getResults();
 }
 
-static FusedOp lower(Emitter &e, ReduceOp reduce) {
+static Values lower(Emitter &e, ReduceOp reduce) {
   return lowerCombining<TotalOp>(e, reduce, reduce.getCommutative());
 }
 
-static FusedOp lower(Emitter &e, ScanOp scan) {
+static Values lower(Emitter &e, ScanOp scan) {
   return lowerCombining<PrefixOp>(e, scan, scan.getExclusive());
 }
 

@@ -158,6 +158,10 @@ private:
             dim.replaceAllUsesWith(views.at(dim.getSource()).sizes[*dim.getConstantIndex()]);
             replaced.push_back(dim);
           })
+          .Case([&](memref::ExtractStridedMetadataOp metadata) {
+            metadata.getOffset().replaceAllUsesWith(views.at(metadata.getSource()).offset);
+            replaced.push_back(metadata);
+          })
           .Case<RetainOp, ReleaseOp>(
               [&](auto) { op->setOperand(0, views.at(op->getOperand(0)).buffer); })
           .Case([&](LaunchOp launch) {

@@ -111,6 +111,10 @@ Values FlatLoop::finish(Emitter &e, Value index, ValueRange carriedValues, Value
   return lookUp(mapping, written);
 }
 
+Values FlatLoop::resultsFrom(ValueRange components) const {
+  return llvm::map_to_vector(totals, [&](auto total) { return components[total.first]; });
+}
+
 void FlatLoop::storeTotals(Emitter &e, ValueRange values) const {
   for (auto [component, destination] : totals)
     e.store(values[component], destination, 0);

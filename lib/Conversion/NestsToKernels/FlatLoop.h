@@ -15,6 +15,8 @@ class FlatLoop {
 public:
   /// `destinations` has a buffer for each result of `loop`; a total's holds one element.
   FlatLoop(FusedOp loop, mlir::ValueRange destinations);
+  /// An inner loop, whose only results are totals.
+  explicit FlatLoop(FusedOp loop) : FlatLoop(loop, Values(loop.getNumResults())) {}
 
   enum class Kind : uint8_t { Map, Reduce, Scan };
 
@@ -31,6 +33,8 @@ public:
   Values finish(Emitter &e, mlir::Value index, mlir::ValueRange carried,
                 mlir::ValueRange inclusive = {}, mlir::ValueRange exclusive = {}) const;
 
+  /// The totals that the loop yields, given all components of the operator.
+  Values resultsFrom(mlir::ValueRange components) const;
   void storeTotals(Emitter &e, mlir::ValueRange totals) const;
 
   Kind kind = Kind::Map;

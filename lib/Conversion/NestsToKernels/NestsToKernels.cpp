@@ -1,12 +1,15 @@
 #include "Conversion/NestsToKernels/NestsToKernels.h"
 
 #include "Conversion/NestsToKernels/Bufferize.h"
+#include "Conversion/NestsToKernels/Rows.h"
 #include "Conversion/NestsToKernels/Schedules.h"
+#include "Conversion/NestsToKernels/Sequential.h"
 #include "Dialect/Analysis/SizeEqualities.h"
 #include "Dialect/Builder/Nests.h"
 #include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "llvm/ADT/ScopeExit.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -23,12 +26,7 @@ static Values allocateResults(Emitter &e, FusedOp loop) {
       result.replaceAllUsesWith(total);
       continue;
     }
-    auto type = cast<MemRefType>(result.getType());
-    Values dynamicSizes;
-    for (auto [dimension, size] : llvm::enumerate(loop.getSizes()))
-      if (type.isDynamicDim(dimension))
-        dynamicSizes.push_back(size);
-    buffers.push_back(e.make<AllocOp>(type, dynamicSizes));
+    buffers.push_back(allocateFor(e, result));
     result.replaceAllUsesWith(buffers.back());
   }
   return buffers;
@@ -67,31 +65,9 @@ static void linearize(Emitter &e, FusedOp loop, Values &destinations) {
   loop->setOperands(size);
 }
 
-/// One thread for each point. Dimensions beyond a launch's three share its last.
-static void scheduleRange(Launcher &launcher, FusedOp loop, ValueRange destinations) {
-  Emitter &e = launcher.e;
-  Values sizes = concatenate(llvm::reverse(loop.getSizes())), range = sizes;
-  if (range.size() > 3) {
-    range.resize(3);
-    range.back() = e.product(ValueRange(sizes).drop_front(2));
-  }
-  launcher.range(range, [&] {
-    Values indices;
-    for (unsigned axis = 0; axis < range.size(); ++axis)
-      indices.push_back(e.fold<GlobalIdOp>(static_cast<Axis>(axis)));
-    while (indices.size() < sizes.size()) {
-      Scalar rest = e(indices.pop_back_val());
-      Value size = sizes[indices.size()];
-      indices.append({rest.mod(size), rest.floorDiv(size)});
-    }
-    std::reverse(indices.begin(), indices.end());
-    for (auto [value, destination] :
-         llvm::zip_equal(e.inlineBlock(*loop.getBody(), indices), destinations))
-      e.make<memref::StoreOp>(value, destination, indices);
-  });
-}
-
-static void schedule(FusedOp loop, const Target &target, SymbolTable &symbols) {
+/// Erases `loop`. Loops that its schedule leaves in host code join `pending`.
+static void schedule(FusedOp loop, SmallVector<FusedOp> &pending, const Target &target,
+                     SymbolTable &symbols) {
   Emitter e(loop);
   auto launcherFor = [&](StringRef pattern) {
     StringRef function = loop->getParentOfType<func::FuncOp>().getName();
@@ -99,11 +75,22 @@ static void schedule(FusedOp loop, const Target &target, SymbolTable &symbols) {
   };
 
   Values destinations = allocateResults(e, loop);
+  llvm::scope_exit erase([&] { loop.erase(); });
+  if (Cost(*loop.getBody()).holdsArrays ||
+      llvm::any_of(loop.getYielded().getTypes(), llvm::IsaPred<MemRefType>)) {
+    loop = storeResults(loop, destinations);
+    e.setInsertionPoint(loop);
+    Launcher launcher = launcherFor("rows");
+    return pending.append(scheduleRows(launcher, loop));
+  }
+
   if (loop.getSizes().size() > 1)
     linearize(e, loop, destinations);
   if (loop.getSizes().size() > 1) {
+    loop = storeResults(loop, destinations);
+    e.setInsertionPoint(loop);
     Launcher launcher = launcherFor("map");
-    return scheduleRange(launcher, loop, destinations);
+    return scheduleThreads(launcher, loop);
   }
 
   FlatLoop flat(loop, destinations);
@@ -130,34 +117,13 @@ static void placeTotals(ModuleOp module) {
   });
 }
 
-static LogicalResult verifyFlat(FusedOp loop) {
-  WalkResult walk = loop.getBody()->walk([](Operation *op) -> WalkResult {
-    if (isa<FusedOp, AllocOp>(op))
-      return op->emitError("compiled devices do not run an array op inside the body of another");
-    return WalkResult::advance();
-  });
-  if (walk.wasInterrupted())
-    return failure();
-  if (!llvm::all_of(loop.getYielded().getTypes(), isScalar))
-    return loop.emitError("compiled devices do not run a body that yields an array");
-  return success();
-}
-
 LogicalResult sarek::nestsToKernels(ModuleOp module, const Target &target) {
   SymbolTable symbols(module);
   for (auto function : module.getOps<func::FuncOp>()) {
     bufferize(function);
-    SmallVector<FusedOp> loops;
-    function.walk<WalkOrder::PreOrder>([&](FusedOp loop) {
-      loops.push_back(loop);
-      return WalkResult::skip();
-    });
-    for (FusedOp loop : loops) {
-      if (failed(verifyFlat(loop)))
-        return failure();
-      schedule(loop, target, symbols);
-      loop.erase();
-    }
+    SmallVector<FusedOp> pending = outermostLoopsIn(function);
+    for (size_t next = 0; next < pending.size(); ++next)
+      schedule(pending[next], pending, target, symbols);
   }
   placeTotals(module);
   return success();

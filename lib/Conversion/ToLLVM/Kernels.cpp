@@ -34,7 +34,10 @@ public:
 
   bool lower(LLVMEmitter &e, Operation *op) {
     if (auto assertion = dyn_cast<AssertOp>(op)) {
-      e.continueIf(assertion.getCondition(), report, failureOf(e, assertion, numbering));
+      if (assertion.getMessage().empty())
+        e.continueIf(assertion.getCondition(), leave);
+      else
+        e.continueIf(assertion.getCondition(), report, failureOf(e, assertion, numbering));
     } else if (isa<PollOp>(op)) {
       Value failed = e.make<LLVM::LoadOp>(e.getI32Type(), errorWord, 4, false, false, false, false,
                                           LLVM::AtomicOrdering::monotonic, scope);

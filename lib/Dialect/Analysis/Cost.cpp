@@ -1,6 +1,7 @@
 #include "Dialect/Analysis/Cost.h"
 
 #include "Sarek/IR/CheckOps.h"
+#include "Sarek/IR/KernelOps.h"
 #include "Sarek/IR/NestOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -24,12 +25,25 @@ static unsigned arithmeticOf(Operation *op) {
 }
 
 Cost::Cost(Block &body) {
-  body.walk([&](Operation *op) {
+  for (Operation &op : body)
+    add(&op);
+}
+
+void Cost::add(Operation *root) {
+  root->walk([&](Operation *op) {
     if (isa<tensor::ExtractOp, memref::LoadOp>(op))
       ++reads;
     else
       arithmetic += arithmeticOf(op);
     hasLoop |= isa<scf::ForOp, scf::WhileOp, FusedOp>(op);
-    mayFail |= isa<CheckOp, AssertOp>(op);
+    mayFail |= isa<CheckOp, AssertOp, PrintfOp>(op);
+    holdsArrays |=
+        isa<FusedOp>(op) ||
+        (!isa<EmitOp>(op) && llvm::any_of(op->getResultTypes(), llvm::IsaPred<ShapedType>));
   });
+}
+
+bool sarek::isMap(Operation *loop) {
+  return llvm::none_of(loop->getRegion(0).front(),
+                       [](Operation &op) { return isa<PrefixOp, TotalOp, EmitOp>(op); });
 }

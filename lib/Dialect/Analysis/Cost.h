@@ -7,14 +7,23 @@
 namespace sarek {
 
 struct Cost {
+  Cost() = default;
   explicit Cost(mlir::Block &body);
+
+  void add(mlir::Operation *op);
 
   /// In additions. The body of a loop counts once.
   unsigned arithmetic = 0;
   unsigned reads = 0;
   bool hasLoop = false;
+  /// Or print, which must not be repeated or skipped either.
   bool mayFail = false;
+  /// Has inner loops, or other ops that give arrays. A `sarek.emit` gives none until its loop ends.
+  bool holdsArrays = false;
 };
+
+/// Whether the points of a `sarek.fused` have nothing to do with each other.
+bool isMap(mlir::Operation *loop);
 
 } // namespace sarek
 

@@ -1,9 +1,7 @@
 #include "Dialect/Analysis/SizeEqualities.h"
 
 #include "Sarek/IR/CheckOps.h"
-#include "Sarek/IR/NestOps.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -20,46 +18,27 @@ void SizeEqualities::pass(Operation *op) {
   if (!comparison || comparison.getPredicate() != arith::CmpIPredicate::eq ||
       !comparison.getLhs().getType().isIndex())
     return;
-  Size a = leader(sizeOf(comparison.getLhs())), b = leader(sizeOf(comparison.getRhs()));
+  Key a = leader(Size::of(comparison.getLhs())), b = leader(Size::of(comparison.getRhs()));
   if (a != b)
     equalTo[b] = a;
 }
 
-SizeEqualities::Size SizeEqualities::sizeOf(Value value) {
-  if (std::optional<int64_t> constant = getConstantIntValue(value))
-    return {nullptr, *constant};
-  if (Operation *dim = value.getDefiningOp(); isa_and_present<tensor::DimOp, memref::DimOp>(dim))
-    if (std::optional<int64_t> dimension = getConstantIntValue(dim->getOperand(1)))
-      return sizeOf(dim->getOperand(0), *dimension);
-  return {value, -1};
-}
-
-SizeEqualities::Size SizeEqualities::sizeOf(Value array, int64_t dimension) {
-  auto type = cast<ShapedType>(array.getType());
-  if (!type.isDynamicDim(dimension))
-    return {nullptr, type.getDimSize(dimension)};
-  auto fused = array.getDefiningOp<FusedOp>();
-  if (fused && std::cmp_less(dimension, fused.getSizes().size()) &&
-      !fused.isTotal(cast<OpResult>(array).getResultNumber()))
-    return sizeOf(fused.getSizes()[dimension]);
-  return {array, dimension};
-}
-
-SizeEqualities::Size SizeEqualities::leader(Size size) {
-  for (auto next = equalTo.find(size); next != equalTo.end(); next = equalTo.find(size))
-    size = next->second;
-  return size;
+SizeEqualities::Key SizeEqualities::leader(Size size) {
+  Key key = {size.value, size.number};
+  for (auto next = equalTo.find(key); next != equalTo.end(); next = equalTo.find(key))
+    key = next->second;
+  return key;
 }
 
 bool SizeEqualities::areEqual(ValueRange a, ValueRange b) {
   return a.size() == b.size() && llvm::all_of_zip(a, b, [&](Value x, Value y) {
-           return leader(sizeOf(x)) == leader(sizeOf(y));
+           return leader(Size::of(x)) == leader(Size::of(y));
          });
 }
 
 bool SizeEqualities::hasSizes(Value array, ValueRange sizes) {
   return std::cmp_equal(cast<ShapedType>(array.getType()).getRank(), sizes.size()) &&
          llvm::all_of(llvm::enumerate(sizes), [&](auto size) {
-           return leader(sizeOf(array, size.index())) == leader(sizeOf(size.value()));
+           return leader(Size::of(array, size.index())) == leader(Size::of(size.value()));
          });
 }

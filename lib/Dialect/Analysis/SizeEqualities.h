@@ -2,6 +2,7 @@
 #ifndef SAREK_DIALECT_ANALYSIS_SIZEEQUALITIES_H
 #define SAREK_DIALECT_ANALYSIS_SIZEEQUALITIES_H
 
+#include "Dialect/Analysis/Sizes.h"
 #include "mlir/IR/Operation.h"
 
 namespace sarek {
@@ -20,13 +21,10 @@ public:
   bool hasSizes(mlir::Value array, mlir::ValueRange sizes);
 
 private:
-  /// A value, a dimension of an array, or with no value a constant.
-  using Size = std::pair<mlir::Value, int64_t>;
-  static Size sizeOf(mlir::Value value);
-  static Size sizeOf(mlir::Value array, int64_t dimension);
-  Size leader(Size size);
+  using Key = std::pair<mlir::Value, int64_t>;
+  Key leader(Size size);
 
-  llvm::DenseMap<Size, Size> equalTo;
+  llvm::DenseMap<Key, Key> equalTo;
 };
 
 } // namespace sarek

@@ -16,8 +16,15 @@ Value sarek::checkIndex(Emitter &e, Value index, Value size) {
                          "index {} is out of bounds for size {}", ValueRange{index, size});
 }
 
+static constexpr StringLiteral differentLengths = "arrays have different lengths, {} and {}";
+
+bool sarek::isLengthAssertion(Operation *op) {
+  auto assertion = dyn_cast<AssertOp>(op);
+  return assertion && assertion.getMessage() == differentLengths;
+}
+
 void sarek::assertSameLength(Emitter &e, Value first, Value other) {
-  assertThat(e, e(first).eq(other), "arrays have different lengths, {} and {}", {first, other});
+  assertThat(e, e(first).eq(other), differentLengths, {first, other});
 }
 
 void sarek::assertNotNegative(Emitter &e, Value size) {

@@ -10,6 +10,7 @@ namespace sarek {
 mlir::Value checkIndex(Emitter &e, mlir::Value index, mlir::Value size);
 
 void assertSameLength(Emitter &e, mlir::Value first, mlir::Value other);
+bool isLengthAssertion(mlir::Operation *op);
 void assertNotNegative(Emitter &e, mlir::Value size);
 
 /// Asserts that `sizes` are those of `type` wherever it has a constant one.

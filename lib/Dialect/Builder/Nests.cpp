@@ -1,5 +1,6 @@
 #include "Dialect/Builder/Nests.h"
 
+#include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/IR/Body.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -23,6 +24,24 @@ Value sarek::tabulate(Emitter &e, Type array, ValueRange sizes,
     return e.make<tensor::FromElementsOp>(array, element({}));
   return emitFused(e, sizes, array, [&](const Values &at) { return Values{element(at)}; })
       .getResult(0);
+}
+
+Value sarek::tracedSize(Emitter &e, Value array, unsigned dimension) {
+  Size size = Size::of(array, dimension);
+  if (size.isConstant())
+    return e.index(size.number);
+  return size.isDimension() ? e.dim(size.value, size.number) : size.value;
+}
+
+Values sarek::delinearize(Emitter &e, Scalar number, ValueRange sizes) {
+  Values indices(sizes.size());
+  for (size_t dimension = sizes.size() - 1; dimension > 0; --dimension) {
+    Scalar rest = number.floorDiv(sizes[dimension]);
+    indices[dimension] = number - rest * sizes[dimension];
+    number = rest;
+  }
+  indices.front() = number;
+  return indices;
 }
 
 Value sarek::elementAt(Emitter &e, Value array, ValueRange indices) {

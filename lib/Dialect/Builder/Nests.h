@@ -15,6 +15,12 @@ FusedOp emitFused(Emitter &e, mlir::ValueRange sizes, mlir::TypeRange results,
 mlir::Value tabulate(Emitter &e, mlir::Type array, mlir::ValueRange sizes,
                      llvm::function_ref<mlir::Value(Values)> element);
 
+/// The size of `array` along `dimension`, from as far back as it can be traced.
+mlir::Value tracedSize(Emitter &e, mlir::Value array, unsigned dimension);
+
+/// The indices of point `number` of a space, last index fastest.
+Values delinearize(Emitter &e, Scalar number, mlir::ValueRange sizes);
+
 /// An unchecked `tensor.extract`.
 mlir::Value elementAt(Emitter &e, mlir::Value array, mlir::ValueRange indices);
 

@@ -29,15 +29,15 @@ namespace {
 
 class Counter {
 public:
-  void count(func::FuncOp function) {
+  void count(Operation *scope) {
     // Everything is decided before anything is inserted, since what is inserted is a use too.
-    function.walk([&](Operation *op) {
+    scope->walk([&](Operation *op) {
       for (Region &region : op->getRegions())
-        if (op != function)
+        if (op != scope)
           llvm::for_each(region.getArguments(), [&](Value argument) { own(argument); });
       llvm::for_each(op->getResults(), [&](Value result) { own(result); });
     });
-    function.walk([&](Operation *op) {
+    scope->walk([&](Operation *op) {
       if (takesReferences(op))
         for (OpOperand &operand : op->getOpOperands())
           if (isBuffer(operand.get()) && !handedOver.contains(&operand))
@@ -81,5 +81,7 @@ private:
 
 void sarek::countReferences(ModuleOp module) {
   for (auto function : module.getOps<func::FuncOp>())
-    Counter().count(function);
+    countReferencesWithin(function);
 }
+
+void sarek::countReferencesWithin(Operation *scope) { Counter().count(scope); }

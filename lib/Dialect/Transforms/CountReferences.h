@@ -17,6 +17,9 @@ namespace sarek {
 
 void countReferences(mlir::ModuleOp module);
 
+/// Counts the buffers that are made inside `scope`. All others are borrowed.
+void countReferencesWithin(mlir::Operation *scope);
+
 } // namespace sarek
 
 #endif // SAREK_DIALECT_TRANSFORMS_COUNTREFERENCES_H

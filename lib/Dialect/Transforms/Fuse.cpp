@@ -32,22 +32,71 @@ static void replaceRead(tensor::ExtractOp read, Value yielded, unsigned known) {
   read.erase();
 }
 
-/// Whether computing an element costs about as little as reading it from memory.
-static bool isFree(FusedOp loop) {
-  constexpr unsigned freeArithmetic = 6;
+/// The dimensions of the `sarek.fused` loops around `read` but not around `producer`, or nothing if
+/// another kind of loop is among them.
+static std::optional<size_t> dimensionsAround(Operation *read, Operation *producer) {
+  size_t dimensions = 0;
+  for (Operation *op = read->getParentOp(); op != producer->getParentOp(); op = op->getParentOp())
+    if (auto loop = dyn_cast<FusedOp>(op))
+      dimensions += loop.getSizes().size();
+    else if (isa<LoopLikeOpInterface, PrefixOp, TotalOp, EmitOp>(op))
+      return std::nullopt;
+  return dimensions;
+}
+
+/// Whether different values of one loop index give different values of `index`.
+static bool followsALoop(Value index, Operation *producer) {
+  Operation *op = index.getDefiningOp();
+  if (!op)
+    return isa<FusedOp>(index.getParentBlock()->getParentOp());
+  if (isa<CheckOp, arith::IndexCastOp>(op))
+    return followsALoop(op->getOperand(0), producer);
+  if (!isa<arith::AddIOp, arith::SubIOp>(op))
+    return false;
+  auto isFixed = [&](Value value) {
+    return value.getParentRegion()->isAncestor(producer->getParentRegion());
+  };
+  return isFixed(op->getOperand(0)) != isFixed(op->getOperand(1)) &&
+         followsALoop(op->getOperand(isFixed(op->getOperand(0)) ? 1 : 0), producer);
+}
+
+/// Whether `read` reaches each element of its array about once.
+static bool readsEachOnce(tensor::ExtractOp read, FusedOp producer) {
+  std::optional<size_t> dimensions = dimensionsAround(read, producer);
+  return dimensions && *dimensions <= producer.getSizes().size() &&
+         std::cmp_greater_equal(
+             llvm::count_if(read.getIndices(),
+                            [&](Value index) { return followsALoop(index, producer); }),
+             *dimensions);
+}
+
+/// Whether it is better to compute an element at each read than to store the array.
+static bool shouldRecompute(FusedOp loop) {
   Cost cost(*loop.getBody());
-  return !cost.hasLoop && !cost.mayFail && isMemoryEffectFree(loop) && cost.reads <= 1 &&
-         cost.arithmetic <= freeArithmetic && componentsOf<PrefixOp>(loop) == 0 &&
-         componentsOf<TotalOp>(loop) == 0;
+  if (cost.mayFail || cost.holdsArrays || !isMap(loop) || !isMemoryEffectFree(loop))
+    return false;
+  SmallVector<tensor::ExtractOp> reads;
+  bool isStored = false;
+  for (Operation *user : loop->getUsers())
+    if (auto read = dyn_cast<tensor::ExtractOp>(user))
+      reads.push_back(read);
+    else
+      isStored |= !isa<tensor::DimOp>(user);
+
+  // An array that must be stored anyway should not also keep its source alive.
+  constexpr unsigned freeArithmetic = 6;
+  bool isNested = loop->getParentOfType<FusedOp>() != nullptr;
+  if (!cost.hasLoop && cost.reads <= 1 && cost.arithmetic <= freeArithmetic)
+    return cost.reads == 0 || !isStored || isNested;
+
+  // Within a body, memory is dear enough to be worth a few times the arithmetic.
+  constexpr unsigned mostNestedReads = 3, mostRepeatedArithmetic = 256;
+  bool mayRepeat = isNested && !cost.hasLoop && cost.arithmetic <= mostRepeatedArithmetic;
+  return (!isStored || mayRepeat) && reads.size() <= (mayRepeat ? mostNestedReads : 1) &&
+         llvm::all_of(reads, [&](tensor::ExtractOp read) { return readsEachOnce(read, loop); });
 }
 
 static void copyToReads(FusedOp loop) {
-  bool readsMemory = Cost(*loop.getBody()).reads != 0;
-  auto isRead = [](Operation *user) { return isa<tensor::ExtractOp, tensor::DimOp>(user); };
-  // An array that must be stored anyway should not also keep its source alive.
-  if (readsMemory && !llvm::all_of(loop->getUsers(), isRead))
-    return;
-
   unsigned rank = loop.getSizes().size();
   for (OpResult result : loop.getResults())
     for (Operation *user : llvm::to_vector(result.getUsers()))
@@ -118,7 +167,15 @@ private:
         return false;
       reads.push_back(read);
     }
-    return collectivesAgree(earlier, later, reads) && canMoveUsersPast(earlier, later);
+    return nestingAgrees(earlier, later) && collectivesAgree(earlier, later, reads) &&
+           canMoveUsersPast(earlier, later);
+  }
+
+  /// The schedules for a loop that has arrays inside take only maps.
+  static bool nestingAgrees(FusedOp earlier, FusedOp later) {
+    return (isMap(earlier) && isMap(later)) ||
+           !(Cost(*earlier.getBody()).holdsArrays || Cost(*later.getBody()).holdsArrays) ||
+           later->getParentOfType<FusedOp>();
   }
 
   /// A schedule makes one pass with one kind of collective, so no prefix may feed another.
@@ -160,8 +217,14 @@ private:
           yields.push_back(yielded);
         }
 
+    // Of two equal sizes, one from outside the loop around may be what gives that its shape.
+    Values sizes = later.getSizes();
+    for (auto [size, other] : llvm::zip(sizes, earlier.getSizes()))
+      if (auto outer = later->getParentOfType<FusedOp>(); outer && !isDefinedOutside(size, outer))
+        size = other;
+
     Emitter e(later);
-    auto merged = e.make<FusedOp>(ValueRange(results).getTypes(), later.getSizes());
+    auto merged = e.make<FusedOp>(ValueRange(results).getTypes(), sizes);
     merged.getRegion().takeBody(earlier.getRegion());
     Block *body = merged.getBody();
     body->getTerminator()->erase();
@@ -190,10 +253,10 @@ static void mergeLoops(Block &block) {
         mergeLoops(inner);
 }
 
-void sarek::fuse(ModuleOp module) {
-  module.walk([](FusedOp loop) {
-    if (isFree(loop))
+void sarek::fuse(Operation *root) {
+  root->walk([](FusedOp loop) {
+    if (shouldRecompute(loop))
       copyToReads(loop);
   });
-  mergeLoops(*module.getBody());
+  mergeLoops(root->getRegion(0).front());
 }

@@ -4,17 +4,17 @@
 //   %z = sarek.fused [%n] (%i) { yield g(%y[%i]) }              yield g(f(%x[%i]))
 //                                                             }
 //
-// It applies in two ways. A loop that costs no more than reading its result, such as an iota, is
-// copied to each read. Loops over the same space merge into one, which repeats no work and skips no
-// check.
+// It applies in two ways. A loop is copied to each of its reads if that repeats little work, as
+// with an iota, or none. Loops over the same space merge into one, which repeats no work and skips
+// no check.
 #ifndef SAREK_DIALECT_TRANSFORMS_FUSE_H
 #define SAREK_DIALECT_TRANSFORMS_FUSE_H
 
-#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Operation.h"
 
 namespace sarek {
 
-void fuse(mlir::ModuleOp module);
+void fuse(mlir::Operation *root);
 
 } // namespace sarek
 

@@ -49,6 +49,19 @@ Values Lanes::combine(const Operator &scalar, ValueRange left, ValueRange right)
   });
 }
 
+// Scans within halves, then quarters, and so on, as Sklansky's adder does. The early steps stay
+// inside the 16-byte pieces of a register, where shuffles are cheap.
+Values Lanes::scan(const Operator &scalar, Values vectors) {
+  Values neutral = splat(scalar.neutral());
+  for (unsigned half = 1; half < width; half *= 2) {
+    Values before = shuffle(vectors, neutral, [&](unsigned lane) {
+      return (lane & half) != 0 ? (lane & ~(half - 1)) - 1 : width + lane;
+    });
+    vectors = combine(scalar, before, vectors);
+  }
+  return vectors;
+}
+
 Values Lanes::forEachVector(Term from, Scalar to, ValueRange initial,
                             function_ref<Values(Scalar, Value, Values)> body) {
   Scalar left = to.mod(width), wholeEnd = to - left;

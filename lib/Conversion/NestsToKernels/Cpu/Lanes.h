@@ -18,6 +18,8 @@ public:
   Values run(mlir::Value active, mlir::ValueRange inputs,
              llvm::function_ref<Values(Scalar, Values)> body);
   Values combine(const Operator &scalar, mlir::ValueRange left, mlir::ValueRange right);
+  /// Each lane gets the combination of the lanes up to its own.
+  Values scan(const Operator &scalar, Values vectors);
 
   /// Folds `body(offset, active, state)` over the vectors that cover offsets `from` to `to`.
   /// `active` is null for all but a partial last one.

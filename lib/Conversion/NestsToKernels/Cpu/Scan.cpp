@@ -9,19 +9,6 @@
 using namespace mlir;
 using namespace sarek;
 
-/// Scans within halves, then quarters, and so on, as Sklansky's adder does. The early steps stay
-/// inside the 16-byte pieces of a register, where shuffles are cheap.
-static Values scanVector(Lanes &lanes, const Operator &combine, Values vectors) {
-  Values neutral = lanes.splat(combine.neutral());
-  for (unsigned half = 1; half < lanes.width; half *= 2) {
-    Values before = lanes.shuffle(vectors, neutral, [&](unsigned lane) {
-      return (lane & half) != 0 ? (lane & ~(half - 1)) - 1 : lanes.width + lane;
-    });
-    vectors = lanes.combine(combine, before, vectors);
-  }
-  return vectors;
-}
-
 namespace {
 
 /// A chunk's points between their two halves.
@@ -45,8 +32,7 @@ static void beginChunk(Lanes &lanes, const FlatLoop &loop, const Scratch &scratc
       e.storeEach(point.carried, scratch.carried, offset + lane);
       return point.contribution;
     });
-    Values scanned =
-        scanVector(lanes, combine, lanes.pad(contributions, active, combine.neutral()));
+    Values scanned = lanes.scan(combine, lanes.pad(contributions, active, combine.neutral()));
     lanes.store(lanes.combine(combine, before, scanned), scratch.prefixes, offset + lanes.width);
     // Shuffling before combining keeps the shuffle out of the chain from vector to vector.
     Values last = lanes.shuffle(scanned, scanned, [&](unsigned) { return lanes.width - 1; });

@@ -1,0 +1,295 @@
+#include "Conversion/NestsToKernels/Arena.h"
+
+#include "Conversion/NestsToKernels/Sequential.h"
+#include "Dialect/Analysis/Sizes.h"
+#include "Dialect/Builder/Nests.h"
+#include "Dialect/Transforms/CountReferences.h"
+#include "Sarek/IR/BufferOps.h"
+#include "Sarek/IR/CheckOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace sarek;
+
+static bool isBuffer(Value value) { return isa<MemRefType>(value.getType()); }
+static bool isView(Operation *op) {
+  return isa_and_present<memref::CastOp, memref::ReinterpretCastOp>(op);
+}
+
+static bool isOnlyAccessed(Value buffer) {
+  return llvm::all_of(buffer.getUsers(), [](Operation *user) {
+    return isa<memref::LoadOp, memref::StoreOp, memref::DimOp>(user) ||
+           (isView(user) && isOnlyAccessed(user->getResult(0)));
+  });
+}
+
+bool sarek::needsArena(FusedOp loop) {
+  constexpr int64_t mostStackElements = 64;
+  bool needs = false;
+  loop.getBody()->walk([&](Operation *op) {
+    auto allocation = dyn_cast<AllocOp>(op);
+    if (allocation && allocation.getContents()) {
+      op->moveBefore(loop);
+    } else if (allocation && allocation.getType().hasStaticShape() &&
+               allocation.getType().getNumElements() <= mostStackElements &&
+               isOnlyAccessed(allocation)) {
+      allocation.replaceAllUsesWith(
+          Emitter(op).make<memref::AllocaOp>(allocation.getType()).getResult());
+      op->erase();
+    } else {
+      needs |= !isView(op) && !isa<memref::AllocaOp, EmitOp, FusedOp>(op) &&
+               llvm::any_of(op->getResults(), isBuffer);
+    }
+  });
+  return needs;
+}
+
+/// Whether `buffer`, which `scope` uses, lives in the arena.
+static bool isInArena(Value buffer, Operation *scope) {
+  while (isView(buffer.getDefiningOp()))
+    buffer = buffer.getDefiningOp()->getOperand(0);
+  return !isDefinedOutside(buffer, scope) && !buffer.getDefiningOp<memref::AllocaOp>();
+}
+
+/// Copies in the outer arrays that flow through control flow or are updated, so that all such
+/// values are views of one buffer.
+static void copyIn(FusedOp loop) {
+  SmallVector<OpOperand *> flows;
+  loop.getBody()->walk([&](Operation *op) {
+    if (isa<scf::SCFDialect>(op->getDialect()) || isa<arith::SelectOp, TakeOp>(op))
+      for (OpOperand &operand : op->getOpOperands())
+        if (isBuffer(operand.get()) && !isInArena(operand.get(), loop))
+          flows.push_back(&operand);
+  });
+  for (OpOperand *flow : flows) {
+    Emitter e(flow->getOwner());
+    Value source = flow->get();
+    auto type = cast<MemRefType>(source.getType());
+    Values sizes = e.dims(source), dynamicSizes;
+    for (auto [dimension, size] : llvm::enumerate(sizes))
+      if (type.isDynamicDim(dimension))
+        dynamicSizes.push_back(size);
+    Value copy =
+        e.make<AllocOp>(MemRefType::get(type.getShape(), type.getElementType()), dynamicSizes);
+    runInSequence(emitFused(e, sizes, {}, [&](const Values &at) {
+      e.make<memref::StoreOp>(e.make<memref::LoadOp>(source, at), copy, at);
+      return Values();
+    }));
+    flow->set(copy);
+  }
+}
+
+namespace {
+
+/// A thread's slice, in 8-byte words. The first holds the end of what is in use. Each block after
+/// it starts with its size in words and its number of references.
+class Arena {
+public:
+  static constexpr int64_t header = 2, wordBytes = 8;
+  /// More than any device has, and small enough to add up.
+  static constexpr int64_t mostWords = int64_t{1} << 56;
+
+  void clear(Emitter &e) const { e.store(e(base) + header, words, base); }
+
+  /// The words that an array takes, with its header.
+  static Scalar wordsFor(Emitter &e, ValueRange sizes, Type element) {
+    Type word = e.getI64Type();
+    Scalar bytes = e.constant(scalarBytes(element), word);
+    for (Value size : sizes) {
+      auto product = e.make<arith::MulUIExtendedOp>(bytes, e(size).signedTo(word));
+      bytes = e.select(e(product.getHigh()).eq(0) & e(product.getLow()).isBelow(mostWords),
+                       product.getLow(), mostWords);
+    }
+    return bytes.signedTo(e.getIndexType()).ceilDiv(header * wordBytes) * header + header;
+  }
+
+  /// Lowers the ops that own memory in `scope`, in which references are counted.
+  void lower(Operation *scope) const {
+    SmallVector<Operation *> ops;
+    scope->walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (op != scope)
+        ops.push_back(op);
+    });
+    for (Operation *op : ops) {
+      Emitter e(op);
+      if (isa<RetainOp, ReleaseOp>(op)) {
+        if (isInArena(op->getOperand(0), scope))
+          addReferences(e, op->getOperand(0), isa<RetainOp>(op) ? 1 : -1);
+        op->erase();
+      } else if (llvm::any_of(op->getResults(), isBuffer) || op->getNumRegions() != 0) {
+        retype(op, scope);
+      }
+    }
+    // An allocation is replaced last, since until then it is what marks its views.
+    scope->walk([&](Operation *op) {
+      Emitter e(op);
+      if (Value replacement = replacementFor(e, op)) {
+        op->getResult(0).replaceAllUsesWith(replacement);
+        op->erase();
+      }
+    });
+  }
+
+  Value words, needed, base, size;
+
+private:
+  /// An array in the arena is dense, but may start anywhere.
+  static MemRefType anywhere(Type type) {
+    auto buffer = cast<MemRefType>(type);
+    SmallVector<int64_t> strides(buffer.getRank(), ShapedType::kDynamic);
+    if (!strides.empty())
+      strides.back() = 1;
+    return MemRefType::get(
+        buffer.getShape(), buffer.getElementType(),
+        StridedLayoutAttr::get(type.getContext(), ShapedType::kDynamic, strides));
+  }
+
+  static void retype(Operation *op, Operation *scope) {
+    Values values = concatenate(op->getResults());
+    for (Region &region : op->getRegions())
+      llvm::append_range(values, region.getArguments());
+    for (Value value : values)
+      if (isBuffer(value) && isInArena(value, scope))
+        value.setType(anywhere(value.getType()));
+  }
+
+  static Scalar offsetOf(Emitter &e, Value array) {
+    return e(e.make<memref::ExtractStridedMetadataOp>(array).getOffset());
+  }
+
+  static Scalar countOf(Emitter &e, Value array) {
+    return offsetOf(e, array).floorDiv(wordBytes / scalarBytes(getElementTypeOrSelf(array))) - 1;
+  }
+
+  void addReferences(Emitter &e, Value array, int change) const {
+    Scalar count = countOf(e, array);
+    e.store(e.load(words, count) + change, words, count);
+  }
+
+  static Value denseView(Emitter &e, MemRefType type, Value buffer, Value offset,
+                         ValueRange sizes) {
+    SmallVector<OpFoldResult> shape, strides(sizes.size(), e.getIndexAttr(1));
+    for (auto [dimension, size] : llvm::enumerate(sizes)) {
+      shape.push_back(type.isDynamicDim(dimension) ? OpFoldResult(size)
+                                                   : e.getIndexAttr(type.getDimSize(dimension)));
+      if (dimension + 1 < sizes.size())
+        strides[dimension] = Value(e.product(sizes.drop_front(dimension + 1)));
+    }
+    return e.make<memref::ReinterpretCastOp>(type, buffer, offset, shape, strides);
+  }
+
+  /// Gives the first word after the header of a new block.
+  Scalar allocate(Emitter &e, Scalar wanted) const {
+    Scalar first = e(base) + header, top = e.load(words, base);
+    // The state is a run of free blocks: where it starts, and where it ends.
+    Values run = e.loopWhile(
+        Values{first, first},
+        [&](Values now) { return (e(now[1]) < top) & (e(now[1]) - now[0] < wanted); },
+        [&](Values now) {
+          Scalar next = e.load(words, now[1]) + now[1];
+          return Values{e.select(e.load(words, e(now[1]) + 1).eq(0), now[0], next), next};
+        });
+    Scalar start = e(run[0]), end = start + wanted, fits = end - base <= size;
+    e.when(~fits, [&] { e.make<AtomicStoreOp>(end - base, needed, Values{e.index(0)}); });
+    e.make<AssertOp>(fits, "", ValueRange());
+
+    e.when(end < run[1], [&] {
+      e.store(e(run[1]) - end, words, end);
+      e.store(e.index(0), words, end + 1);
+    });
+    e.store(top.max(end), words, base);
+    e.store(wanted, words, start);
+    e.store(e.index(1), words, start + 1);
+    return start + header;
+  }
+
+  Value replacementFor(Emitter &e, Operation *op) const {
+    return TypeSwitch<Operation *, Value>(op)
+        .Case([&](AllocOp allocation) {
+          MemRefType type = allocation.getType();
+          Values sizes;
+          for (auto [dimension, size] : llvm::enumerate(type.getShape()))
+            sizes.push_back(ShapedType::isStatic(size)
+                                ? e.index(size)
+                                : allocation.getDynamicSizes()[type.getDynamicDimIndex(dimension)]);
+          Type element = type.getElementType();
+          Scalar start = allocate(e, wordsFor(e, sizes, element));
+          Value buffer =
+              e.fold<ReinterpretOp>(MemRefType::get(ShapedType::kDynamic, element), words);
+          return denseView(e, type, buffer, start * (wordBytes / scalarBytes(element)), sizes);
+        })
+        .Case([&](memref::ReinterpretCastOp reshape) -> Value {
+          if (reshape.getType().getLayout().isIdentity() ||
+              ShapedType::isDynamic(reshape.getStaticOffset(0)))
+            return nullptr;
+          return denseView(e, reshape.getType(), reshape.getSource(),
+                           offsetOf(e, reshape.getSource()),
+                           getValueOrCreateConstantIndexOp(e, e.getLoc(), reshape.getMixedSizes()));
+        })
+        .Case([&](TakeOp take) { return take.getBuffer(); })
+        .Case([&](IsSharedOp shared) { return e.load(words, countOf(e, shared.getBuffer())) > 1; })
+        .Default(nullptr);
+  }
+};
+
+} // namespace
+
+/// Room for each array whose size the host knows, and a little for the others.
+static Scalar firstGuess(Emitter &e, FusedOp loop) {
+  constexpr int64_t unknownWords = 32;
+  Scalar words = e.index(Arena::header);
+  loop.walk([&](AllocOp allocation) {
+    Values sizes;
+    for (int64_t dimension = 0; dimension < allocation.getType().getRank(); ++dimension)
+      if (!allocation.getType().isDynamicDim(dimension))
+        sizes.push_back(e.index(allocation.getType().getDimSize(dimension)));
+    // One that is not always made may have a size that means nothing.
+    bool isKnown = allocation->getParentOp() == loop &&
+                   llvm::all_of(allocation.getDynamicSizes(),
+                                [&](Value size) { return isDefinedOutside(size, loop); });
+    if (isKnown)
+      for (Value size : allocation.getDynamicSizes())
+        sizes.push_back(e(size).max(0));
+    words = words + (isKnown ? Arena::wordsFor(e, sizes, allocation.getType().getElementType())
+                             : e.index(unknownWords));
+  });
+  return words;
+}
+
+void sarek::scheduleWithArena(Launcher &launcher, FusedOp loop) {
+  Emitter &e = launcher.e;
+  // All slices together stay within this, unless one alone is larger.
+  constexpr int64_t budgetWords = (int64_t{64} << 20) / Arena::wordBytes;
+  int64_t mostThreads = launcher.target.isGpu() ? launcher.target.processors * 512 : 2048;
+
+  copyIn(loop);
+  Scalar points = e.product(loop.getSizes());
+  Value guess = e.select(points.ne(0), firstGuess(e, loop).min(budgetWords), 0);
+  e.loopWhile(
+      guess, [&](Values slice) { return e(slice[0]).ne(0); },
+      [&](Values slice) {
+        Scalar threads =
+            e.index(budgetWords).floorDiv(slice[0]).min(mostThreads).min(points).max(1);
+        Arena arena;
+        arena.size = slice[0];
+        arena.words = launcher.allocate(e.getIndexType(), threads * slice[0]).front();
+        arena.needed = launcher.allocateZeros(e.getIndexType(), 1);
+        launcher.range(Values{threads}, [&] {
+          Scalar thread = e.fold<GlobalIdOp>(Axis::X);
+          arena.base = thread * slice[0];
+          Operation *scope = nullptr;
+          e.loop(thread, points, threads, [&](Scalar point) {
+            scope = e.getInsertionBlock()->getParentOp();
+            arena.clear(e);
+            e.inlineBlock(*loop.getBody(), delinearize(e, point, loop.getSizes()));
+          });
+          countReferencesWithin(scope);
+          arena.lower(scope);
+        });
+        Scalar needed = e.load(arena.needed, 0);
+        return Values{e.select(needed.ne(0), needed.max(e(slice[0]) * 2), 0)};
+      });
+}

@@ -1,0 +1,198 @@
+#include "Conversion/NestsToKernels/Rows.h"
+
+#include "Conversion/NestsToKernels/Arena.h"
+#include "Conversion/NestsToKernels/Sequential.h"
+#include "Dialect/Analysis/Cost.h"
+#include "Dialect/Analysis/Sizes.h"
+#include "Dialect/Analysis/Uses.h"
+#include "Dialect/Builder/Nests.h"
+#include "Sarek/IR/CheckOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+using namespace mlir;
+using namespace sarek;
+
+/// Clones the body of `loop` into a region of its own, which stands for it until it is inlined.
+static void withBody(Emitter &e, FusedOp loop, ValueRange indices,
+                     function_ref<void(Operation *)> edit) {
+  auto scope = e.make<scf::IfOp>(e.constant(1, e.getI1Type()), /*withElseRegion=*/false);
+  OpBuilder::InsertionGuard guard(e);
+  e.setInsertionPoint(scope.thenYield());
+  e.inlineBlock(*loop.getBody(), indices);
+  edit(scope);
+}
+
+void sarek::scheduleThreads(Launcher &launcher, FusedOp loop) {
+  Emitter &e = launcher.e;
+  // Dimensions beyond a launch's three share its last.
+  ValueRange sizes = loop.getSizes(),
+             outer = sizes.drop_back(std::min<size_t>(sizes.size() - 1, 2));
+  Values range =
+      concatenate(llvm::reverse(sizes.drop_front(outer.size())), Values{e.product(outer)});
+  launcher.range(range, [&] {
+    Values indices = delinearize(e, e.fold<GlobalIdOp>(static_cast<Axis>(range.size() - 1)), outer);
+    for (size_t axis = range.size() - 1; axis-- > 0;)
+      indices.push_back(e.fold<GlobalIdOp>(static_cast<Axis>(axis)));
+    withBody(e, loop, indices, runInnerLoopsInSequence);
+  });
+}
+
+void Rows::emit(Emitter &e, Scalar number, Value ifLeader,
+                function_ref<Values(FusedOp)> run) const {
+  FusedOp source = loop;
+  withBody(e, source, delinearize(e, number, source.getSizes()), [&](Operation *row) {
+    SmallVector<memref::StoreOp> stores;
+    row->walk([&](memref::StoreOp store) {
+      if (ifLeader && !store->getParentOfType<FusedOp>())
+        stores.push_back(store);
+    });
+    for (memref::StoreOp store : stores) {
+      e.setInsertionPoint(store);
+      e.when(ifLeader, [&] { store->moveBefore(e.getInsertionBlock(), e.getInsertionPoint()); });
+    }
+    for (FusedOp along : outermostLoopsIn(row)) {
+      runInnerLoopsInSequence(along);
+      e.setInsertionPoint(along);
+      along->replaceAllUsesWith(run(along));
+      along.erase();
+    }
+  });
+}
+
+void Rows::emitInSequence(Emitter &e, Scalar number) const {
+  FusedOp source = loop;
+  withBody(e, source, delinearize(e, number, source.getSizes()), runInnerLoopsInSequence);
+}
+
+/// The ops of the body that the length of its first inner loop needs, with the checks before them.
+static DenseSet<Operation *> opsForLength(FusedOp loop) {
+  FusedOp first = outermostLoopsIn(loop).front();
+  Values needed = first.getSizes();
+  for (Operation *op = &loop.getBody()->front(); op != first; op = op->getNextNode())
+    op->walk([&](AssertOp) { llvm::append_range(needed, valuesUsedBy(op)); });
+  DenseSet<Operation *> ops = opsNeededFor(needed, loop.getBody());
+  for (Operation *op = &loop.getBody()->front(); op != first; op = op->getNextNode())
+    op->walk([&](AssertOp) { ops.insert(op); });
+  return ops;
+}
+
+Scalar Rows::emitLength(Emitter &e, Scalar number) const {
+  FusedOp source = loop;
+  DenseSet<Operation *> needed = opsForLength(source);
+  IRMapping mapping;
+  mapping.map(source.getIndices(), delinearize(e, number, source.getSizes()));
+  for (Operation &op : *source.getBody())
+    if (needed.contains(&op))
+      e.clone(op, mapping);
+  return e(mapping.lookupOrDefault(outermostLoopsIn(source).front().getSizes().front()));
+}
+
+/// Whether several threads can share each outermost loop, and all do the rest of the body alike.
+static bool canShareRows(FusedOp loop) {
+  bool isPrivate = false;
+  loop.walk([&](Operation *op) {
+    bool isOfRow = op->getParentOfType<FusedOp>() == loop;
+    isPrivate |= isa<memref::AllocaOp>(op) || (isOfRow && isa<PrintfOp>(op));
+  });
+  SmallVector<FusedOp> along = outermostLoopsIn(loop);
+  return !isPrivate && !along.empty() && llvm::all_of(along, [](FusedOp inner) {
+    return inner.getSizes().size() == 1 && inner.getOps<EmitOp>().empty() &&
+           (inner.getOps<PrefixOp>().empty() || inner.getOps<TotalOp>().empty());
+  });
+}
+
+static bool dependsOn(Value value, ValueRange indices, Operation *scope) {
+  SetVector<Value> sources;
+  sources.insert(value);
+  for (unsigned next = 0; next < sources.size(); ++next) {
+    if (llvm::is_contained(indices, sources[next]))
+      return true;
+    if (Operation *op = sources[next].getDefiningOp(); op && scope->isProperAncestor(op))
+      sources.insert_range(valuesUsedBy(op));
+  }
+  return false;
+}
+
+static bool isContiguous(FusedOp loop) {
+  bool found = false;
+  for (FusedOp along : outermostLoopsIn(loop))
+    along.walk([&](Operation *op) {
+      ValueRange indices;
+      if (auto load = dyn_cast<memref::LoadOp>(op))
+        indices = load.getIndices();
+      else if (auto store = dyn_cast<memref::StoreOp>(op))
+        indices = store.getIndices();
+      // The fields of a record are reached through a last index that is constant.
+      while (!indices.empty() && getConstantIntValue(indices.back()))
+        indices = indices.drop_back();
+      found |= !indices.empty() && dependsOn(indices.back(), along.getIndices(), loop) &&
+               llvm::any_of(indices, [&](Value index) {
+                 return dependsOn(index, loop.getIndices().back(), loop);
+               });
+    });
+  return found;
+}
+
+/// The longest inner loop whose size the host knows, or null if there is none.
+static Value knownLength(Emitter &e, FusedOp loop, bool &areAllKnown) {
+  Value length;
+  areAllKnown = true;
+  for (FusedOp inner : outermostLoopsIn(loop)) {
+    if (!llvm::all_of(inner.getSizes(), [&](Value size) { return isDefinedOutside(size, loop); })) {
+      areAllKnown = false;
+      continue;
+    }
+    Scalar points = e.product(inner.getSizes());
+    length = length ? points.max(length) : points;
+  }
+  return length;
+}
+
+static void scheduleOnDevice(Launcher &launcher, FusedOp loop, Value count, Value length) {
+  if (needsArena(loop)) {
+    runInnerLoopsInSequence(loop);
+    return scheduleWithArena(launcher, loop);
+  }
+  auto oneThreadEach = [&] { scheduleThreads(launcher, loop); };
+  if (!canShareRows(loop) || (!length && outermostLoopsIn(loop).front()->getParentOp() != loop))
+    return oneThreadEach();
+  Rows rows = {loop, count, length, isContiguous(loop)};
+  (launcher.target.isGpu() ? scheduleGpuRows : scheduleCpuRows)(launcher, rows, oneThreadEach);
+}
+
+/// Whether an inner loop would have a schedule if it stood in host code.
+static bool isFitForHost(FusedOp inner) {
+  unsigned kinds = !inner.getOps<PrefixOp>().empty() + !inner.getOps<TotalOp>().empty();
+  return kinds <= 1 && inner.getOps<EmitOp>().empty() &&
+         (kinds == 0 || !Cost(*inner.getBody()).holdsArrays);
+}
+
+SmallVector<FusedOp> sarek::scheduleRows(Launcher &launcher, FusedOp loop) {
+  Emitter &e = launcher.e;
+  bool isEven = false;
+  Value longest = knownLength(e, loop, isEven);
+  Scalar count = e.product(loop.getSizes());
+  auto onDevice = [&] { scheduleOnDevice(launcher, loop, count, isEven ? longest : nullptr); };
+
+  // A few very long rows take turns on the whole device. Each turn costs a launch and a wait.
+  constexpr int64_t lengthPerTurn = 1 << 17;
+  Value takeTurns = longest ? e(longest).floorDiv(lengthPerTurn) >= count.max(1) : Value();
+  SmallVector<FusedOp> left;
+  bool suitsHost = takeTurns && !matchPattern(takeTurns, m_Zero()) &&
+                   llvm::all_of(outermostLoopsIn(loop), isFitForHost);
+  if (!suitsHost) {
+    onDevice();
+  } else {
+    e.when(
+        takeTurns,
+        [&] {
+          e.loop(0, count, 1, [&](Scalar row) {
+            withBody(e, loop, delinearize(e, row, loop.getSizes()),
+                     [&](Operation *body) { left = outermostLoopsIn(body); });
+          });
+        },
+        onDevice);
+  }
+  return left;
+}

@@ -1,0 +1,47 @@
+// Schedules for a map that has loops inside. Each point is a *row*, and the outermost loops in its
+// body run along the row. The host picks a version from the number of rows and their length.
+#ifndef SAREK_CONVERSION_NESTSTOKERNELS_ROWS_H
+#define SAREK_CONVERSION_NESTSTOKERNELS_ROWS_H
+
+#include "Conversion/NestsToKernels/Launcher.h"
+#include "Sarek/IR/NestOps.h"
+
+namespace sarek {
+
+/// `loop` stores its own results. Loops that are left in host code, to be scheduled in turn, are
+/// returned.
+llvm::SmallVector<FusedOp> scheduleRows(Launcher &launcher, FusedOp loop);
+
+// What follows is for the schedules of each device.
+
+struct Rows {
+  /// Emits row `number`, and calls `run` on each loop along it, with the emitter before that loop.
+  /// `run` gives the loop's totals. What the row stores outside those loops happens only
+  /// `ifLeader`.
+  void emit(Emitter &e, Scalar number, mlir::Value ifLeader,
+            llvm::function_ref<Values(FusedOp)> run) const;
+  /// Emits row `number` for one thread.
+  void emitInSequence(Emitter &e, Scalar number) const;
+  /// The length of row `number`, for rows that are not even.
+  Scalar emitLength(Emitter &e, Scalar number) const;
+
+  FusedOp loop;
+  mlir::Value count;
+  /// The longest loop along a row, if the host knows that.
+  mlir::Value length;
+  /// Whether neighbouring steps along a row read neighbouring elements that are the row's own.
+  bool isContiguous = false;
+};
+
+/// Emits the versions in which rows are shared between lanes, and `oneThreadEach` as another.
+void scheduleCpuRows(Launcher &launcher, const Rows &rows,
+                     llvm::function_ref<void()> oneThreadEach);
+void scheduleGpuRows(Launcher &launcher, const Rows &rows,
+                     llvm::function_ref<void()> oneThreadEach);
+
+/// A kernel with one thread for each point of `loop`, which stores its own results.
+void scheduleThreads(Launcher &launcher, FusedOp loop);
+
+} // namespace sarek
+
+#endif // SAREK_CONVERSION_NESTSTOKERNELS_ROWS_H

@@ -1,0 +1,98 @@
+#include "Dialect/Transforms/CollapseNests.h"
+
+#include "Dialect/Analysis/Cost.h"
+#include "Dialect/Analysis/Sizes.h"
+#include "Dialect/Analysis/Uses.h"
+#include "Dialect/Builder/Emitter.h"
+#include "Dialect/Transforms/Simplify.h"
+#include "Sarek/IR/CheckOps.h"
+#include "Sarek/IR/NestOps.h"
+
+using namespace mlir;
+using namespace sarek;
+
+static bool isInvariant(Operation *op, FusedOp loop) {
+  return llvm::all_of(valuesUsedBy(op), [&](Value value) { return isDefinedOutside(value, loop); });
+}
+
+static Scalar isEmpty(Emitter &e, FusedOp loop) {
+  Scalar empty = e.constant(0, e.getI1Type());
+  for (Value size : loop.getSizes())
+    empty = empty | e(size).eq(0);
+  return empty;
+}
+
+/// Whatever the body does first and alike at every point is done once, if there is a point at all.
+static void hoistFrom(FusedOp loop) {
+  hoistInvariants(loop);
+  Emitter e(loop);
+  for (Operation &op : llvm::make_early_inc_range(loop.getBody()->without_terminator())) {
+    if (!isa<AssertOp, FusedOp>(op) || !isInvariant(&op, loop))
+      continue;
+    if (auto assertion = dyn_cast<AssertOp>(op)) {
+      assertion.getConditionMutable().assign(isEmpty(e, loop) | assertion.getCondition());
+      op.moveBefore(loop);
+      continue;
+    }
+    // A row's sizes are those of the result, even if there are no rows.
+    auto inner = cast<FusedOp>(op);
+    if (llvm::is_contained(inner->getUsers(), loop.getBody()->getTerminator()) &&
+        llvm::any_of(inner.getResultTypes(), isArray))
+      continue;
+    if (llvm::any_of(inner.getResultTypes(), [](Type type) {
+          return isArray(type) && !cast<ShapedType>(type).isDynamicDim(0);
+        }))
+      continue;
+    inner->setOperand(0, e.select(~isEmpty(e, loop), inner.getSizes().front(), 0));
+    op.moveBefore(loop);
+  }
+}
+
+/// The inner loop whose results are all that `loop` yields, if the rest of the body is cheap enough
+/// to repeat at each of its points.
+static FusedOp perfectInner(FusedOp loop) {
+  if (loop.getNumResults() == 0 || !llvm::hasSingleElement(loop.getOps<FusedOp>()) || !isMap(loop))
+    return nullptr;
+  FusedOp inner = *loop.getOps<FusedOp>().begin();
+  Operation *yield = loop.getBody()->getTerminator();
+  if (!isMap(inner) ||
+      llvm::any_of(loop.getYielded(), [&](Value row) { return row.getDefiningOp() != inner; }) ||
+      llvm::any_of(inner->getUsers(), [&](Operation *user) { return user != yield; }) ||
+      !llvm::all_of(inner.getSizes(), [&](Value size) { return isDefinedOutside(size, loop); }))
+    return nullptr;
+
+  // With no inner points, a check in the rest would be skipped.
+  constexpr unsigned cheapArithmetic = 32;
+  Cost rest;
+  for (Operation &op : loop.getBody()->without_terminator())
+    if (&op != inner)
+      rest.add(&op);
+  return !rest.hasLoop && !rest.mayFail && !rest.holdsArrays && rest.arithmetic <= cheapArithmetic
+             ? inner
+             : nullptr;
+}
+
+static void collapse(FusedOp loop, FusedOp inner) {
+  Block *body = loop.getBody(), *innerBody = inner.getBody();
+  Values yields;
+  for (Value row : loop.getYielded())
+    yields.push_back(inner.getYielded()[cast<OpResult>(row).getResultNumber()]);
+  body->getTerminator()->setOperands(yields);
+
+  loop.getSizesMutable().append(inner.getSizes());
+  for (BlockArgument index : inner.getIndices())
+    index.replaceAllUsesWith(body->addArgument(index.getType(), index.getLoc()));
+  body->getOperations().splice(inner->getIterator(), innerBody->getOperations(), innerBody->begin(),
+                               std::prev(innerBody->end()));
+  inner.erase();
+}
+
+void sarek::collapseNests(ModuleOp module) {
+  SmallVector<FusedOp> innerFirst;
+  module.walk([&](FusedOp loop) { innerFirst.push_back(loop); });
+  for (FusedOp loop : innerFirst) {
+    hoistFrom(loop);
+    if (FusedOp inner = perfectInner(loop))
+      collapse(loop, inner);
+  }
+}
