@@ -17,8 +17,8 @@ void sarek::countIterations(ModuleOp module) {
     loop.setLowerBound(e.constant(0, step.getType()));
     loop.setUpperBound(count);
     loop.setStep(e.constant(1, step.getType()));
-    // Only a step of 1, given at run time, can make a count too large for a signed number.
-    loop.setUnsignedCmp(loop.getUnsignedCmp() || !matchPattern(step, m_Constant()));
+    // Only a step of 1 or 2 can make a count too large for a signed number.
+    loop.setUnsignedCmp(loop.getUnsignedCmp() || getConstantIntValue(Value(step)).value_or(1) <= 2);
 
     Value counter = loop.getInductionVar();
     auto uses = llvm::to_vector(llvm::make_pointer_range(counter.getUses()));

@@ -67,3 +67,21 @@ func.func @collatz(%starts: tensor<?xi64>) -> tensor<?xi64> {
   }
   return %r : tensor<?xi64>
 }
+
+// A loop may run more often than its counter's type can count.
+// RUN: %on-each-device sarek-run %s --entry whole_range --input '[127, 126, -128]' | FileCheck %s --match-full-lines --check-prefix=WHOLE
+// WHOLE: [-128, -254, 0]
+func.func @whole_range(%ends: tensor<?xi8>) -> tensor<?xi32> {
+  %lowest = arith.constant -128 : i8
+  %two = arith.constant 2 : i8
+  %zero = arith.constant 0 : i32
+  %r = sarek.map ins(%ends : tensor<?xi8>) -> tensor<?xi32> (%end: i8) {
+    %sum = scf.for %i = %lowest to %end step %two iter_args(%so_far = %zero) -> i32 : i8 {
+      %wide = arith.extsi %i : i8 to i32
+      %next = arith.addi %so_far, %wide : i32
+      scf.yield %next : i32
+    }
+    sarek.yield %sum : i32
+  }
+  return %r : tensor<?xi32>
+}
