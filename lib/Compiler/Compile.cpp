@@ -1,6 +1,7 @@
 #include "Compiler/Compile.h"
 
 #include "Compiler/NativeExecutable.h"
+#include "Compiler/Spirv.h"
 #include "Interpreter/Interpreter.h"
 #include "Sarek/IR/Dialect.h"
 #include "Values/Reinterpret.h"
@@ -10,6 +11,14 @@
 
 using namespace mlir;
 using namespace sarek;
+
+static Target targetFor(const runtime::DeviceInfo &device) {
+  if (device.kind == runtime::DeviceKind::Vulkan)
+    return vulkanTarget(device);
+  if (device.kind == runtime::DeviceKind::Cuda)
+    return Target::cuda(device.computeCapability, device.processorCount);
+  return Target::host();
+}
 
 static Settings settingsFor(ModuleOp source, Target target, const CompileOptions &options) {
   DialectRegistry registry;
@@ -40,12 +49,7 @@ static FunctionType signatureOf(ModuleOp module, const CompileOptions &options) 
 std::unique_ptr<Executable> sarek::compile(ModuleOp source, const CompileOptions &options,
                                            runtime::Device &device) {
   auto start = std::chrono::steady_clock::now();
-  const runtime::DeviceInfo &info = device.info();
-  Settings settings = settingsFor(source,
-                                  info.kind == runtime::DeviceKind::Cuda
-                                      ? Target::cuda(info.computeCapability, info.processorCount)
-                                      : Target::host(),
-                                  options);
+  Settings settings = settingsFor(source, targetFor(device.info()), options);
   OwningOpRef<ModuleOp> module = lowerTo(Stage::Nests, source, settings);
   if (!module)
     return nullptr;

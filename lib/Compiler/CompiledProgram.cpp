@@ -1,5 +1,6 @@
 #include "Compiler/CompiledProgram.h"
 
+#include "Compiler/Spirv.h"
 #include "Conversion/ToLLVM/Functions.h"
 #include "Conversion/ToLLVM/ToLLVM.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -39,7 +40,8 @@ llvm::Expected<std::unique_ptr<CompiledProgram>> CompiledProgram::create(OwningO
   llvm::Expected<CodeGenerator> forHost = CodeGenerator::create(Target::host());
   if (!forHost)
     return forHost.takeError();
-  llvm::Expected<CodeGenerator> forDevice = CodeGenerator::create(settings.target);
+  llvm::Expected<CodeGenerator> forDevice =
+      CodeGenerator::create(settings.target.isVulkan() ? Target::host() : settings.target);
   if (!forDevice)
     return forDevice.takeError();
   llvm::Expected<std::unique_ptr<Jit>> jit = Jit::create();
@@ -71,6 +73,8 @@ llvm::Error CompiledProgram::compileHost(ModuleOp host) {
 llvm::Expected<runtime::KernelCode> CompiledProgram::compileKernel(ModuleOp source) {
   // The source stays whole, so that a run after a failure here fails in the same way.
   OwningOpRef<ModuleOp> module = source.clone();
+  if (settings.target.isVulkan())
+    return compileShader(*module, settings.target, numbering);
   Operation &kernel = source.getBody()->front();
   std::string symbol = symbolFor(SymbolTable::getSymbolName(&kernel));
   if (failed(runStages(*module, Stage::Vectors, Stage::Vectors, settings)) ||

@@ -2,6 +2,7 @@
 
 #include "Compiler/Pipeline.h"
 #include "Conversion/ToLLVM/ToLLVM.h"
+#include "Conversion/ToSPIRV/ToSPIRV.h"
 #include "Sarek/IR/Dialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Pass/Pass.h"
@@ -16,6 +17,7 @@ struct SarekPass : PassWrapper<Derived, OperationPass<ModuleOp>> {
   void getDependentDialects(DialectRegistry &registry) const final {
     registerDialects(registry);
     registry.insert<LLVM::LLVMDialect, NVVM::NVVMDialect>();
+    registerSpirvDialect(registry);
   }
 
   static Settings settingsFor(Target::Kind kind) {
@@ -26,12 +28,12 @@ struct SarekPass : PassWrapper<Derived, OperationPass<ModuleOp>> {
   }
 };
 
-/// The pipeline from source to a stage, and perhaps on to LLVM.
+/// The pipeline from source to a stage, and perhaps on to LLVM or SPIR-V.
 struct Route {
   StringLiteral flag, description;
   Target::Kind kind;
   Stage last;
-  bool toLLVM = false;
+  LogicalResult (*convert)(ModuleOp, const Target &, const Numbering &) = nullptr;
 };
 
 using enum Target::Kind;
@@ -40,8 +42,12 @@ constexpr Route routes[] = {
     {"sarek-optimize", "Make checks explicit, inline, and fuse array ops into loops", Cpu,
      Stage::Nests},
     {"sarek-to-gpu", "Compile to kernels in the gpu dialect", Cuda, Stage::Flat},
-    {"sarek-to-llvm", "Compile for this CPU, to the llvm dialect", Cpu, Stage::Vectors, true},
-    {"sarek-to-nvvm", "Compile for CUDA, to the llvm and nvvm dialects", Cuda, Stage::Flat, true},
+    {"sarek-to-llvm", "Compile for this CPU, to the llvm dialect", Cpu, Stage::Vectors,
+     convertToLLVM},
+    {"sarek-to-nvvm", "Compile for CUDA, to the llvm and nvvm dialects", Cuda, Stage::Flat,
+     convertToLLVM},
+    {"sarek-to-spirv", "Compile kernels for Vulkan, to the spirv dialect", Vulkan, Stage::Flat,
+     convertToSpirv},
 };
 
 template <const Route *route>
@@ -55,7 +61,7 @@ struct RoutePass : SarekPass<RoutePass<route>> {
     ModuleOp module = this->getOperation();
     Settings settings = this->settingsFor(route->kind);
     if (failed(runStages(module, Stage::Resolved, route->last, settings)) ||
-        (route->toLLVM && failed(convertToLLVM(module, settings.target, Numbering(module)))))
+        (route->convert && failed(route->convert(module, settings.target, Numbering(module)))))
       this->signalPassFailure();
   }
 };

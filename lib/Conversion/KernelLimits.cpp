@@ -28,8 +28,9 @@ static LogicalResult verifyBlock(LaunchOp launch, const Target &target) {
            << "a block of " << threads << " threads is over the limit of " << target.maxBlockThreads
            << " threads a block";
   if (target.isGpu() && shape[2] > deepestCudaBlock)
-    return emitError(launch.getLoc()) << "a block of " << shape[2] << " threads along z is over "
-                                      << "CUDA's limit of " << deepestCudaBlock;
+    return emitError(launch.getLoc())
+           << "a block of " << shape[2] << " threads along z is over "
+           << (target.isVulkan() ? "the limit of " : "CUDA's limit of ") << deepestCudaBlock;
   return success();
 }
 

@@ -14,6 +14,7 @@ void scheduleCpuScan(Launcher &launcher, const FlatLoop &loop);
 void scheduleGpuMap(Launcher &launcher, const FlatLoop &loop);
 void scheduleGpuReduce(Launcher &launcher, const FlatLoop &loop);
 void scheduleGpuScan(Launcher &launcher, const FlatLoop &loop);
+void scheduleGpuTwoPassScan(Launcher &launcher, const FlatLoop &loop);
 
 } // namespace sarek
 

@@ -19,6 +19,8 @@ std::string sarek::describe(Location location) {
 
 Numbering::Key Numbering::keyOf(Operation *op) {
   auto assertion = dyn_cast<AssertOp>(op);
+  if (isa<gpu::GPUFuncOp>(op))
+    return {op->getLoc(), UnitAttr::get(op->getContext())};
   return {op->getLoc(), assertion ? assertion.getMessageAttr() : nullptr};
 }
 
@@ -36,6 +38,12 @@ Numbering::Numbering(ModuleOp module) {
       site.message = assertion.getMessage();
       site.detailCount = assertion.getDetails().size();
     }
+  });
+  module.walk([&](gpu::GPUFuncOp kernel) {
+    if (siteNumbers.try_emplace(keyOf(kernel), siteList.size()).second)
+      siteList.push_back(
+          {describe(kernel.getLoc()),
+           "a thread's loops run past this Vulkan driver's limit of {} iterations in all", 1});
   });
 }
 

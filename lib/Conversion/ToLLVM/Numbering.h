@@ -17,7 +17,8 @@ public:
   /// Numbers a whole flat program, whose kernels may then be lowered one at a time.
   explicit Numbering(mlir::ModuleOp module);
 
-  /// The site of an assertion, an allocation or a launch, or of a copy of one.
+  /// The site of an assertion, an allocation or a launch, or of a copy of one. That of a GPU kernel
+  /// stands for the loop limit of a Vulkan driver.
   int32_t siteOf(mlir::Operation *op) const;
   int32_t kernelNumber(llvm::StringRef name) const { return kernels.at(name); }
   llvm::ArrayRef<Site> sites() const { return siteList; }

@@ -76,7 +76,7 @@ static LogicalResult convertUpstreamOps(ModuleOp module, const FlatTypeConverter
 LogicalResult sarek::convertToLLVM(ModuleOp module, const Target &target,
                                    const Numbering &numbering) {
   module.getContext()->loadDialect<LLVM::LLVMDialect, cf::ControlFlowDialect>();
-  if (target.isGpu())
+  if (target.kind == Target::Kind::Cuda)
     module.getContext()->loadDialect<NVVM::NVVMDialect>();
   expandAtomics(module);
   if (failed(lowerArithmeticInPlace(module, target)) || failed(lowerStructure(module)))

@@ -64,5 +64,28 @@ Values ThreadBlock::gatherFromSubgroups(ValueRange values, unsigned holder, Valu
 }
 
 Values ThreadBlock::reduceAcrossSubgroups(const Operator &combine, ValueRange values) {
-  return reduceSubgroup(combine, gatherFromSubgroups(values, 0, combine.neutral()), subgroups);
+  if (subgroups <= subgroupSize)
+    return reduceSubgroup(combine, gatherFromSubgroups(values, 0, combine.neutral()), subgroups);
+
+  Values slots = share(values.getTypes(), subgroups);
+  e.when(lane.eq(0), [&] { e.storeEach(values, slots, subgroup); });
+  barrier();
+  unsigned perLane = subgroups / subgroupSize;
+  return e.choose(
+      subgroup.eq(0),
+      [&] {
+        Values mine = e.loop(0, perLane, 1, combine.neutral(), [&](Scalar i, const Values &before) {
+          return combine(e, before, e.loadEach(slots, lane * perLane + i));
+        });
+        return reduceSubgroup(combine, mine, subgroupSize);
+      },
+      [&] { return combine.neutral(); });
+}
+
+Values ThreadBlock::reduceBuffers(const Operator &combine, ValueRange buffers, Scalar count) {
+  Scalar perThread = count.ceilDiv(threads), from = thread * perThread;
+  Values mine = e.loop(
+      from, (from + perThread).min(count), 1, combine.neutral(),
+      [&](Scalar i, const Values &before) { return combine(e, before, e.loadEach(buffers, i)); });
+  return reduceAcrossSubgroups(combine, reduceSubgroup(combine, mine, subgroupSize));
 }

@@ -26,10 +26,12 @@ public:
   Values scanSubgroup(const Operator &combine, Values mine, unsigned lanes);
 
   /// Lane `i` of each subgroup gets the values that lane `holder` of subgroup `i` has, or `others`
-  /// if there is no such subgroup.
+  /// if there is no such subgroup. The block must have no more subgroups than a subgroup has lanes.
   Values gatherFromSubgroups(mlir::ValueRange values, unsigned holder, mlir::ValueRange others);
   /// Thread 0 gets the combination of the values in lane 0 of each subgroup, in order.
   Values reduceAcrossSubgroups(const Operator &combine, mlir::ValueRange values);
+  /// Thread 0 gets the combination of the first `count` elements of `buffers`, in order.
+  Values reduceBuffers(const Operator &combine, mlir::ValueRange buffers, Scalar count);
 
   Emitter &e;
   const unsigned threads, subgroupSize, subgroups;

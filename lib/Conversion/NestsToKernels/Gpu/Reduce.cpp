@@ -58,19 +58,6 @@ static Scalar arrive(ThreadBlock &block, ValueRange partial, ValueRange partials
   return e.load(isLast, 0);
 }
 
-static void combinePartials(ThreadBlock &block, const FlatLoop &loop, ValueRange partials,
-                            Scalar count) {
-  Emitter &e = block.e;
-  const Operator &combine = loop.combine;
-  Scalar share = count.ceilDiv(block.threads), from = block.thread * share;
-  Values mine = e.loop(
-      from, (from + share).min(count), 1, combine.neutral(),
-      [&](Scalar i, const Values &before) { return combine(e, before, e.loadEach(partials, i)); });
-  Values total =
-      block.reduceAcrossSubgroups(combine, block.reduceSubgroup(combine, mine, block.subgroupSize));
-  e.when(block.thread.eq(0), [&] { loop.storeTotals(e, total); });
-}
-
 void sarek::scheduleGpuReduce(Launcher &launcher, const FlatLoop &loop) {
   Emitter &e = launcher.e;
   const Target &target = launcher.target;
@@ -111,7 +98,9 @@ void sarek::scheduleGpuReduce(Launcher &launcher, const FlatLoop &loop) {
           return block.reduceSubgroup(combine, mine, block.subgroupSize);
         });
     Values partial = block.reduceAcrossSubgroups(combine, ofSubgroup);
-    e.when(arrive(block, partial, partials, arrivals, blocks),
-           [&] { combinePartials(block, loop, partials, blocks); });
+    e.when(arrive(block, partial, partials, arrivals, blocks), [&] {
+      Values total = block.reduceBuffers(combine, partials, blocks);
+      e.when(block.thread.eq(0), [&] { loop.storeTotals(e, total); });
+    });
   });
 }

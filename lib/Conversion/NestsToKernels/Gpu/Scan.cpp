@@ -61,6 +61,8 @@ static unsigned registersPerPoint(const FlatLoop &loop) {
 }
 
 void sarek::scheduleGpuScan(Launcher &launcher, const FlatLoop &loop) {
+  if (!launcher.target.blocksMayWait)
+    return scheduleGpuTwoPassScan(launcher, loop);
   Emitter &e = launcher.e;
   // Large tiles make look-back rare, and registers are the largest memory that a block has.
   constexpr unsigned threads = 128, registersForPoints = 64;

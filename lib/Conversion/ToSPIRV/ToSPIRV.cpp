@@ -1,0 +1,94 @@
+#include "Conversion/ToSPIRV/ToSPIRV.h"
+
+#include "Conversion/Arithmetic/LowerArithmetic.h"
+#include "Conversion/ToSPIRV/Shader.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+#include "mlir/Target/SPIRV/SPIRVBinaryUtils.h"
+#include "mlir/Target/SPIRV/Serialization.h"
+
+using namespace mlir;
+using namespace sarek;
+
+using spirv::Opcode;
+
+void sarek::registerSpirvDialect(DialectRegistry &registry) {
+  registry.insert<spirv::SPIRVDialect>();
+}
+
+static OwningOpRef<spirv::ModuleOp> lower(Shader &shader, const Numbering &numbering) {
+  shader.kernel.getContext()->loadDialect<spirv::SPIRVDialect>();
+  if (failed(resolveBuffers(shader)))
+    return nullptr;
+  narrowVectorAccesses(shader);
+  expandAtomics(shader);
+  lowerPrints(shader);
+  if (failed(lowerArithmetic(shader.kernel, shader.target)))
+    return nullptr;
+  expandSwitches(shader);
+  containFailures(shader, numbering);
+  FailureOr<Operation *> module = translateShader(shader);
+  return succeeded(module) ? cast<spirv::ModuleOp>(*module) : nullptr;
+}
+
+LogicalResult sarek::convertToSpirv(ModuleOp module, const Target &target,
+                                    const Numbering &numbering) {
+  for (Operation &op : llvm::make_early_inc_range(*module.getBody())) {
+    if (auto kernel = cast_if_present<gpu::GPUFuncOp>(findFirst<gpu::GPUFuncOp>(&op))) {
+      Shader shader = {kernel, target};
+      OwningOpRef<spirv::ModuleOp> lowered = lower(shader, numbering);
+      if (!lowered)
+        return failure();
+      lowered->setSymName(kernel.getName());
+      OpBuilder(&op).insert(lowered.release());
+    }
+    op.erase();
+  }
+  module->removeAttr(gpu::GPUDialect::getContainerModuleAttrName());
+  return success();
+}
+
+static void appendName(SmallVectorImpl<uint32_t> &words, Opcode opcode, ArrayRef<uint32_t> named,
+                       StringRef name) {
+  SmallVector<uint32_t> operands(named);
+  spirv::encodeStringLiteralInto(operands, name);
+  words.push_back(spirv::getPrefixedOpcode(operands.size() + 1, opcode));
+  words.append(operands);
+}
+
+/// Names the blocks and their members, which the dialect cannot.
+static void nameBlocks(SmallVectorImpl<uint32_t> &binary, ArrayRef<std::string> parameterNames) {
+  DenseSet<uint32_t> blocks, runtimeArrays;
+  SmallVector<uint32_t> names;
+  size_t afterNames = 0;
+  for (size_t at = spirv::kHeaderWordCount; at < binary.size(); at += binary[at] >> 16) {
+    auto opcode = static_cast<Opcode>(binary[at] & 0xffff);
+    ArrayRef<uint32_t> operands = ArrayRef(binary).slice(at + 1, (binary[at] >> 16) - 1);
+    if (opcode == Opcode::OpName)
+      afterNames = at + 1 + operands.size();
+    if (opcode == Opcode::OpDecorate && spirv::Decoration(operands[1]) == spirv::Decoration::Block)
+      blocks.insert(operands[0]);
+    if (opcode == Opcode::OpTypeRuntimeArray)
+      runtimeArrays.insert(operands[0]);
+    if (opcode != Opcode::OpTypeStruct || !blocks.contains(operands[0]))
+      continue;
+    bool isBuffer = runtimeArrays.contains(operands[1]);
+    appendName(names, Opcode::OpName, operands[0], isBuffer ? "Buffer" : "Parameters");
+    for (uint32_t member = 0; member + 1 < operands.size(); ++member)
+      appendName(names, Opcode::OpMemberName, {operands[0], member},
+                 isBuffer ? "data" : parameterNames[member]);
+  }
+  binary.insert(binary.begin() + afterNames, names.begin(), names.end());
+}
+
+FailureOr<runtime::SpirvKernel> sarek::compileToSpirv(Operation *kernel, const Target &target,
+                                                      const Numbering &numbering) {
+  Shader shader = {cast<gpu::GPUFuncOp>(kernel), target};
+  OwningOpRef<spirv::ModuleOp> module = lower(shader, numbering);
+  SmallVector<uint32_t, 0> binary;
+  if (!module || failed(spirv::serialize(*module, binary)))
+    return failure();
+  nameBlocks(binary, shader.parameterNames);
+  shader.code.words.assign(binary.begin(), binary.end());
+  return std::move(shader.code);
+}
