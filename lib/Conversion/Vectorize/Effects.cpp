@@ -90,32 +90,3 @@ void Vectorizer::emitAssert(AssertOp check) {
   else
     exactly();
 }
-
-void Vectorizer::emitShuffle(ShuffleOp shuffle) {
-  Value value = shuffle.getValue();
-  if (isUniform(value))
-    return define(shuffle.getResult(), scalar(value));
-  if (isUniform(shuffle))
-    return define(shuffle.getResult(), inLane(value, scalar(shuffle.getOperand())));
-
-  Scalar own = e(steps(e.getIndexType())), source = e(vector(shuffle.getOperand()));
-  if (shuffle.getMode() == ShuffleMode::Xor)
-    source = own ^ source;
-  else if (shuffle.getMode() != ShuffleMode::Index)
-    source = shuffle.getMode() == ShuffleMode::Up ? own - source : own + source;
-  Value present = lanes.getActive() ? e(lanes.getActive()).min(width) : e.index(width);
-  source = e.select(source.isBelow(splat(present)), source, own);
-
-  Value all = vector(value), result;
-  if (DenseIntElementsAttr fixed; matchPattern(source, m_Constant(&fixed))) {
-    result = e.fold<vector::ShuffleOp>(all, all, llvm::to_vector(fixed.getValues<int64_t>()));
-  } else {
-    Values picked;
-    for (int64_t lane = 0; lane < width; ++lane) {
-      Value from = e.make<vector::ExtractOp>(source, lane);
-      picked.push_back(e.make<vector::ExtractOp>(all, OpFoldResult(from)));
-    }
-    result = e.make<vector::FromElementsOp>(all.getType(), picked);
-  }
-  define(shuffle.getResult(), result);
-}

@@ -66,17 +66,18 @@ MaybeLine LineBuilder::resize(Line a, Type type, bool isSigned) {
               widens ? doesNotWrap(a, isSigned) : a.holds);
 }
 
-/// While a rising line stays between two multiples, its quotient is flat and its remainder rises.
+/// While a line stays between two multiples, its quotient is flat and its remainder keeps the
+/// slope.
 MaybeLine LineBuilder::divide(Line a, Line divisor, bool isSigned, bool wantRemainder) {
   std::optional<int64_t> constant = constantOf(divisor);
-  if (a.stride < 0 || divisor.stride || !divisor.always() || (constant && *constant <= span(a)))
+  if (divisor.stride || !divisor.always() || (constant && *constant <= span(a)))
     return std::nullopt;
-  Scalar base = e(a.base), by = e(divisor.base), remainder = base.mod(by);
-  Value holds =
-      both(doesNotWrap(a, isSigned), allLess({remainder, a.stride, a.holds}, divisor, false));
+  Scalar least = lowest(a), by = e(divisor.base);
+  Line remainder = {least.mod(by) + (a.stride < 0 ? span(a) : 0), a.stride, a.holds};
+  Value holds = both(doesNotWrap(a, isSigned), allLess(remainder, divisor, false));
   if (isSigned)
-    holds = both(holds, (base | by) >= 0);
-  return wantRemainder ? make(remainder, a.stride, holds) : make(base.floorDiv(by), 0, holds);
+    holds = both(holds, (least | by) >= 0);
+  return wantRemainder ? make(remainder.base, a.stride, holds) : make(least.floorDiv(by), 0, holds);
 }
 
 MaybeLine LineBuilder::apply(Operation *op, ArrayRef<Line> operands) {
@@ -97,9 +98,13 @@ MaybeLine LineBuilder::apply(Operation *op, ArrayRef<Line> operands) {
       .Case([&](arith::MulIOp) -> MaybeLine {
         if (constant || constantOf(a))
           return constant ? scale(a, *constant) : scale(b, *constantOf(a));
-        if (a.stride || b.stride)
+        if (a.stride && b.stride)
           return std::nullopt;
-        return make(e(a.base) * b.base, 0, both(a.holds, b.holds));
+        if (!a.stride && !b.stride)
+          return make(e(a.base) * b.base, 0, both(a.holds, b.holds));
+        // A view whose stride is known only at run time is often dense after all.
+        auto [sloped, factor] = a.stride ? std::pair(a, b) : std::pair(b, a);
+        return make(sloped.base, sloped.stride, both(both(a.holds, b.holds), e(factor.base).eq(1)));
       })
       .Case(
           [&](arith::ShLIOp) { return isShift ? scale(a, int64_t{1} << *constant) : std::nullopt; })

@@ -1,5 +1,6 @@
 // Emits the vector form of one prepared `sarek.lanes` region. Values.cpp has arithmetic, Memory.cpp
-// accesses, Control.cpp branches and loops, and Effects.cpp what looks at single lanes.
+// accesses, Control.cpp branches and loops, Effects.cpp what looks at single lanes, and
+// Shuffles.cpp exchanges between lanes.
 //
 // Code with effects runs only while at least one lane is active. So a uniform load, division or
 // check needs no mask: some lane would have done exactly that.
@@ -101,7 +102,11 @@ private:
   void emitAtomicUpdate(mlir::memref::AtomicRMWOp update);
   void emitAssert(AssertOp check);
   mlir::Value surelyHolds(mlir::Value condition);
+
+  // Shuffles.cpp
   void emitShuffle(ShuffleOp shuffle);
+  mlir::Value shuffleInStep(ShuffleMode mode, mlir::Value all, Scalar operand);
+  mlir::Value permute(mlir::Value all, Scalar sources);
 
   Emitter &e;
   LanesOp lanes;

@@ -55,7 +55,9 @@ func.func @combined_atomic(%most: memref<?xi32>, %i: index, %xs: vector<4xi32>) 
 }
 
 // CHECK-LABEL: @shuffle
-// CHECK: vector.shuffle {{.*}} [1, 2, 3, 3]
+// CHECK: %[[HAS_NEXT:.*]] = arith.constant dense<[true, true, true, false]>
+// CHECK: %[[NEXT:.*]] = vector.shuffle {{.*}} [1, 2, 3, 0]
+// CHECK: arith.select %[[HAS_NEXT]], %[[NEXT]]
 func.func @shuffle(%xs: vector<4xf32>) -> vector<4xf32> {
   %c1 = arith.constant 1 : index
   %all = sarek.lanes 4 ins(%xs : vector<4xf32>) -> vector<4xf32> (%lane: index, %x: f32) {
