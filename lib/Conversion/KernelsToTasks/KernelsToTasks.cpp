@@ -96,7 +96,10 @@ Scalar TaskBuilder::chooseGrain(Scalar items) {
 void TaskBuilder::replaceLaunch(LaunchOp launch, KernelOp task) {
   e.setInsertionPoint(launch);
   e.setLoc(launch.getLoc());
-  Scalar items = e.index(1);
+  // If one size is 0 then all are, so that the others cannot overflow.
+  Scalar items = e.index(1), isEmpty = e.constant(0, e.getI1Type());
+  for (Value size : launch.getSizes())
+    isEmpty = (e(size) <= 0) | isEmpty;
   auto multiply = [&](Scalar a, Scalar b) {
     if (isConstantIntValue(a, 1) || isConstantIntValue(b, 1))
       return a * b;
@@ -106,14 +109,16 @@ void TaskBuilder::replaceLaunch(LaunchOp launch, KernelOp task) {
   };
   Values sizes;
   for (unsigned axis = 0; axis < rank; ++axis) {
-    Scalar size = axis < launch.getSizes().size() ? e(launch.getSizes()[axis]).max(0) : e.index(1);
+    Scalar size = axis < launch.getSizes().size()
+                      ? e.select(isEmpty, e.index(0), launch.getSizes()[axis])
+                      : e.index(1);
     sizes.push_back(byBlock ? size : multiply(size, e.index(shape[axis])));
     items = multiply(items, e(sizes.back()));
   }
 
   Scalar grain = chooseGrain(items);
   auto [rows, piecesPerRow, rowsPerTask] = partition(sizes, grain);
-  Value tasks = e.select(items.eq(0), e.index(0), piecesPerRow * rows.ceilDiv(rowsPerTask));
+  Value tasks = e.select(isEmpty, e.index(0), piecesPerRow * rows.ceilDiv(rowsPerTask));
   launch.setKernel(task.getName());
   launch.removeBlockAttr();
   launch.getSizesMutable().assign(tasks);
