@@ -87,7 +87,7 @@ def make_inputs(settings: Settings, workloads: Sequence[Workload]) -> None:
 
 def time_sarek(settings: Settings, workload: Workload, row: Row) -> None:
     report = settings.folder / "report.json"
-    command = [settings.sarek_run, str(program_for(workload.name)), "--no-cache"]
+    command = [settings.sarek_run, str(program_for(workload.program)), "--no-cache"]
     command += [f"--device={settings.device}", f"--threads={settings.threads}"]
     command += [f"--repeat={settings.repeat}", f"--report={report}"]
     command += [f"--input={file}" for file in settings.input_files(workload)]

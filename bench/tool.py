@@ -23,5 +23,6 @@ def list_devices() -> dict[str, str]:
     return {row[0]: row[1] for row in rows}
 
 
-def program_for(workload: str) -> Path:
-    return BENCH / "programs" / f"{workload}.mlir"
+def program_for(name: str) -> Path:
+    own = BENCH / "programs" / f"{name}.mlir"
+    return own if own.exists() else BENCH.parent / "examples" / f"{name}.mlir"

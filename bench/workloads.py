@@ -1,4 +1,4 @@
-"""The workloads. Each has a program, programs/NAME.mlir, and at least one peer."""
+"""The workloads. Each has a program, in programs/ or among the examples, and at least one peer."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 Array = NDArray[Any]
+
+LARGE = {"cuda": 2**28, "cpu": 2**26}
 
 
 @dataclass(frozen=True)
@@ -27,14 +29,37 @@ class Floats:
 
 
 @dataclass(frozen=True)
+class Coarse(Floats):
+    """Multiples of 1/256, so that short sums of their products are exact in any order."""
+
+    def make(self) -> Array:
+        return np.ceil(super().make() * 256) / np.float32(256)
+
+
+@dataclass(frozen=True)
 class Integers:
-    """Random i32, uniform in [1, most]."""
+    """Random integers, uniform in [least, most]."""
 
     shape: tuple[int, ...]
     most: int
+    least: int = 1
+    dtype: str = "i4"
 
     def make(self) -> Array:
-        return np.random.default_rng(0).integers(1, self.most + 1, self.shape, np.int32)
+        random = np.random.default_rng(0)
+        return random.integers(self.least, self.most + 1, self.shape, np.dtype(self.dtype))
+
+
+@dataclass(frozen=True)
+class RowStarts:
+    """Where the rows of a sparse matrix start. Their lengths follow a power law, exponent 2.5."""
+
+    rows: int
+    entries: int
+
+    def make(self) -> Array:
+        ends = np.cumsum(np.random.default_rng(0).pareto(1.5, self.rows) + 1)
+        return np.rint(np.append(0, ends) * (self.entries / ends[-1])).astype(np.int32)
 
 
 @dataclass(frozen=True)
@@ -46,7 +71,7 @@ class Scalar:
         return np.array(self.value, self.dtype)
 
 
-Argument = Floats | Integers | Scalar
+Argument = Floats | Integers | RowStarts | Scalar
 
 
 @dataclass(frozen=True)
@@ -60,9 +85,52 @@ class Workload:
     tolerance: float = 0
     #: Each group has a geometric mean of its own.
     group: str = "arrays"
+    #: For workloads that differ only in their inputs, the name of the program and peers they share.
+    shared: str = ""
+
+    @property
+    def program(self) -> str:
+        return self.shared or self.name
 
 
-LARGE = {"cuda": 2**28, "cpu": 2**26}
+def histogram(name: str, bins: int) -> Workload:
+    return Workload(
+        name,
+        LARGE,
+        lambda n: [Integers((n,), least=0, most=bins - 1), Scalar(bins, "i8")],
+        lambda n: [((bins,), "i4")],
+        group="nests",
+        shared="hist",
+    )
+
+
+def matrix_of(elements: int, row: int) -> tuple[int, int]:
+    return max(1, elements // row), min(elements, row)
+
+
+def row_sums(name: str, row: int) -> Workload:
+    return Workload(
+        name,
+        LARGE,
+        lambda n: [Floats(matrix_of(n, row))],
+        lambda n: [(matrix_of(n, row)[:1], "f4")],
+        tolerance=1e-5,
+        group="nests",
+        shared="rowsum",
+    )
+
+
+def of_squares(name: str, sides: Mapping[str, int], count: int, tolerance: float) -> Workload:
+    """A square matrix from `count` others."""
+    return Workload(
+        name,
+        sides,
+        lambda side: [Floats((side, side), seed) for seed in range(count)],
+        lambda side: [((side, side), "f4")],
+        tolerance,
+        group="nests",
+    )
+
 
 WORKLOADS = [
     Workload(
@@ -103,6 +171,57 @@ WORKLOADS = [
         lambda n: [Integers((n,), most=100_000)],
         lambda n: [((n,), "i4")],
     ),
+    Workload(
+        "filter",
+        LARGE,
+        lambda n: [Floats((n,)), Scalar(0.5, "f4")],
+        lambda n: [((n,), "f4")],
+        group="nests",
+    ),
+    histogram("hist-256", 256),
+    histogram("hist-1m", 2**20),
+    Workload(
+        "sort",
+        {"cuda": 2**26, "cpu": 2**24},
+        lambda n: [Integers((n,), least=0, most=2**32 - 1, dtype="u4")],
+        lambda n: [((n,), "u4")],
+        group="nests",
+    ),
+    row_sums("rowsum-16", 16),
+    row_sums("rowsum-16k", 2**14),
+    row_sums("rowsum-16m", 2**24),
+    Workload(
+        "softmax",
+        LARGE,
+        lambda n: [Floats(matrix_of(n, 4096))],
+        lambda n: [(matrix_of(n, 4096), "f4")],
+        tolerance=1e-5,
+        group="nests",
+    ),
+    of_squares("stencil", {"cuda": 16384, "cpu": 8192}, count=1, tolerance=1e-6),
+    of_squares("transpose", {"cuda": 16384, "cpu": 8192}, count=1, tolerance=0),
+    Workload(
+        "spmv",
+        {"cuda": 2**26, "cpu": 2**24},
+        lambda n: [
+            RowStarts(n // 16, n),
+            Integers((n,), least=0, most=n // 16 - 1),
+            Floats((n,)),
+            Floats((n // 16,), seed=1),
+        ],
+        lambda n: [((n // 16,), "f4")],
+        tolerance=1e-4,
+        group="nests",
+    ),
+    Workload(
+        "kmeans-assign",
+        {"cuda": 2**22, "cpu": 2**20},
+        lambda n: [Coarse((n, 16)), Coarse((64, 16), seed=1)],
+        lambda n: [((n,), "i4")],
+        group="nests",
+    ),
+    of_squares("min-plus", {"cuda": 2048, "cpu": 1024}, count=2, tolerance=0),
+    of_squares("matmul", {"cuda": 4096, "cpu": 2048}, count=2, tolerance=1e-5),
     Workload(
         "nbody",
         {"cuda": 131_072, "cpu": 8192},

@@ -17,7 +17,7 @@ struct Array {
 
 struct Call {
   const Array *arguments;
-  const Array *results;
+  Array *results;
   int repeat;
 };
 
@@ -65,6 +65,9 @@ public:
   T *scratch(int64_t bytes) {
     return static_cast<T *>(buffers.emplace_back(device::allocate(bytes)));
   }
+
+  /// For a result that turns out shorter than the room that it was given.
+  void setLength(int result, int64_t length) { call.results[result].shape[0] = length; }
 
   /// Times as sarek-run does: by the wall clock, from the launch until the results are complete.
   template <typename Launch>

@@ -93,7 +93,8 @@ class Compiled:
 
     def prepare(self, workloads: Sequence[Workload], folder: Path) -> None:
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(pool.map(lambda workload: self._build(workload, folder), workloads))
+            distinct = {workload.program: workload for workload in workloads}.values()
+            list(pool.map(lambda workload: self._build(workload, folder), distinct))
 
     def run(
         self, workload: Workload, size: int, arguments: Sequence[Array], repeat: int, folder: Path
@@ -101,21 +102,23 @@ class Compiled:
         entry = ctypes.CDLL(str(self._build(workload, folder))).run
         entry.restype = ctypes.c_double
         results = [np.zeros(shape, dtype) for shape, dtype in workload.results(size)]
-        call = _Call(_describe(arguments), _describe(results), repeat)
-        return entry(ctypes.byref(call)), results
+        described = _describe(results)
+        milliseconds = entry(ctypes.byref(_Call(_describe(arguments), described, repeat)))
+        filled = zip(results, described, strict=True)
+        return milliseconds, [x[: part.shape[0]] if x.ndim else x for x, part in filled]
 
     def _find_compiler(self) -> str | None:
         toolkit = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "bin"
         return shutil.which(self.compiler) or shutil.which(self.compiler, path=toolkit)
 
     def _source(self, workload: Workload) -> Path:
-        return FOLDER / self.source.format(workload.name)
+        return FOLDER / self.source.format(workload.program)
 
     def _build(self, workload: Workload, folder: Path) -> Path:
         source = self._source(workload)
         texts = [path.read_text() for path in (source, *sorted(FOLDER.rglob("*.h")))]
         key = hashlib.sha256(repr([self.flags, *texts]).encode()).hexdigest()[:16]
-        library = folder / f"{workload.name}-{key}.so"
+        library = folder / f"{workload.program}-{key}.so"
         if not library.exists():
             partial = library.with_suffix(".partial")
             command = [str(self._find_compiler()), str(source), "-o", str(partial)]
@@ -141,7 +144,7 @@ class Framework:
         # Importing the module would load the framework into this process.
         module = ast.parse((FOLDER / f"with_{self.package}.py").read_text())
         names = [item.name for item in module.body if isinstance(item, ast.FunctionDef)]
-        return workload.name.replace("-", "_") in names
+        return workload.program.replace("-", "_") in names
 
     def prepare(self, workloads: Sequence[Workload], folder: Path) -> None:
         importlib.import_module(f"peers.with_{self.package}")
@@ -150,7 +153,7 @@ class Framework:
         self, workload: Workload, size: int, arguments: Sequence[Array], repeat: int, folder: Path
     ) -> tuple[float, list[Array]]:
         module = importlib.import_module(f"peers.with_{self.package}")
-        function = getattr(module, workload.name.replace("-", "_"))
+        function = getattr(module, workload.program.replace("-", "_"))
         milliseconds, result = module.measure(function, arguments, repeat)
         return milliseconds, [result]
 
@@ -176,7 +179,12 @@ class SarekOnCuda:
     ) -> tuple[float, list[Array]]:
         report = folder / "peer-report.json"
         files = [folder / f"peer-{position}.npy" for position in range(len(workload.results(size)))]
-        command = [find_sarek_run(), str(program_for(workload.name)), "--no-cache", "--device=cuda"]
+        command = [
+            find_sarek_run(),
+            str(program_for(workload.program)),
+            "--no-cache",
+            "--device=cuda",
+        ]
         command += [f"--repeat={repeat}", f"--report={report}"]
         command += [f"--input={x.filename}" for x in arguments if isinstance(x, np.memmap)]
         subprocess.run([*command, *(f"--output={file}" for file in files)], check=True)
@@ -193,7 +201,12 @@ def median_milliseconds(run_to_completion: Callable[[], object], repeat: int) ->
 
 def configure_environment(threads: int) -> None:
     """For the peers' processes, which inherit it."""
-    for name in ("OMP_NUM_THREADS", "POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT"):
+    for name in (
+        "OMP_NUM_THREADS",
+        "OPENBLAS_NUM_THREADS",
+        "POCL_MAX_PTHREAD_COUNT",
+        "POCL_CPU_MAX_CU_COUNT",
+    ):
         os.environ[name] = str(threads)
     os.environ["OCL_ICD_VENDORS"] = str(POCL)
     # JAX would take most of the GPU's memory, and PyTorch would start a process for each core.
@@ -214,6 +227,7 @@ PEERS: list[Peer] = [
     Framework("torch", "cuda", "torch"),
     Framework("jax", "cuda", "jax"),
     SarekOnCuda(),
+    Framework("numpy", "cpu", "numpy"),
     Compiled(
         "openmp",
         "cpu",

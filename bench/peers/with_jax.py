@@ -16,8 +16,12 @@ def measure(
 ) -> tuple[float, Array]:
     # Without a GPU this raises, where JAX would otherwise fall back to the CPU.
     gpu = jax.devices("gpu")[0]
-    compiled = jax.jit(function)
-    on_device = [jax.device_put(np.asarray(x), gpu) for x in arguments]
+    is_size = [x.ndim == 0 and x.dtype == np.int64 for x in arguments]
+    compiled = jax.jit(function, static_argnums=np.flatnonzero(is_size).tolist())
+    on_device = [
+        int(x) if static else jax.device_put(np.asarray(x), gpu)
+        for x, static in zip(arguments, is_size, strict=True)
+    ]
 
     def run() -> jax.Array:
         return compiled(*on_device).block_until_ready()
@@ -47,3 +51,15 @@ def sum(xs: jax.Array) -> jax.Array:
 
 def argmax(xs: jax.Array) -> jax.Array:
     return xs.argmax()
+
+
+def hist(keys: jax.Array, bins: int) -> jax.Array:
+    return jnp.zeros(bins, jnp.int32).at[keys].add(1)
+
+
+def transpose(m: jax.Array) -> jax.Array:
+    return m.T
+
+
+def min_plus(a: jax.Array, b: jax.Array) -> jax.Array:
+    return (a[:, :, None] + b).min(1)
