@@ -13,6 +13,8 @@ include(AddLLVM)
 include(AddMLIR)
 
 add_library(SarekMLIR INTERFACE)
+# Code that uses MLIR spends its time inside MLIR, so more would only slow the build.
+target_compile_options(SarekMLIR INTERFACE $<$<CONFIG:Release>:-O1>)
 target_include_directories(SarekMLIR SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 # Not mlir_target_link_libraries, which adds static copies of what these hold.
 set(shared_mlir MLIR LLVM)
