@@ -13,6 +13,8 @@ import numpy as np
 Array = np.ndarray[Any, Any]
 # Holds every 64-bit integer, and has 11 bits more than f64.
 Wide = np.longdouble
+# Each case has an array, and a Vulkan kernel binds few.
+VULKAN_CASES = 10
 
 
 @dataclass(frozen=True)
@@ -154,6 +156,9 @@ def program(inputs: dict[str, tuple[str, Array]], cases: list[Case]) -> str:
 
 
 def run(command: list[str], inputs: dict[str, tuple[str, Array]], cases: list[Case]) -> list[Array]:
+    if is_vulkan(command) and len(cases) > VULKAN_CASES:
+        first, rest = cases[:VULKAN_CASES], cases[VULKAN_CASES:]
+        return run(command, inputs, first) + run(command, inputs, rest)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "ops.mlir").write_text(program(inputs, cases))
