@@ -18,6 +18,7 @@ static void *findSymbol(StringRef name) {
       {"sarekAddress", reinterpret_cast<void *>(sarekAddress)},
       {"sarekRetain", reinterpret_cast<void *>(sarekRetain)},
       {"sarekRelease", reinterpret_cast<void *>(sarekRelease)},
+      {"sarekIsShared", reinterpret_cast<void *>(sarekIsShared)},
       {"sarekRead", reinterpret_cast<void *>(sarekRead)},
       {"sarekWrite", reinterpret_cast<void *>(sarekWrite)},
       {"sarekLaunch", reinterpret_cast<void *>(sarekLaunch)},

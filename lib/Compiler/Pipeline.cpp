@@ -3,6 +3,8 @@
 #include "Conversion/Arithmetic/LowerArithmetic.h"
 #include "Conversion/ArraysToNests/ArraysToNests.h"
 #include "Conversion/ArraysToNests/ExpandElementwise.h"
+#include "Conversion/ArraysToNests/MovesToNests.h"
+#include "Conversion/ArraysToNests/ViewsToNests.h"
 #include "Conversion/Flatten/Flatten.h"
 #include "Conversion/KernelLimits.h"
 #include "Conversion/KernelsToTasks/KernelsToTasks.h"
@@ -95,6 +97,8 @@ static ArrayRef<Step> pipeline() {
       {Nests, "define-arithmetic", [](ModuleOp m, Options o) { defineArithmetic(m, o.unchecked); }},
       {Nests, "inline", inlineCalls},
       {Nests, "split-aggregates", splitAggregates},
+      {Nests, "views-to-nests", viewsToNests},
+      {Nests, "moves-to-nests", movesToNests},
       {Nests, "arrays-to-nests", arraysToNests},
       {Nests, "simplify", simplify},
       {Nests, "size-rows", sizeRows},

@@ -2,6 +2,7 @@
 #include "Sarek/IR/ArrayOps.h"
 
 #include "Interpreter/EmptyMap.h"
+#include "Interpreter/Rows.h"
 #include "Sarek/IR/NestOps.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -106,7 +107,7 @@ static SmallVector<Output> outputsOf(Decoder &d, Operation *op) {
   return outputs;
 }
 
-static std::optional<int64_t> commonLength(Thread &t, ArrayRef<Slot> inputs) {
+std::optional<int64_t> sarek::interp::commonLength(Thread &t, ArrayRef<Slot> inputs) {
   int64_t length = t.array(inputs.front()).sizes.front();
   for (Slot input : inputs)
     if (!t.checkShape(length, t.array(input).sizes.front()))
@@ -114,8 +115,7 @@ static std::optional<int64_t> commonLength(Thread &t, ArrayRef<Slot> inputs) {
   return length;
 }
 
-/// The elements, or rows, at `index`.
-static Data readAll(Thread &t, ArrayRef<Slot> inputs, int64_t index) {
+Data sarek::interp::readAll(Thread &t, ArrayRef<Slot> inputs, int64_t index) {
   Data values;
   for (Slot input : inputs) {
     const Array &array = t.array(input);
@@ -226,6 +226,8 @@ struct Nest {
   /// Each with the slot that the body yields for it.
   SmallVector<std::pair<Output, Slot>> arrays;
   Slots totals, yieldedTotals;
+  /// The arrays of emits, and the slots in which their copies are updated.
+  Slots emittedInto, emitted;
 };
 
 } // namespace
@@ -246,6 +248,10 @@ Nest::Nest(Decoder &d, FusedOp op)
     else if (auto total = dyn_cast<TotalOp>(inner))
       addCollective(total, false);
   }
+  for (auto emit : op.getOps<EmitOp>()) {
+    emittedInto.append(d.slots(emit.getInto()));
+    emitted.append(d.slots(emit.getResults()));
+  }
   rest = d.decodeApart({start, op.getBody()->getTerminator()->getIterator()});
 
   for (auto [number, result, yielded] : llvm::enumerate(op.getResults(), op.getYielded())) {
@@ -265,6 +271,10 @@ void Nest::operator()(Thread &t) const {
   SmallVector<Combiner, 0> combiners;
   for (const Collective &collective : collectives)
     combiners.emplace_back(t, collective.combine, t.data(collective.neutral));
+
+  for (auto [into, result] : llvm::zip(emittedInto, emitted))
+    if (!(t[result].array = t.clone(t.array(into))))
+      return;
 
   int64_t position = 0;
   for (Odometer at(space); !at.atEnd(); at.advance(), ++position) {

@@ -1,6 +1,7 @@
 // Ops that make, free, read and write memrefs.
 #include "Sarek/IR/BufferOps.h"
 
+#include "Dialect/IR/Marks.h"
 #include "Interpreter/Decoder.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -31,12 +32,13 @@ static void decode(Decoder &d, AllocOp op) {
   if (op.getContents() &&
       !(contents = Array::fromConstant(cast<DenseElementsAttr>(*op.getContents()))))
     return d.reject("out of memory for a constant");
-  d.emit([contents, result = d.slot(op), isZeroed = op.getZeroed()](Thread &t) {
+  d.emit([contents, result = d.slot(op),
+          isWritten = op.getZeroed() || op->hasAttr(unspecifiedName)](Thread &t) {
     Buffer &buffer = *t.array(result).buffer;
     t.run.counted[&buffer] = &buffer;
     if (contents)
       std::memcpy(buffer.bytes, contents->address(), buffer.size);
-    if (contents || isZeroed)
+    if (contents || isWritten)
       std::free(std::exchange(buffer.written, nullptr));
   });
 }
@@ -78,6 +80,15 @@ static void decode(Decoder &d, ReleaseOp op) {
   });
 }
 
+static void decode(Decoder &d, TakeOp op) { d.emitAssign(op->getResults(), op->getOpOperands()); }
+
+static void decode(Decoder &d, IsSharedOp op) {
+  d.emit([memref = d.slot(op.getBuffer()), result = d.slot(op)](Thread &t) {
+    const Buffer &buffer = *t.array(memref).buffer;
+    t.bits(result) = t.checkAlive(buffer) && buffer.references > 1;
+  });
+}
+
 static void decode(Decoder &d, bufferization::ToTensorOp op) {
   d.emitArray(op, [from = d.slot(op.getBuffer())](Thread &t) { return t.clone(t.array(from)); });
 }
@@ -102,10 +113,11 @@ static void decode(Decoder &d, memref::LoadOp op) {
 }
 
 static void decode(Decoder &d, memref::StoreOp op) {
-  d.emit([value = d.slot(op.getValue()), memref = d.slot(op.getMemref()),
+  Access access = op->hasAttr(anyWinsName) ? Access::AtomicWrite : Access::Write;
+  d.emit([access, value = d.slot(op.getValue()), memref = d.slot(op.getMemref()),
           indices = d.slots(op.getIndices())](Thread &t) {
     if (std::optional<int64_t> offset = t.offsetOf(t.array(memref), indices))
-      t.store(t.array(memref), *offset, t[value]);
+      t.store(t.array(memref), *offset, t[value], access);
   });
 }
 
@@ -166,10 +178,11 @@ static void decode(Decoder &d, vector::StoreOp op) {
 bool sarek::interp::decodeBufferOp(Decoder &d, Operation *op) {
   return TypeSwitch<Operation *, bool>(op)
       .Case<memref::AllocOp, memref::AllocaOp, memref::DeallocOp, AllocOp, RetainOp, ReleaseOp,
-            bufferization::ToTensorOp, bufferization::ToBufferOp, memref::CopyOp, memref::LoadOp,
-            memref::StoreOp, vector::LoadOp, vector::StoreOp>([&](auto known) {
-        decode(d, known);
-        return true;
-      })
+            TakeOp, IsSharedOp, bufferization::ToTensorOp, bufferization::ToBufferOp,
+            memref::CopyOp, memref::LoadOp, memref::StoreOp, vector::LoadOp, vector::StoreOp>(
+          [&](auto known) {
+            decode(d, known);
+            return true;
+          })
       .Default(false);
 }

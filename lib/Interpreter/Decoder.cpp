@@ -27,6 +27,12 @@ LogicalResult Program::decode(FunctionOpInterface entry) {
   return success();
 }
 
+ArrayPtr Source::takeToUpdate(Thread &thread) const {
+  ArrayPtr array = take(thread).array;
+  bool isUnique = array->UseCount() == 1 && array->buffer->UseCount() == 1 && array->isDense();
+  return isUnique ? array : thread.clone(*array);
+}
+
 Data sarek::interp::takeAll(Thread &thread, ArrayRef<Source> sources) {
   Data values;
   for (const Source &source : sources)
@@ -70,7 +76,7 @@ void Decoder::decodeOp(Operation &op) {
   if (checkTypes(op.getResultTypes()) && !decodeElementwiseOp(*this, &op) &&
       !decodeControlOp(*this, &op) && !decodeValueOp(*this, &op) && !decodeViewOp(*this, &op) &&
       !decodeArrayOp(*this, &op) && !decodeBufferOp(*this, &op) && !decodeKernelOp(*this, &op) &&
-      !decodeAggregateOp(*this, &op))
+      !decodeAggregateOp(*this, &op) && !decodeMovingOp(*this, &op))
     reject("the interpreter does not know the op '" + op.getName().getStringRef() + "'");
   currentOp = outer;
 }

@@ -34,6 +34,8 @@ private:
 struct Source {
   /// At the last use, the slot gives up its array, which may then be updated in place.
   Datum take(Thread &thread) const { return isLastUse ? std::move(thread[slot]) : thread[slot]; }
+  /// The array itself if nothing else can see it, and otherwise a copy.
+  ArrayPtr takeToUpdate(Thread &thread) const;
 
   Slot slot;
   bool isLastUse;
@@ -119,6 +121,7 @@ bool decodeBufferOp(Decoder &d, mlir::Operation *op);
 bool decodeControlOp(Decoder &d, mlir::Operation *op);
 bool decodeElementwiseOp(Decoder &d, mlir::Operation *op);
 bool decodeKernelOp(Decoder &d, mlir::Operation *op);
+bool decodeMovingOp(Decoder &d, mlir::Operation *op);
 bool decodeValueOp(Decoder &d, mlir::Operation *op);
 bool decodeViewOp(Decoder &d, mlir::Operation *op);
 

@@ -39,6 +39,9 @@ private:
   Facts through(Block &block, ArrayRef<Fact> arguments);
   Facts factsOf(ValueRange values);
   Facts inferFromElements(Operation *op, ArrayRef<Fact> operands);
+  Sizes sizesOf(ArrayRef<int64_t> constants, ValueRange others);
+  /// Of the ops that make one array and say how large.
+  std::optional<Sizes> sizesMadeBy(Operation *op, ArrayRef<Fact> operands);
 
   unsigned callDepth;
   DenseMap<Value, Fact> facts;
@@ -89,6 +92,66 @@ Facts Inference::inferFromElements(Operation *op, ArrayRef<Fact> operands) {
   return {Fact{.bits = scalarOp->compute({signature, a, b}) & signature.result.mask}};
 }
 
+Sizes Inference::sizesOf(ArrayRef<int64_t> constants, ValueRange others) {
+  Sizes sizes(constants);
+  auto other = others.begin();
+  for (int64_t &size : sizes)
+    if (ShapedType::isDynamic(size))
+      size = facts.lookup(*other++).asSize();
+  return sizes;
+}
+
+/// `size` combined with `other`, if both are known and the result fits.
+static int64_t combineSizes(int64_t size, int64_t other,
+                            bool (*overflows)(int64_t, int64_t, int64_t &)) {
+  bool isKnown =
+      ShapedType::isStatic(size) && ShapedType::isStatic(other) && !overflows(size, other, size);
+  return isKnown ? size : ShapedType::kDynamic;
+}
+
+std::optional<Sizes> Inference::sizesMadeBy(Operation *op, ArrayRef<Fact> operands) {
+  constexpr auto sum = [](int64_t a, int64_t b, int64_t &c) -> bool {
+    return llvm::AddOverflow(a, b, c);
+  };
+  constexpr auto product = [](int64_t a, int64_t b, int64_t &c) -> bool {
+    return llvm::MulOverflow(a, b, c);
+  };
+  Sizes sizes;
+  if (isa<tensor::EmptyOp, tensor::GenerateOp, tensor::SplatOp>(op)) {
+    auto type = cast<ShapedType>(op->getResultTypes().front());
+    sizes = sizesOf(type.getShape(), op->getOperands().take_back(type.getNumDynamicDims()));
+  } else if (auto expand = dyn_cast<tensor::ExpandShapeOp>(op)) {
+    sizes = sizesOf(expand.getStaticOutputShape(), expand.getOutputShape());
+  } else if (auto collapse = dyn_cast<tensor::CollapseShapeOp>(op)) {
+    for (const ReassociationIndices &group : collapse.getReassociationIndices()) {
+      sizes.push_back(1);
+      for (int64_t dimension : group)
+        sizes.back() = combineSizes(sizes.back(), operands[0].sizes[dimension], product);
+    }
+  } else if (auto transpose = dyn_cast<TransposeOp>(op)) {
+    for (int64_t from : transpose.getOrder())
+      sizes.push_back(operands[0].sizes[from]);
+  } else if (auto slice = dyn_cast<tensor::ExtractSliceOp>(op)) {
+    for (auto [dimension, size] :
+         llvm::enumerate(sizesOf(slice.getStaticSizes(), slice.getSizes())))
+      if (!slice.getDroppedDims()[dimension])
+        sizes.push_back(size);
+  } else if (auto pad = dyn_cast<tensor::PadOp>(op)) {
+    for (auto [low, size, high] :
+         llvm::zip(sizesOf(pad.getStaticLow(), pad.getLow()), operands[0].sizes,
+                   sizesOf(pad.getStaticHigh(), pad.getHigh())))
+      sizes.push_back(combineSizes(combineSizes(low, size, sum), high, sum));
+  } else if (auto concat = dyn_cast<tensor::ConcatOp>(op)) {
+    sizes = operands[0].sizes;
+    for (const Fact &part : operands.drop_front())
+      sizes[concat.getDim()] =
+          combineSizes(sizes[concat.getDim()], part.sizes[concat.getDim()], sum);
+  } else {
+    return std::nullopt;
+  }
+  return sizes;
+}
+
 Facts Inference::infer(Operation *op) {
   constexpr unsigned deepestCalls = 256;
   Facts operands = factsOf(op->getOperands());
@@ -102,8 +165,15 @@ Facts Inference::infer(Operation *op) {
     });
   if (auto reduce = dyn_cast<ReduceOp>(op))
     return factsOf(reduce.getNeutral());
-  if (isa<ScanOp, tensor::CastOp>(op))
+  if (isa<ScanOp, SortOp, ScatterOp, HistOp, tensor::CastOp>(op))
     return operands;
+  if (isa<tensor::InsertOp, tensor::InsertSliceOp>(op))
+    return {operands[1]};
+  if (auto filter = dyn_cast<FilterOp>(op))
+    return llvm::map_to_vector<2>(
+        rows(), [](const Fact &row) { return row.repeated(ShapedType::kDynamic); });
+  if (std::optional<Sizes> sizes = sizesMadeBy(op, operands))
+    return {Fact{.sizes = *sizes}};
   if (isa<IotaOp, ReplicateOp>(op))
     return {operands.back().repeated(operands.front().asSize())};
   if (isa<tensor::DimOp>(op)) {

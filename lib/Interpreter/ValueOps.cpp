@@ -90,16 +90,9 @@ static void decode(Decoder &d, vector::ExtractOp op) {
   d.emitLoad(op, op.getSource(), d.slots(op.getMixedPosition()));
 }
 
-/// The array itself if nothing else can see it, and otherwise a copy.
-static ArrayPtr takeToUpdate(Thread &t, Source source) {
-  ArrayPtr array = source.take(t).array;
-  bool isUnique = array->UseCount() == 1 && array->buffer->UseCount() == 1 && array->isDense();
-  return isUnique ? array : t.clone(*array);
-}
-
 static void emitInsert(Decoder &d, Value result, Value value, OpOperand &into, Slots indices) {
   d.emitArray(result, [value = d.slot(value), into = d.source(into), indices](Thread &t) {
-    ArrayPtr array = takeToUpdate(t, into);
+    ArrayPtr array = into.takeToUpdate(t);
     if (std::optional<int64_t> offset = array ? t.offsetOf(*array, indices) : std::nullopt)
       t.store(*array, *offset, t[value]);
     return array;
@@ -119,7 +112,7 @@ static void decode(Decoder &d, vector::InsertOp op) {
 static void decode(Decoder &d, tensor::InsertSliceOp op) {
   d.emitArray(op, [slice = Slice(d, op), source = d.slot(op.getSource()),
                    into = d.source(op.getDestMutable())](Thread &t) {
-    ArrayPtr array = takeToUpdate(t, into);
+    ArrayPtr array = into.takeToUpdate(t);
     if (ArrayPtr part = array ? slice.of(t, *array) : nullptr)
       t.copy(t.array(source), *part);
     return array;

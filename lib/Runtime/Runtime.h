@@ -52,6 +52,8 @@ SarekBuffer *sarekAllocate(SarekCall *call, uint64_t bytes, uint32_t flags, int3
 void *sarekAddress(SarekBuffer *buffer);
 void sarekRetain(SarekBuffer *buffer);
 void sarekRelease(SarekBuffer *buffer);
+/* Whether it has more than one reference. The caller of a program holds one to each argument. */
+bool sarekIsShared(const SarekBuffer *buffer);
 
 /* Transfers take effect in program order. A read waits for earlier launches, and sees their
  * failures. */

@@ -205,7 +205,7 @@ def Sarek_TransposeOp : Sarek_Op<"transpose", [InferTypeOpAdaptor, Pure]> {
   }];
   let arguments = (ins Sarek_Array:$input, OptionalAttr<DenseI64ArrayAttr>:$permutation);
   let results = (outs Sarek_Array:$result);
-  let assemblyFormat = "$input ($permutation^)? attr-dict `:` type($input)";
+  let assemblyFormat = "$input `` custom<Permutation>($permutation) attr-dict `:` type($input)";
   let extraClassDeclaration = [{
     /// The permutation, whether or not it is written.
     ::llvm::SmallVector<int64_t> getOrder();

@@ -8,35 +8,12 @@
 using namespace mlir;
 using namespace sarek;
 
-/// The length of `inputs`, which must agree with each other.
-static Value commonLength(Emitter &e, ValueRange inputs) {
-  Value length = e.dim(inputs.front(), 0);
-  for (Value other : inputs.drop_front())
-    if (other != inputs.front())
-      assertSameLength(e, length, e.dim(other, 0));
-  return length;
-}
-
-static Values rowsAt(Emitter &e, ValueRange inputs, ValueRange index, TypeRange types) {
-  Values rows;
-  for (Value input : inputs)
-    rows.push_back(rowAt(e, input, index));
-  return conform(e, rows, types);
-}
-
 static FusedOp lower(Emitter &e, MapOp map) {
   Value length = commonLength(e, map.getInputs());
   for (Type result : map.getResultTypes())
     assertFitsType(e, length, cast<ShapedType>(result));
-  Block *body = map.getBody();
   return emitFused(e, length, map.getResultTypes(), [&](const Values &index) {
-    Values rows = rowsAt(e, map.getInputs(), index, body->getArgumentTypes());
-    for (auto [argument, row] : llvm::zip(body->getArguments(), rows))
-      argument.replaceAllUsesWith(row);
-    Block *into = e.getInsertionBlock();
-    into->getOperations().splice(into->end(), body->getOperations(), body->begin(),
-                                 std::prev(body->end()));
-    return concatenate(body->getTerminator()->getOperands());
+    return moveBody(e, *map.getBody(), rowsAt(e, map.getInputs(), index));
   });
 }
 
@@ -48,7 +25,7 @@ static Values lowerCombining(Emitter &e, ArrayOp op, bool flag) {
   TypeRange types(op.getNeutral());
   return emitFused(e, length, op.getResultTypes(),
                    [&](Values index) {
-                     Values rows = rowsAt(e, op.getInputs(), index, types);
+                     Values rows = conform(e, rowsAt(e, op.getInputs(), index), types);
                      auto collective =
                          e.make<CollectiveOp>(types, index.front(), rows, op.getNeutral(), flag);
                      collective.getRegion().takeBody(op.getRegion());

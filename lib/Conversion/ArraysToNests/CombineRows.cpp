@@ -106,13 +106,6 @@ static Values columnSizes(Emitter &e, Value input, Value neutral, Value length) 
   return sizes;
 }
 
-static Values rowsAt(Emitter &e, ValueRange arrays, Value index) {
-  Values rows;
-  for (Value array : arrays)
-    rows.push_back(rowAt(e, array, index));
-  return rows;
-}
-
 static Values apply(Emitter &e, Block &body, ValueRange left, ValueRange right, TypeRange results) {
   return conform(e,
                  e.inlineBlock(body, conform(e, concatenate(left, right), body.getArgumentTypes())),

@@ -1,7 +1,7 @@
 #include "Conversion/ArraysToNests/ExpandElementwise.h"
 
 #include "Dialect/Builder/Checks.h"
-#include "Dialect/Builder/Nests.h"
+#include "Dialect/Builder/Views.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -34,27 +34,51 @@ static Values expandArithmetic(Emitter &e, Operation *op) {
   return results;
 }
 
-static Value fill(Emitter &e, Value array, ValueRange dynamicSizes, Value element) {
+static Values sizesOf(Emitter &e, Value array, ValueRange dynamicSizes) {
   auto type = cast<RankedTensorType>(array.getType());
   Values sizes;
   for (auto [dimension, size] : llvm::enumerate(type.getShape()))
     sizes.push_back(ShapedType::isDynamic(size) ? dynamicSizes[type.getDynamicDimIndex(dimension)]
                                                 : e.index(size));
-  return tabulate(e, type, sizes, [&](const Values &) { return element; });
+  return sizes;
 }
 
-static Value anyElement(Emitter &e, Value array) {
-  Type element = getElementTypeOrSelf(array);
-  return isScalar(element) ? e.constant(0, element) : Value(e.make<ub::PoisonOp>(element));
+static Value fill(Emitter &e, Value array, ValueRange dynamicSizes, Value element) {
+  return tabulate(e, array.getType(), sizesOf(e, array, dynamicSizes),
+                  [&](const Values &) { return element; });
+}
+
+static Value expandPad(Emitter &e, tensor::PadOp pad) {
+  Values low = getValueOrCreateConstantIndexOp(e, e.getLoc(), pad.getMixedLowPad());
+  Values high = getValueOrCreateConstantIndexOp(e, e.getLoc(), pad.getMixedHighPad());
+  Values inner = e.dims(pad.getSource()), sizes;
+  for (Value size : concatenate(low, high))
+    assertNotNegative(e, size);
+  for (auto [before, size, after] : llvm::zip(low, inner, high))
+    sizes.push_back(addSizes(e, addSizes(e, before, size), after));
+  assertFitsType(e, sizes, pad.getResultType());
+  return tabulate(e, pad.getResultType(), sizes, [&](const Values &at) {
+    Values within;
+    for (auto [index, before] : llvm::zip(at, low))
+      within.push_back(e(index) - before);
+    return e
+        .choose(
+            isInside(e, within, inner),
+            [&] { return Values{elementAt(e, pad.getSource(), within)}; },
+            [&] { return moveBody(e, pad.getRegion().front(), at); })
+        .front();
+  });
 }
 
 static Value chooseElement(Emitter &e, tensor::FromElementsOp list) {
   Values sizes = e.dims(list);
+  if (list.getElements().empty())
+    return emptyArray(e, list.getType(), sizes);
   return tabulate(e, list.getType(), sizes, [&](const Values &at) {
     Scalar position = e.index(0);
     for (auto [index, size] : llvm::zip(at, sizes))
       position = position * size + index;
-    Value chosen = list.getElements().empty() ? anyElement(e, list) : list.getElements().front();
+    Value chosen = list.getElements().front();
     for (auto [number, element] : llvm::drop_begin(llvm::enumerate(list.getElements())))
       chosen = e.select(position.eq(number), element, chosen);
     return chosen;
@@ -72,7 +96,13 @@ static Values expand(Emitter &e, Operation *op) {
   if (auto repeat = dyn_cast<tensor::SplatOp>(op))
     return {fill(e, result, repeat.getDynamicSizes(), repeat.getInput())};
   if (auto empty = dyn_cast<tensor::EmptyOp>(op))
-    return {fill(e, result, empty.getDynamicSizes(), anyElement(e, result))};
+    return {emptyArray(e, empty.getType(), sizesOf(e, result, empty.getDynamicSizes()))};
+  if (auto generate = dyn_cast<tensor::GenerateOp>(op))
+    return {tabulate(
+        e, generate.getType(), sizesOf(e, result, generate.getDynamicExtents()),
+        [&](const Values &at) { return moveBody(e, generate.getBody().front(), at).front(); })};
+  if (auto pad = dyn_cast<tensor::PadOp>(op))
+    return {expandPad(e, pad)};
   if (auto list = dyn_cast<tensor::FromElementsOp>(op))
     return {chooseElement(e, list)};
   if (auto select = dyn_cast<arith::SelectOp>(op);

@@ -154,6 +154,11 @@ private:
           .Case<memref::LoadOp, AtomicLoadOp, vector::LoadOp, memref::StoreOp, AtomicStoreOp,
                 vector::StoreOp, memref::AtomicRMWOp, AtomicCasOp>(
               [&](auto access) { flattenAccess(e, access); })
+          .Case([&](vector::CompressStoreOp write) {
+            View view = views.at(write.getBase());
+            write.getIndicesMutable().assign(view.position(e, write.getIndices()));
+            write.getBaseMutable().set(view.buffer);
+          })
           .Case([&](memref::DimOp dim) {
             dim.replaceAllUsesWith(views.at(dim.getSource()).sizes[*dim.getConstantIndex()]);
             replaced.push_back(dim);
@@ -162,7 +167,7 @@ private:
             metadata.getOffset().replaceAllUsesWith(views.at(metadata.getSource()).offset);
             replaced.push_back(metadata);
           })
-          .Case<RetainOp, ReleaseOp>(
+          .Case<RetainOp, ReleaseOp, IsSharedOp>(
               [&](auto) { op->setOperand(0, views.at(op->getOperand(0)).buffer); })
           .Case([&](LaunchOp launch) {
             launch.getArgumentsMutable().assign(flatValues(e, launch.getArguments()));
@@ -227,6 +232,7 @@ private:
           buffer.setType(View::bufferType(type).clone(type.getNumElements()));
           return View::fromParts(e, type, buffer);
         })
+        .Case([&](TakeOp take) { return views.at(take.getBuffer()); })
         .Case([&](memref::CastOp cast) { return narrow(e, views.at(cast.getSource()), cast); })
         .Case(
             [&](memref::SubViewOp slice) { return sliceOf(e, views.at(slice.getSource()), slice); })

@@ -1,6 +1,7 @@
 #include "Conversion/NestsToKernels/Bufferize.h"
 
 #include "Dialect/Builder/Nests.h"
+#include "Dialect/IR/Marks.h"
 #include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -34,6 +35,62 @@ static Value duplicate(Emitter &e, Value source) {
   return emitFused(e, sizes, denseType(source),
                    [&](const Values &at) { return Values{e.make<memref::LoadOp>(source, at)}; })
       .getResult(0);
+}
+
+static Value allocateUnspecified(Emitter &e, Value like, ValueRange sizes) {
+  MemRefType type = denseType(like);
+  Values dynamicSizes;
+  for (auto [dimension, size] : llvm::enumerate(sizes))
+    if (type.isDynamicDim(dimension))
+      dynamicSizes.push_back(size);
+  auto buffer = e.make<AllocOp>(type, dynamicSizes);
+  buffer->setAttr(unspecifiedName, e.getUnitAttr());
+  return buffer;
+}
+
+/// A buffer with the contents of `array` that nothing else can read, for an op that is emitted next
+/// to update. Where the compiler cannot tell, the reference count does.
+static Value makePrivate(Emitter &e, Value array) {
+  Operation *source = array.getDefiningOp();
+  if (isa_and_present<AllocOp>(source) && source->hasAttr(unspecifiedName) &&
+      llvm::none_of(array.getUsers(), llvm::IsaPred<memref::StoreOp>))
+    return e.clone(*source)->getResult(0);
+  if (isa_and_present<AllocOp, FusedOp>(source) && source->getBlock() == e.getInsertionBlock() &&
+      llvm::count_if(array.getUsers(), std::not_fn(llvm::IsaPred<memref::DimOp, tensor::DimOp>)) ==
+          1)
+    return array;
+  Value taken = e.make<TakeOp>(array.getType(), array);
+  return e
+      .choose(
+          e.make<IsSharedOp>(e.getI1Type(), taken), [&] { return Values{duplicate(e, taken)}; },
+          [&] { return Values{taken}; })
+      .front();
+}
+
+/// A few zeros cost less to ask for than to launch a loop for.
+static Value allocateZeros(Emitter &e, FusedOp loop) {
+  Value result = loop.getResult(0);
+  constexpr int64_t mostZeroed = 1024;
+  auto type = dyn_cast<MemRefType>(result.getType());
+  if (!type || !type.hasStaticShape() || type.getNumElements() > mostZeroed ||
+      loop->getParentOfType<FusedOp>() || !isMemoryEffectFree(loop) ||
+      !matchPattern(loop.getYielded().front(), m_Zero()))
+    return nullptr;
+  auto buffer = e.make<AllocOp>(type, ValueRange());
+  buffer.setZeroed(true);
+  return buffer;
+}
+
+static Value reshapeBuffer(Emitter &e, MemRefType type, Value source, ValueRange sizes) {
+  SmallVector<OpFoldResult> shape, strides;
+  for (auto [dimension, stride] : llvm::enumerate(type.getStridesAndOffset().first)) {
+    shape.push_back(type.isDynamicDim(dimension) ? OpFoldResult(sizes[dimension])
+                                                 : e.getIndexAttr(type.getDimSize(dimension)));
+    strides.push_back(ShapedType::isDynamic(stride)
+                          ? OpFoldResult(e.product(sizes.drop_front(dimension + 1)))
+                          : e.getIndexAttr(stride));
+  }
+  return e.make<memref::ReinterpretCastOp>(type, source, e.getIndexAttr(0), shape, strides);
 }
 
 static Value underlyingBuffer(Value view) {
@@ -74,6 +131,15 @@ static Value replacementFor(Emitter &e, Operation *op) {
         return e.make<memref::LoadOp>(operand(0), op->getOperands().drop_front());
       })
       .Case([&](tensor::DimOp) { return e.make<memref::DimOp>(operand(0), operand(1)); })
+      .Case([&](tensor::InsertOp) {
+        Value buffer = makePrivate(e, operand(1));
+        e.make<memref::StoreOp>(operand(0), buffer, op->getOperands().drop_front(2));
+        return buffer;
+      })
+      .Case([&](ReshapeOp) {
+        return reshapeBuffer(e, cast<MemRefType>(type), operand(0), op->getOperands().drop_front());
+      })
+      .Case([&](FusedOp loop) { return allocateZeros(e, loop); })
       .Case([&](tensor::CastOp) { return castTo(e, operand(0), type); })
       .Case(
           [&](tensor::FromElementsOp) { return holdScalar(e, cast<MemRefType>(type), operand(0)); })
@@ -127,6 +193,14 @@ void sarek::bufferize(Operation *function) {
     Emitter e(op);
     if (auto transfer = dyn_cast<memref::CopyOp>(op)) {
       copy(e, transfer.getSource(), transfer.getTarget());
+      op->erase();
+    } else if (auto emit = dyn_cast<EmitOp>(op)) {
+      e.setInsertionPoint(op->getParentOp());
+      for (OpOperand &into : emit.getIntoMutable())
+        into.set(makePrivate(e, into.get()));
+    } else if (isa<FusedOp>(op) && op->hasAttr(unspecifiedName)) {
+      for (Value result : op->getResults())
+        result.replaceAllUsesWith(allocateUnspecified(e, result, op->getOperands()));
       op->erase();
     } else if (isa<memref::DeallocOp>(op)) {
       op->erase();

@@ -1,6 +1,12 @@
-// Gives every tensor a buffer. Tensors are never updated, so this only changes types and ops:
+// Gives every tensor a buffer. Mostly this only changes types and ops:
 //
 //   %x = tensor.extract %xs[%i] : tensor<?xf32>    =>    %x = memref.load %xs[%i] : memref<?xf32>
+//
+// An update works on the buffer itself if nothing else holds a reference to it:
+//
+//   %ys = tensor.insert %x into %xs[%i]    =>    %mine = sarek.take %xs
+//                                                %ys = sarek.is_shared %mine ? a copy : %mine
+//                                                memref.store %x, %ys[%i]
 //
 // Copies become `sarek.fused` loops. Loops are left with memref results, which only `schedule`
 // understands.

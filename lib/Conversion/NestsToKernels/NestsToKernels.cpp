@@ -1,6 +1,8 @@
 #include "Conversion/NestsToKernels/NestsToKernels.h"
 
 #include "Conversion/NestsToKernels/Bufferize.h"
+#include "Conversion/NestsToKernels/Emits.h"
+#include "Conversion/NestsToKernels/Filter.h"
 #include "Conversion/NestsToKernels/Rows.h"
 #include "Conversion/NestsToKernels/Schedules.h"
 #include "Conversion/NestsToKernels/Sequential.h"
@@ -18,6 +20,12 @@ using namespace sarek;
 static Values allocateResults(Emitter &e, FusedOp loop) {
   Values buffers;
   for (OpResult result : loop.getResults()) {
+    auto yielded = dyn_cast<OpResult>(loop.getYielded()[result.getResultNumber()]);
+    if (auto emit = yielded ? dyn_cast<EmitOp>(yielded.getOwner()) : nullptr) {
+      buffers.push_back(emit.getInto()[yielded.getResultNumber()]);
+      result.replaceAllUsesWith(buffers.back());
+      continue;
+    }
     if (loop.isTotal(result.getResultNumber())) {
       buffers.push_back(e.make<AllocOp>(MemRefType::get(1, result.getType()), ValueRange()));
       Emitter after(loop->getNextNode());
@@ -76,6 +84,14 @@ static void schedule(FusedOp loop, SmallVector<FusedOp> &pending, const Target &
 
   Values destinations = allocateResults(e, loop);
   llvm::scope_exit erase([&] { loop.erase(); });
+  if (!loop.getOps<EmitOp>().empty()) {
+    loop = dropEmittedResults(loop, destinations);
+    e.setInsertionPoint(loop);
+    if (Launcher launcher = launcherFor("filter"); tryFilter(launcher, loop, destinations))
+      return;
+    Launcher launcher = launcherFor("emit");
+    emitsToStores(launcher, loop);
+  }
   if (Cost(*loop.getBody()).holdsArrays ||
       llvm::any_of(loop.getYielded().getTypes(), llvm::IsaPred<MemRefType>)) {
     loop = storeResults(loop, destinations);

@@ -11,6 +11,10 @@ void scheduleCpuMap(Launcher &launcher, const FlatLoop &loop);
 void scheduleCpuReduce(Launcher &launcher, const FlatLoop &loop);
 void scheduleCpuScan(Launcher &launcher, const FlatLoop &loop);
 
+/// In a CPU task: waits for the prefix before its chunk, and hands on the one after it.
+Values handOn(Emitter &e, const Operator &combine, Scalar task, mlir::ValueRange ofChunk,
+              mlir::ValueRange handed, mlir::Value tasksDone);
+
 void scheduleGpuMap(Launcher &launcher, const FlatLoop &loop);
 void scheduleGpuReduce(Launcher &launcher, const FlatLoop &loop);
 void scheduleGpuScan(Launcher &launcher, const FlatLoop &loop);

@@ -58,6 +58,11 @@ public:
                  e.lowered(count.getBuffer()));
           e.replace(op);
         })
+        .Case([&](IsSharedOp test) {
+          Value isShared =
+              e.call("sarekIsShared", e.getI8Type(), e.lowered(test.getBuffer())).getResult();
+          e.replace(op, e(isShared).ne(0));
+        })
         .Case<memref::CastOp, ReinterpretOp>(
             [&](auto cast) { e.replace(op, e.lowered(cast.getSource())); })
         .Case([&](memref::LoadOp load) { e.replace(op, read(e, load)); })

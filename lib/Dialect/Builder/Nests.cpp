@@ -58,6 +58,30 @@ Value sarek::rowAt(Emitter &e, Value array, ValueRange outer) {
   });
 }
 
+Values sarek::rowsAt(Emitter &e, ValueRange arrays, ValueRange outer) {
+  Values rows;
+  for (Value array : arrays)
+    rows.push_back(rowAt(e, array, outer));
+  return rows;
+}
+
+Value sarek::commonLength(Emitter &e, ValueRange arrays) {
+  Value length = e.dim(arrays.front(), 0);
+  for (Value other : arrays.drop_front())
+    if (other != arrays.front())
+      assertSameLength(e, length, e.dim(other, 0));
+  return length;
+}
+
+Values sarek::moveBody(Emitter &e, Block &body, ValueRange arguments) {
+  for (auto [argument, value] :
+       llvm::zip_equal(body.getArguments(), conform(e, arguments, body.getArgumentTypes())))
+    argument.replaceAllUsesWith(value);
+  e.getInsertionBlock()->getOperations().splice(e.getInsertionPoint(), body.getOperations(),
+                                                body.begin(), std::prev(body.end()));
+  return concatenate(body.getTerminator()->getOperands());
+}
+
 Value sarek::conform(Emitter &e, Value value, Type type) {
   if (value.getType() == type)
     return value;

@@ -26,6 +26,13 @@ mlir::Value elementAt(Emitter &e, mlir::Value array, mlir::ValueRange indices);
 
 /// The element of `array` at `outer`, or the smaller array there if it has more dimensions.
 mlir::Value rowAt(Emitter &e, mlir::Value array, mlir::ValueRange outer);
+Values rowsAt(Emitter &e, mlir::ValueRange arrays, mlir::ValueRange outer);
+
+/// The length of `arrays`, which are checked to agree.
+mlir::Value commonLength(Emitter &e, mlir::ValueRange arrays);
+
+/// Moves the ops of `body` to where `e` emits, and gives what it yields.
+Values moveBody(Emitter &e, mlir::Block &body, mlir::ValueRange arguments);
 
 /// `value` as a type that is more or less exact about its sizes, which are checked.
 mlir::Value conform(Emitter &e, mlir::Value value, mlir::Type type);

@@ -174,6 +174,23 @@ LogicalResult StreamOp::verifyRegions() {
   return success();
 }
 
+static ParseResult parsePermutation(OpAsmParser &parser, DenseI64ArrayAttr &permutation) {
+  if (failed(parser.parseOptionalLSquare()))
+    return success();
+  SmallVector<int64_t> order;
+  if (failed(parser.parseOptionalRSquare()) &&
+      (parser.parseCommaSeparatedList([&] { return parser.parseInteger(order.emplace_back()); }) ||
+       parser.parseRSquare()))
+    return failure();
+  permutation = parser.getBuilder().getDenseI64ArrayAttr(order);
+  return success();
+}
+
+static void printPermutation(OpAsmPrinter &printer, Operation *, DenseI64ArrayAttr permutation) {
+  if (permutation)
+    printer << " [" << permutation.asArrayRef() << ']';
+}
+
 static SmallVector<int64_t> orderOf(std::optional<ArrayRef<int64_t>> written, int64_t rank) {
   return written ? llvm::to_vector(*written) : llvm::to_vector(llvm::reverse(llvm::seq(rank)));
 }

@@ -87,13 +87,20 @@ void sarek::checkAccesses(ModuleOp module, bool unchecked) {
           if (!unchecked)
             checkIndices(e, write.getMemref(), write.getIndicesMutable());
         })
+        .Case([&](tensor::InsertOp write) {
+          if (!unchecked)
+            checkIndices(e, write.getDest(), write.getIndicesMutable());
+        })
         .Case<tensor::DimOp, memref::DimOp>([&](auto dim) { checkDimension(e, dim); })
         .Case<tensor::CastOp, memref::CastOp>([&](auto narrowing) {
           assertFitsType(e, e.dims(narrowing.getSource()), cast<ShapedType>(narrowing.getType()));
         })
         .Case<tensor::EmptyOp, tensor::SplatOp, memref::AllocOp, memref::AllocaOp>(
             [&](auto allocation) { checkSizes(e, allocation.getDynamicSizes()); })
-        .Case([&](memref::SubViewOp slice) { checkSlice(e, slice.getSource(), slice); })
+        .Case([&](tensor::GenerateOp generate) { checkSizes(e, generate.getDynamicExtents()); })
+        .Case<memref::SubViewOp, tensor::ExtractSliceOp>(
+            [&](auto slice) { checkSlice(e, slice.getSource(), slice); })
+        .Case([&](tensor::InsertSliceOp slice) { checkSlice(e, slice.getDest(), slice); })
         .Case([&](memref::CopyOp copy) {
           for (auto [from, to] : llvm::zip(e.dims(copy.getSource()), e.dims(copy.getTarget())))
             assertSameLength(e, from, to);

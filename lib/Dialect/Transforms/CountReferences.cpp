@@ -3,6 +3,7 @@
 #include "Dialect/Builder/Emitter.h"
 #include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -11,18 +12,19 @@ using namespace sarek;
 static bool isBuffer(Value value) { return isa<MemRefType>(value.getType()); }
 
 static bool takesReferences(Operation *op) {
-  return op->hasTrait<OpTrait::IsTerminator>() || isa<scf::ForOp, scf::WhileOp>(op);
+  return op->hasTrait<OpTrait::IsTerminator>() || isa<scf::ForOp, scf::WhileOp, TakeOp>(op);
 }
 
-/// The last op of the value's own block that uses it, or holds an op that does.
-static Operation *lastUser(Value value) {
-  Operation *last = nullptr;
-  for (Operation *nested : value.getUsers()) {
-    Operation *user = value.getParentBlock()->findAncestorOpInBlock(*nested);
-    if (!last || last->isBeforeInBlock(user))
-      last = user;
-  }
-  return last;
+static bool runsOneRegion(Operation *op) {
+  return isa<scf::IfOp, scf::IndexSwitchOp>(op) &&
+         llvm::none_of(op->getRegions(), std::mem_fn(&Region::empty));
+}
+
+/// The ops in `block`, at any depth, that need the memory of `buffer`.
+static SmallVector<Operation *> usersIn(Block &block, Value buffer) {
+  return llvm::filter_to_vector(buffer.getUsers(), [&](Operation *user) {
+    return !isa<memref::DimOp>(user) && block.findAncestorOpInBlock(*user);
+  });
 }
 
 namespace {
@@ -55,22 +57,37 @@ private:
       return;
     Operation *definition = value.getDefiningOp();
     Operation *first = definition ? definition->getNextNode() : &value.getParentBlock()->front();
-    bool isView = definition && definition->getNumRegions() == 0 && !isa<AllocOp>(definition);
+    bool isView =
+        definition && definition->getNumRegions() == 0 && !isa<AllocOp, TakeOp>(definition);
     if (isView)
       retains.emplace_back(value, first);
+    giveUp(value, first);
+  }
 
-    Operation *last = lastUser(value);
+  /// Gets rid of the reference that is held from `first` on, as early as it can.
+  void giveUp(Value buffer, Operation *first) {
+    Block &block = *first->getBlock();
+    SmallVector<Operation *> users = usersIn(block, buffer);
+    Operation *last = nullptr;
+    for (Operation *nested : users)
+      if (Operation *user = block.findAncestorOpInBlock(*nested);
+          !last || last->isBeforeInBlock(user))
+        last = user;
     if (!last) {
-      releases.emplace_back(value, first);
+      releases.emplace_back(buffer, first);
       return;
     }
-    bool usedInside = llvm::any_of(value.getUsers(),
-                                   [&](Operation *user) { return last->isProperAncestor(user); });
-    if (takesReferences(last) && !usedInside)
+
+    bool usedInside =
+        llvm::any_of(users, [&](Operation *user) { return last->isProperAncestor(user); });
+    if (runsOneRegion(last))
+      for (Region &branch : last->getRegions())
+        giveUp(buffer, &branch.front().front());
+    else if (takesReferences(last) && !usedInside)
       handedOver.insert(&*llvm::find_if(
-          last->getOpOperands(), [&](OpOperand &operand) { return operand.get() == value; }));
+          last->getOpOperands(), [&](OpOperand &operand) { return operand.get() == buffer; }));
     else
-      releases.emplace_back(value, last->getNextNode());
+      releases.emplace_back(buffer, last->getNextNode());
   }
 
   SmallVector<std::pair<Value, Operation *>> retains, releases;

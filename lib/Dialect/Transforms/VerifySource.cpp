@@ -16,14 +16,17 @@ using namespace mlir;
 using namespace sarek;
 
 static bool isSourceOp(Operation *op) {
-  if (isa<AllocOp, RetainOp, ReleaseOp, LanesOp, arith::ScalingExtFOp, arith::ScalingTruncFOp>(op))
+  if (isa<AllocOp, RetainOp, ReleaseOp, TakeOp, IsSharedOp, LanesOp, arith::ScalingExtFOp,
+          arith::ScalingTruncFOp>(op))
     return false;
   return isa_and_present<SarekDialect, arith::ArithDialect, math::MathDialect>(op->getDialect()) ||
          isa<func::FuncOp, func::CallOp, func::ReturnOp, cf::AssertOp, ub::PoisonOp>(op) ||
          isa<scf::IfOp, scf::ForOp, scf::WhileOp, scf::IndexSwitchOp, scf::YieldOp,
              scf::ConditionOp>(op) ||
          isa<tensor::DimOp, tensor::ExtractOp, tensor::CastOp, tensor::EmptyOp,
-             tensor::FromElementsOp, tensor::SplatOp>(op) ||
+             tensor::FromElementsOp, tensor::SplatOp, tensor::InsertOp, tensor::ExtractSliceOp,
+             tensor::InsertSliceOp, tensor::GenerateOp, tensor::ConcatOp, tensor::PadOp,
+             tensor::ExpandShapeOp, tensor::CollapseShapeOp, tensor::YieldOp>(op) ||
          isa<memref::AllocOp, memref::AllocaOp, memref::DeallocOp, memref::DimOp, memref::CopyOp,
              memref::SubViewOp, memref::CastOp, memref::LoadOp, memref::StoreOp,
              memref::AtomicRMWOp, bufferization::ToBufferOp, bufferization::ToTensorOp>(op);

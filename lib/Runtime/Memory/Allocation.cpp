@@ -14,6 +14,8 @@ void *sarekAddress(SarekBuffer *buffer) { return buffer->block.address; }
 
 void sarekRetain(SarekBuffer *buffer) { ++buffer->references; }
 
+bool sarekIsShared(const SarekBuffer *buffer) { return buffer->references > 1; }
+
 void sarekRelease(SarekBuffer *buffer) {
   if (--buffer->references == 0)
     destroy(buffer);

@@ -40,8 +40,7 @@ static void beginChunk(Lanes &lanes, const FlatLoop &loop, const Scratch &scratc
   });
 }
 
-/// Waits for the prefix before this task's chunk, and hands on the one after it.
-static Values handOn(Emitter &e, const Operator &combine, Scalar task, ValueRange ofChunk,
+Values sarek::handOn(Emitter &e, const Operator &combine, Scalar task, ValueRange ofChunk,
                      ValueRange handed, Value tasksDone) {
   Values first = {e.index(0)};
   e.loopWhile(

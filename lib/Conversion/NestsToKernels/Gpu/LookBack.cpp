@@ -81,3 +81,20 @@ Values LookBack::prefixBefore(Scalar tile, ValueRange aggregate) {
   publish(tile, Inclusive, combine(e, prefix, aggregate));
   return prefix;
 }
+
+Values sarek::prefixOfSubgroup(ThreadBlock &block, const Operator &combine, Value words,
+                               ValueRange ofSubgroup) {
+  Emitter &e = block.e;
+  Values prefixes = block.share(combine.types(), block.subgroups);
+  Values gathered = block.gatherFromSubgroups(ofSubgroup, 0, combine.neutral());
+  e.when(block.subgroup.eq(0), [&] {
+    Values scanned = block.scanSubgroup(combine, gathered, block.subgroups);
+    Values ofBlock = LookBack(block, combine, words)
+                         .prefixBefore(block.id, block.broadcast(scanned, block.subgroups - 1));
+    Values before = block.shiftUp(scanned, combine.neutral());
+    e.when(block.lane < block.subgroups,
+           [&] { e.storeEach(combine(e, ofBlock, before), prefixes, block.lane); });
+  });
+  block.barrier();
+  return e.loadEach(prefixes, block.subgroup);
+}

@@ -40,6 +40,11 @@ private:
   mlir::Value words;
 };
 
+/// The combination of everything before this subgroup, given that of its own points. The whole
+/// block calls it, and meets at a barrier.
+Values prefixOfSubgroup(ThreadBlock &block, const Operator &combine, mlir::Value words,
+                        mlir::ValueRange ofSubgroup);
+
 } // namespace sarek
 
 #endif // SAREK_CONVERSION_NESTSTOKERNELS_GPU_LOOKBACK_H

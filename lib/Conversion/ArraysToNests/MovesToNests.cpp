@@ -1,0 +1,291 @@
+#include "Conversion/ArraysToNests/MovesToNests.h"
+
+#include "Dialect/Builder/Checks.h"
+#include "Dialect/Builder/Views.h"
+#include "Dialect/IR/Body.h"
+#include "Dialect/IR/Marks.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace sarek;
+
+static bool hasRows(Value array) { return cast<ShapedType>(array.getType()).getRank() > 1; }
+
+static EmitOp emitWrite(Emitter &e, ValueRange point, ValueRange into, ValueRange at,
+                        ValueRange values, bool isUnique, ValueRange neutral = {}) {
+  return e.make<EmitOp>(into.getTypes(), point, into, at, values, neutral, isUnique);
+}
+
+/// The sum of `count` over the points before this one.
+static Scalar countBefore(Emitter &e, Value index, Value count) {
+  Type type = count.getType();
+  Value zero = Emitter(index.getParentBlock()->getParentOp()).index(0);
+  auto prefix = e.make<PrefixOp>(type, index, count, zero, /*exclusive=*/true);
+  prefix->setAttr(countsKeptName, e.getUnitAttr());
+  OpBuilder::InsertionGuard guard(e);
+  Block *sum = e.createBlock(&prefix.getRegion(), {}, {type, type}, {e.getLoc(), e.getLoc()});
+  e.make<YieldOp>(e(sum->getArgument(0)) + sum->getArgument(1));
+  return e(prefix.getResult(0));
+}
+
+/// Scalars are written as they are found. Of rows, the numbers are written, and read afterwards.
+static Values lower(Emitter &e, FilterOp filter) {
+  ValueRange inputs = filter.getInputs();
+  Scalar length = e(commonLength(e, inputs));
+  // Fusion joins this loop to the next, unless it has loops of its own.
+  Value flags = tabulate(e, RankedTensorType::get(ShapedType::kDynamic, e.getI1Type()), length,
+                         [&](const Values &index) {
+                           return moveBody(e, *filter.getBody(), rowsAt(e, inputs, index)).front();
+                         });
+  Values into;
+  for (Value input : inputs) {
+    Type element = hasRows(input) ? e.getIndexType() : getElementTypeOrSelf(input);
+    into.push_back(emptyArray(e, RankedTensorType::get(ShapedType::kDynamic, element), length));
+  }
+  Value none = tabulate(e, RankedTensorType::get(1, e.getIndexType()), e.index(1),
+                        [&](const Values &) { return e.index(0); });
+  Values arrays = concatenate(into, Values{none});
+
+  FusedOp loop = emitFused(e, length, ValueRange(arrays).getTypes(), [&](const Values &point) {
+    Scalar index = e(point.front());
+    Values written;
+    for (Value input : inputs)
+      written.push_back(hasRows(input) ? index : elementAt(e, input, index));
+    Value keep = elementAt(e, flags, index);
+    Scalar count = e(keep).unsignedTo(e.getIndexType()), before = countBefore(e, index, count);
+    EmitOp kept = emitWrite(e, point, into, e.select(keep, before, -1), written, true);
+    EmitOp total = emitWrite(e, point, none, index - (length - 1), before + count, true);
+    return concatenate(kept.getResults(), total.getResults());
+  });
+
+  Value count = elementAt(e, loop.getResults().back(), e.index(0));
+  Values results;
+  for (auto [input, found, type] : llvm::zip(inputs, loop.getResults(), filter.getResultTypes())) {
+    Values sizes = e.dims(input);
+    sizes.front() = count;
+    results.push_back(tabulate(e, type, sizes, [&](Values at) {
+      at.front() = elementAt(e, found, at.front());
+      return hasRows(input) ? elementAt(e, input, at) : at.front();
+    }));
+  }
+  return results;
+}
+
+namespace {
+
+/// What a `scatter` or a `hist` writes, and where.
+struct Writes {
+  /// Emits the checks of their sizes.
+  template <typename WritingOp>
+  Writes(Emitter &e, WritingOp op)
+      : e(e), into(op.getInto()), at(op.getAt()), inputs(op.getInputs()),
+        length(commonLength(e, concatenate(at, inputs))), bins(e.dims(into.front())) {
+    bins.truncate(at.size());
+    for (auto [array, input] : llvm::zip(into, inputs)) {
+      for (auto [first, own] : llvm::zip(bins, e.dims(array)))
+        if (array != into.front())
+          assertSameLength(e, first, own);
+      // An array with no rows may not know how long they would be.
+      for (auto [dimension, size] : llvm::enumerate(rowSizes(array)))
+        assertSameLength(e, e.select(e(length).eq(0), size, e.dim(input, dimension + 1)), size);
+    }
+  }
+
+  Values rowSizes(Value array) const {
+    return concatenate(llvm::drop_begin(e.dims(array), at.size()));
+  }
+
+  Values placeOf(Value point) const {
+    Values place;
+    for (Value indices : at)
+      place.push_back(e(elementAt(e, indices, point)).signedTo(e.getIndexType()));
+    return place;
+  }
+
+  /// A loop over the elements of `count` inputs from `first`, whose rows have one shape. `write`
+  /// takes a point, its place and its values.
+  ValueRange forEach(size_t first, size_t count,
+                     function_ref<EmitOp(Values, Values, Values)> write) const {
+    return emitFused(e, concatenate(Values{length}, rowSizes(into[first])),
+                     into.slice(first, count).getTypes(),
+                     [&](const Values &point) {
+                       Values place = concatenate(placeOf(point.front()), llvm::drop_begin(point));
+                       Values values;
+                       for (Value input : inputs.slice(first, count))
+                         values.push_back(elementAt(e, input, point));
+                       return concatenate(write(point, place, values).getResults());
+                     })
+        .getResults();
+  }
+
+  Emitter &e;
+  ValueRange into, at, inputs;
+  Value length;
+  /// The sizes of the dimensions that are indexed.
+  Values bins;
+};
+
+} // namespace
+
+/// For each place that is written, one of the points that write it. No other place is touched, so
+/// a few writes to a large array stay cheap.
+static Value electWinners(Emitter &e, const Writes &writes) {
+  auto type = cast<RankedTensorType>(writes.into.front().getType());
+  type = type.clone(type.getShape().take_front(writes.bins.size()), e.getIndexType());
+  Value nobody = emptyArray(e, type, writes.bins);
+  auto stand = [&](const Values &point) {
+    return concatenate(
+        emitWrite(e, point, nobody, writes.placeOf(point.front()), point, false).getResults());
+  };
+  return emitFused(e, writes.length, type, stand).getResult(0);
+}
+
+static Values lower(Emitter &e, ScatterOp scatter) {
+  Writes writes(e, scatter);
+  ValueRange into = writes.into;
+  if (into.size() == 1 && !hasRows(writes.inputs.front()))
+    return writes.forEach(0, 1, [&](const Values &point, const Values &place, const Values &value) {
+      return emitWrite(e, point, into, place, value, false);
+    });
+
+  Value winners = electWinners(e, writes);
+  auto placeIfWon = [&](Value point, Values place) {
+    ValueRange bin = ValueRange(place).take_front(writes.bins.size());
+    Values winner = e.choose(
+        isInside(e, bin, writes.bins), [&] { return Values{elementAt(e, winners, bin)}; },
+        [&] { return Values{e.index(-1)}; });
+    place.front() = e.select(e(winner.front()).eq(point), place.front(), -1);
+    return place;
+  };
+  size_t together = llvm::any_of(writes.inputs, hasRows) ? 1 : into.size();
+  Values results;
+  for (size_t first = 0; first < into.size(); first += together)
+    llvm::append_range(
+        results,
+        writes.forEach(first, together,
+                       [&](const Values &point, const Values &place, const Values &values) {
+                         return emitWrite(e, point, into.slice(first, together),
+                                          placeIfWon(point.front(), place), values, true);
+                       }));
+  return results;
+}
+
+/// Combines one value after another, which suits any operator.
+static Values combineInTurn(Emitter &e, HistOp hist, const Writes &writes) {
+  auto combineInto = [&](const Values &arrays, Value point, const Values &place) {
+    Values combined = moveBody(
+        e, *hist.getBody(), concatenate(rowsAt(e, arrays, place), rowsAt(e, writes.inputs, point)));
+    Values updated;
+    for (auto [array, value] : llvm::zip(arrays, combined)) {
+      Values sizes = writes.rowSizes(array);
+      if (sizes.empty()) {
+        updated.push_back(e.make<tensor::InsertOp>(value, array, place));
+        continue;
+      }
+      for (auto [has, wanted] : llvm::zip(e.dims(value), sizes))
+        assertSameLength(e, has, wanted);
+      updated.push_back(overwrite(e, value, array, sizes, true,
+                                  [&](const Values &at) { return concatenate(place, at); }));
+    }
+    return updated;
+  };
+  return e.loop(0, writes.length, 1, writes.into, [&](Scalar point, const Values &arrays) {
+    Values place = writes.placeOf(point);
+    return e.choose(
+        isInside(e, place, writes.bins), [&] { return combineInto(arrays, point, place); },
+        [&] { return arrays; });
+  });
+}
+
+static bool makesArrays(Block &body) {
+  auto find = [](Operation *op) {
+    return llvm::any_of(op->getResultTypes(), isArray) || isa<ReduceOp, StreamOp, FusedOp>(op)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return body.walk(find).wasInterrupted();
+}
+
+static Values lower(Emitter &e, HistOp hist) {
+  Writes writes(e, hist);
+  if (llvm::any_of(writes.inputs, hasRows) || makesArrays(*hist.getBody()))
+    return combineInTurn(e, hist, writes);
+  return writes.forEach(
+      0, writes.into.size(), [&](const Values &point, const Values &place, const Values &values) {
+        EmitOp emit = emitWrite(e, point, writes.into, place, values, false, hist.getNeutral());
+        emit.getRegion().takeBody(hist.getRegion());
+        return emit;
+      });
+}
+
+/// The rows in a chunk: a small share of the input, yet enough to be worth a launch.
+static Scalar chunkLength(Emitter &e, ValueRange inputs, Value length) {
+  constexpr int64_t chunks = 64, fewestElements = 1 << 16, mostElements = 1 << 22;
+  Scalar row = e.index(1);
+  for (Value input : inputs)
+    row = row.max(e.product(ValueRange(e.dims(input)).drop_front()));
+  Scalar fewest = e.index(fewestElements).floorDiv(row), most = e.index(mostElements).floorDiv(row);
+  return e(length).ceilDiv(chunks).max(fewest).min(most).max(1);
+}
+
+/// `joined` with `piece` as its `count` rows from `first`. The first piece gives the rows' sizes.
+static Value join(Emitter &e, Value joined, Value piece, Scalar first, Value count) {
+  auto type = cast<RankedTensorType>(joined.getType());
+  Values sizes = e.dims(piece);
+  if (llvm::any_of(type.getShape().drop_front(), ShapedType::isDynamic)) {
+    Values whole = sizes;
+    whole.front() = e.dim(joined, 0);
+    assertFitsType(e, whole, type);
+    joined = e.choose(
+                  first.eq(0), [&] { return Values{emptyArray(e, type, whole)}; },
+                  [&] { return Values{joined}; })
+                 .front();
+  }
+  Values wanted = e.dims(joined);
+  wanted.front() = count;
+  for (auto [has, size] : llvm::zip(sizes, wanted))
+    assertSameLength(e, has, size);
+  return overwrite(e, piece, joined, sizes, true, [&](Values at) {
+    at.front() = first + at.front();
+    return at;
+  });
+}
+
+static Values lower(Emitter &e, StreamOp stream) {
+  Scalar length = e(commonLength(e, stream.getInputs()));
+  Values initial = concatenate(stream.getInit());
+  for (Value joined : stream.getJoined()) {
+    auto type = cast<RankedTensorType>(joined.getType());
+    Values sizes = {length};
+    for (int64_t size : type.getShape().drop_front())
+      sizes.push_back(e.index(ShapedType::isDynamic(size) ? 0 : size));
+    assertFitsType(e, length, type);
+    initial.push_back(emptyArray(e, type, sizes));
+  }
+
+  size_t carried = stream.getInit().size();
+  Scalar chunk = chunkLength(e, stream.getInputs(), length);
+  return e.loop(0, length, chunk, initial, [&](Scalar first, Values state) {
+    Value count = (length - first).min(chunk);
+    Values arguments;
+    for (Value input : stream.getInputs())
+      arguments.push_back(sliceRows(e, input, first, count));
+    arguments.append(state.begin(), state.begin() + carried);
+    for (auto [number, value] : llvm::enumerate(moveBody(e, *stream.getBody(), arguments)))
+      state[number] = number < carried ? conform(e, value, state[number].getType())
+                                       : join(e, state[number], value, first, count);
+    return state;
+  });
+}
+
+void sarek::movesToNests(ModuleOp module) {
+  module.walk([](Operation *op) {
+    TypeSwitch<Operation *>(op).Case<FilterOp, ScatterOp, HistOp, StreamOp>([](auto move) {
+      Emitter e(move);
+      move->replaceAllUsesWith(lower(e, move));
+      move.erase();
+    });
+  });
+}

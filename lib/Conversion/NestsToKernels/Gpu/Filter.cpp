@@ -1,0 +1,112 @@
+// A filter on a GPU, in one pass over memory.
+//
+// Each subgroup packs what it keeps of its part of a tile into shared memory. Look-back then tells
+// it how much is kept before it, and it copies its part out in whole, aligned lines.
+#include "Conversion/NestsToKernels/Filter.h"
+
+#include "Conversion/NestsToKernels/Gpu/LookBack.h"
+#include "Conversion/NestsToKernels/Gpu/Tile.h"
+
+using namespace mlir;
+using namespace sarek;
+
+/// The sum of `mine` over the lanes up to this one.
+static Scalar sumUpToLane(ThreadBlock &block, Scalar mine) {
+  Emitter &e = block.e;
+  for (unsigned distance = 1; distance < block.subgroupSize; distance *= 2) {
+    Value theirs = e.make<ShuffleOp>(mine.getType(), ShuffleMode::Up, mine, e.index(distance));
+    mine = mine + e.select(block.lane >= distance, theirs, 0);
+  }
+  return mine;
+}
+
+/// Writes what this subgroup keeps to `packed` from `start`, and gives how much that is.
+static Value pack(ThreadBlock &block, const Filter &filter, ArrayRef<SmallVector<Values>> runs,
+                  ValueRange packed, Scalar start) {
+  Emitter &e = block.e;
+  Scalar end = start.unsignedTo(e.getI32Type());
+  for (const SmallVector<Values> &run : runs) {
+    Scalar ofRun = e.constant(0, e.getI32Type());
+    for (const Values &point : run)
+      ofRun = ofRun + filter.isKept(point);
+    Scalar afterRun = end + sumUpToLane(block, ofRun), place = afterRun - ofRun;
+    end = e(block.broadcast(afterRun, block.subgroupSize - 1).front());
+    for (const Values &point : run) {
+      e.when(e(filter.isKept(point)).ne(0), [&] {
+        e.storeEach(filter.values(point), packed, place.unsignedTo(e.getIndexType()));
+      });
+      place = place + filter.isKept(point);
+    }
+  }
+  return end.unsignedTo(e.getIndexType()) - start;
+}
+
+/// Copies `count` elements, of at most `capacity`, from `start` in `packed` to `first` in `into`.
+static void copyOut(ThreadBlock &block, ValueRange packed, Scalar start, Scalar count,
+                    unsigned capacity, ValueRange into, Scalar first) {
+  Emitter &e = block.e;
+  unsigned lanes = block.subgroupSize, linesAtOnce = std::min(capacity / lanes + 1, 8U);
+  Type word = e.getI32Type();
+  Scalar skew = first.mod(lanes);
+  e.loop(0, capacity + lanes, linesAtOnce * lanes, [&](Scalar done) {
+    e.when(done - skew < count, [&] {
+      Scalar mine = done - skew + block.lane;
+      for (unsigned line = 0; line < linesAtOnce; ++line) {
+        unsigned ahead = line * lanes;
+        e.when((mine.signedTo(word) + ahead).isBelow(count.signedTo(word)), [&] {
+          e.storeEach(e.loadEach(packed, start + mine + ahead), into, first + mine + ahead);
+        });
+      }
+    });
+  });
+}
+
+void sarek::scheduleGpuFilter(Launcher &launcher, const Filters &filters) {
+  Emitter &e = launcher.e;
+  const FlatLoop &loop = filters.loop;
+  // Large tiles make look-back rare, and this much leaves room for several blocks a processor.
+  constexpr unsigned threads = 128, sharedBytes = 32U << 10;
+  unsigned pointBytes = std::max<unsigned>(filters.bytes(), 4 * filters.all.size());
+  TileShape shape = TileShape::forLoop(loop, launcher.target, sharedBytes / threads / pointBytes);
+  unsigned tileSize = threads * shape.pointsPerThread();
+
+  Scalar size = e(loop.size), wholeTiles = size.floorDiv(tileSize);
+  Scalar blocks = wholeTiles + size.mod(tileSize).ceilDiv(threads);
+  Value words =
+      launcher.allocateZeros(e.getI64Type(), blocks * LookBack::wordsPerTile(filters.add));
+
+  launcher.grid(blocks, threads, [&] {
+    ThreadBlock block(e, launcher.target, threads);
+    unsigned capacity = tileSize / block.subgroups;
+    Scalar start = block.subgroup * capacity;
+    SmallVector<Values> packed;
+    for (const Filter &filter : filters.all)
+      packed.push_back(block.share(filter.types(), tileSize));
+
+    auto packTile = [&](Tile tile) {
+      SmallVector<SmallVector<Values>> runs = tile.begin();
+      tile.finishAll();
+      Values counts;
+      for (auto [filter, arrays] : llvm::zip(filters.all, packed))
+        counts.push_back(pack(block, filter, runs, arrays, start));
+      return counts;
+    };
+    Values counts = e.choose(
+        block.id < wholeTiles,
+        [&] { return packTile(Tile::whole(block, loop, shape, block.id * tileSize + start)); },
+        [&] {
+          Scalar first = wholeTiles * tileSize + (block.id - wholeTiles) * threads;
+          return packTile(Tile::remainder(block, loop, first + block.thread));
+        });
+
+    Values before = prefixOfSubgroup(block, filters.add, words, counts);
+    Scalar isLast = block.id.eq(blocks - 1) & block.thread.eq(threads - 1);
+    for (size_t number = 0; number < counts.size(); ++number) {
+      const Filter &filter = filters.all[number];
+      Scalar first = e(before[number]), count = e(counts[number]);
+      copyOut(block, packed[number], start, count, capacity, filter.into, first);
+      for (Value total : filter.counts)
+        e.when(isLast, [&] { e.store(first + count, total, 0); });
+    }
+  });
+}
