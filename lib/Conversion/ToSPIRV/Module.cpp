@@ -57,6 +57,12 @@ void ShaderModule::require(Location location, bool isPresent, StringRef feature,
   require(capability, extension);
 }
 
+void ShaderModule::requireAtMost(uint64_t count, uint64_t limit, StringRef what) {
+  if (count > limit && std::exchange(isSound, false))
+    emitError(module.getLoc()) << "this kernel needs " << count << " " << what
+                               << ", over this device's limit of " << limit;
+}
+
 spirv::GlobalVariableOp ShaderModule::declare(const Twine &name, Type type, StorageClass storage) {
   OpBuilder detached(module.getContext());
   auto variable = spirv::GlobalVariableOp::create(
@@ -205,6 +211,7 @@ spirv::GlobalVariableOp ShaderModule::declareArray(Value root) {
     type = spirv::ArrayType::get(type, memref.getNumElements());
   if (memoryOf(root) == Memory::Private)
     return declare(nameOf(root, "scratch"), type, StorageClass::Private);
+  sharedBytes += memref.getNumElements() * scalarBytes(memref.getElementType());
   return declare(nameOf(root, "shared_array"), type, StorageClass::Workgroup);
 }
 
@@ -299,10 +306,8 @@ FailureOr<Operation *> ShaderModule::finish(ArrayRef<int32_t> localSize) {
   module.setVceTripleAttr(spirv::VerCapExtAttr::get(
       spirv::Version::V_1_3, capabilities.getArrayRef(), extensions.getArrayRef(), e.getContext()));
 
-  if (size_t count = shader.code.bindings.size(), limit = shader.target.shader.maxBuffers;
-      count > limit && std::exchange(isSound, false))
-    emitError(module.getLoc()) << "this kernel needs " << count
-                               << " storage buffers, over this device's limit of " << limit;
+  requireAtMost(shader.code.bindings.size(), shader.target.shader.maxBuffers, "storage buffers");
+  requireAtMost(sharedBytes, shader.target.sharedBytes, "bytes of shared memory");
   if (isSound)
     return module.getOperation();
   module.erase();

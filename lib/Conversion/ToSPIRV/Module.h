@@ -49,12 +49,14 @@ private:
   mlir::spirv::GlobalVariableOp declareArray(mlir::Value root);
   void decorateBuffers();
   void requireTypes();
+  void requireAtMost(uint64_t count, uint64_t limit, llvm::StringRef what);
   void controlFloats(Emitter &e, mlir::spirv::FuncOp function);
 
   Shader &shader;
   mlir::spirv::ModuleOp module;
   mlir::SymbolTable symbols;
   bool isSound = true, ordersBuffers = false;
+  uint64_t sharedBytes = 0;
   llvm::SetVector<mlir::spirv::Capability> capabilities;
   llvm::SetVector<mlir::spirv::Extension> extensions;
 

@@ -85,8 +85,13 @@ FailureOr<runtime::SpirvKernel> sarek::compileToSpirv(Operation *kernel, const T
                                                       const Numbering &numbering) {
   Shader shader = {cast<gpu::GPUFuncOp>(kernel), target};
   OwningOpRef<spirv::ModuleOp> module = lower(shader, numbering);
+  if (!module)
+    return failure();
+  // The serialiser does this too, but too late for a result that goes round a loop.
+  module->walk(
+      [](spirv::MergeOp merge) { merge->getParentOp()->replaceAllUsesWith(merge.getOperands()); });
   SmallVector<uint32_t, 0> binary;
-  if (!module || failed(spirv::serialize(*module, binary)))
+  if (failed(spirv::serialize(*module, binary)))
     return failure();
   nameBlocks(binary, shader.parameterNames);
   shader.code.words.assign(binary.begin(), binary.end());
