@@ -32,7 +32,7 @@ struct Proofs {
 /// adding the tests.
 class Finder {
 public:
-  Finder(ModuleOp module, SymbolTable &symbols, bool mayTest);
+  Finder(ModuleOp module, SymbolTable &symbols, bool isFinal);
 
   Proofs host;
   std::vector<Proofs> loops;
@@ -48,7 +48,8 @@ private:
   KernelOp kernelOf(LaunchOp launch) { return symbols.lookup<KernelOp>(launch.getKernel()); }
 
   SymbolTable &symbols;
-  bool mayTest;
+  /// Whether loops have stopped moving and merging, so that they may be copied.
+  bool isFinal;
   IndexForms analysis;
   /// The ops that have a check somewhere under them.
   DenseSet<Operation *> worthVisiting;
@@ -57,8 +58,8 @@ private:
 
 } // namespace
 
-Finder::Finder(ModuleOp module, SymbolTable &symbols, bool mayTest)
-    : symbols(symbols), mayTest(mayTest) {
+Finder::Finder(ModuleOp module, SymbolTable &symbols, bool isFinal)
+    : symbols(symbols), isFinal(isFinal) {
   auto mark = [&](Operation *op) {
     while (op && worthVisiting.insert(op).second)
       op = op->getParentOp();
@@ -102,7 +103,7 @@ Proofs Finder::proveAround(Operation *op, function_ref<void()> visitBody) {
   Proofs proofs{op};
   llvm::SaveAndRestore inside(current, &proofs);
   IndexForms::Scope scope(analysis);
-  if (mayTest)
+  if (isFinal)
     analysis.allowPremises(op);
   visitBody();
   if (Emitter e(op); !proofs.premises.empty())
@@ -112,9 +113,11 @@ Proofs Finder::proveAround(Operation *op, function_ref<void()> visitBody) {
 
 void Finder::visitFused(FusedOp loop) {
   // An operator may run on neutral values when there are no points, so it learns nothing from them.
+  // For the same reason it waits until its loop can no longer leave those around it.
   auto isCollective = llvm::IsaPred<EmitOp, PrefixOp, TotalOp>;
-  for (Operation &op : llvm::make_filter_range(*loop.getBody(), isCollective))
-    walk(op.getRegion(0));
+  if (isFinal)
+    for (Operation &op : llvm::make_filter_range(*loop.getBody(), isCollective))
+      walk(op.getRegion(0));
   walk(loop.getRegion(), [&] { analysis.enterBody(loop); });
 }
 
@@ -125,7 +128,9 @@ void Finder::visit(Operation *op) {
       .Case([&](CheckOp check) { attempt(check, check.getCondition()); })
       .Case([&](AssertOp assertion) {
         attempt(assertion, assertion.getCondition());
-        analysis.assume(assertion.getCondition());
+        // Until nests are final, an inner loop may move out of its body, and so ahead of this.
+        if (isFinal || current == &host)
+          analysis.assume(assertion.getCondition());
       })
       .Case([&](scf::IfOp branch) {
         walk(branch.getThenRegion(), [&] { analysis.assume(branch.getCondition(), true); });
@@ -145,7 +150,7 @@ void Finder::visit(Operation *op) {
       })
       .Case([&](LaunchOp launch) {
         // Fusion gains nothing from kernels, so they wait and are copied only once.
-        if (!mayTest)
+        if (!isFinal)
           return;
         KernelOp kernel = kernelOf(launch);
         Proofs proofs = proveAround(launch, [&] {
@@ -237,9 +242,9 @@ static void specialize(KernelOp kernel, ArrayRef<Proofs> launches, SymbolTable &
     symbols.erase(kernel);
 }
 
-static void removeChecks(ModuleOp module, bool mayTest) {
+static void removeChecks(ModuleOp module, bool isFinal) {
   SymbolTable symbols(module);
-  Finder found(module, symbols, mayTest);
+  Finder found(module, symbols, isFinal);
   for (const Proofs &proofs : found.loops) {
     if (proofs.test)
       chooseBetween(proofs.test, cloneWithout(proofs.op, proofs.all), proofs.op);
@@ -250,6 +255,6 @@ static void removeChecks(ModuleOp module, bool mayTest) {
   llvm::for_each(found.host.certain, drop);
 }
 
-void sarek::proveChecks(ModuleOp module) { removeChecks(module, /*mayTest=*/false); }
+void sarek::proveChecks(ModuleOp module) { removeChecks(module, /*isFinal=*/false); }
 
-void sarek::hoistChecks(ModuleOp module) { removeChecks(module, /*mayTest=*/true); }
+void sarek::hoistChecks(ModuleOp module) { removeChecks(module, /*isFinal=*/true); }

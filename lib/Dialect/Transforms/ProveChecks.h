@@ -17,10 +17,10 @@
 
 namespace sarek {
 
-/// Only drops checks, so that loops can still be fused.
+/// Only drops checks, and only those whose proofs survive when loops are fused or hoisted.
 void proveChecks(mlir::ModuleOp module);
 
-/// Drops checks, and adds tests and copies.
+/// Drops checks, and adds tests and copies. Nothing may move a read to an earlier place afterwards.
 void hoistChecks(mlir::ModuleOp module);
 
 } // namespace sarek

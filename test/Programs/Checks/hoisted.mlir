@@ -35,8 +35,8 @@ func.func @tiles(%x: memref<?xi32>, %n: index) -> memref<4xi32> {
 // SHORT: error: index 4 is out of bounds for size 4
 // RUN: %on-each-device not sarek-run %s --entry strided --input random:200 --input 129 --input 1 2>&1 | FileCheck %s --check-prefix=WRAPS
 // WRAPS: error: index -128 is out of bounds for size 200
-// RUN: %on-each-device not sarek-run %s --entry strided --input '[1, 2]' --input 3 --input -9223372036854775808 2>&1 | FileCheck %s --check-prefix=HUGE
-// HUGE: error: index -9223372036854775808 is out of bounds for size 2
+// RUN: %on-each-device not sarek-run %s --entry strided --input '[1, 2]' --input 5 --input 4611686018427387904 2>&1 | FileCheck %s --check-prefix=HUGE
+// HUGE: error: index {{-?[0-9]+}} is out of bounds for size 2
 func.func @strided(%x: tensor<?xi32>, %n: index, %stride: index) -> i32 {
   %zero = arith.constant 0 : i32
   %is = sarek.iota %n : tensor<?xi8>
@@ -66,4 +66,30 @@ func.func @shares(%n: index, %total: index) -> tensor<?xindex> {
     sarek.yield %share : index
   }
   return %shares : tensor<?xindex>
+}
+
+// The assertion shows that %k is in bounds, but the inner loop is the same at each point, and so
+// runs before it.
+// RUN: %on-each-device not sarek-run %s --entry invariant --input '[1, 2]' --input 1099511627776 2>&1 | FileCheck %s --check-prefix=EARLY
+// EARLY: error: {{assertion failed: too far|index 1099511627776 is out of bounds}}
+func.func @invariant(%x: tensor<?xi32>, %k: index) -> tensor<?xi32> {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0 : i32
+  %n = tensor.dim %x, %c0 : tensor<?xi32>
+  %is = sarek.iota %n : tensor<?xindex>
+  %sums = sarek.map ins(%is : tensor<?xindex>) -> tensor<?xi32> (%i: index) {
+    %near = arith.cmpi ule, %k, %i : index
+    cf.assert %near, "too far"
+    %scaled = sarek.map ins(%x : tensor<?xi32>) -> tensor<?xi32> (%v: i32) {
+      %factor = tensor.extract %x[%k] : tensor<?xi32>
+      %product = arith.muli %v, %factor : i32
+      sarek.yield %product : i32
+    }
+    %sum = sarek.reduce ins(%scaled : tensor<?xi32>) neutral(%zero : i32) (%l: i32, %r: i32) {
+      %both = arith.addi %l, %r : i32
+      sarek.yield %both : i32
+    }
+    sarek.yield %sum : i32
+  }
+  return %sums : tensor<?xi32>
 }

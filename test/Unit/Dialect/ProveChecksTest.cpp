@@ -17,8 +17,9 @@ using namespace sarek;
 
 /// Small numbers, and those where a type wraps.
 static int64_t awkwardNumber(std::mt19937_64 &random) {
-  const uint64_t edges[] = {0, 0, 0, 0, 1ULL << 7, 1ULL << 8, 1ULL << 31, 1ULL << 32, 1ULL << 63};
-  uint64_t spread = random() % 4 == 0 ? 128 : 6;
+  const uint64_t edges[] = {0,          0,          1ULL << 7,  1ULL << 8, 1ULL << 31,
+                            1ULL << 32, 1ULL << 62, 1ULL << 63, 1ULL << 63};
+  uint64_t spread = random() % 4 == 0 ? 128 : 5;
   return static_cast<int64_t>(edges[random() % std::size(edges)] + random() % spread - 2);
 }
 
@@ -53,7 +54,7 @@ TEST_P(RandomProgram, KeepsEveryCheckThatCanFail) {
   MLIRContext context(registry, MLIRContext::Threading::DISABLED);
   context.loadAllAvailableDialects();
 
-  constexpr uint64_t programs = 10, runs = 40;
+  constexpr uint64_t programs = 10, runs = 60;
   unsigned dropped = 0, finished = 0;
   for (uint64_t seed : llvm::seq(GetParam() * programs, (GetParam() + 1) * programs)) {
     std::string source = randomChecks(seed);

@@ -71,6 +71,8 @@ private:
 
   /// Recent values are the likeliest, since they are related to one another.
   Integer recent() {
+    if (below(5) == 0)
+      return arguments[below(arguments.size())];
     return visible[visible.size() - 1 - below(std::min(visible.size(), 2 + below(12)))];
   }
 
@@ -111,8 +113,7 @@ private:
                   second.name);
   }
 
-  void probe() {
-    Integer holds = condition();
+  void probe(const Integer &holds) {
     Integer result =
         define("i1", R"(sarek.check {0} : i1 if {0}, "{1}")", holds.name, sarek::probeMessage);
     line(R"(cf.assert {0}, "{1}")", result.name, sarek::probeMessage);
@@ -131,6 +132,11 @@ private:
                      "remsi", "remui", "shli",  "shrsi",      "shrui",     "andi",
                      "ori",   "xori",  "minsi", "maxsi",      "minui",     "maxui"}),
               a, b));
+    // A result lies on one side of its operands only until it wraps.
+    Integer result = visible.back(), other = below(4) ? (below(3) ? a : b) : constant(0, a.type);
+    for (StringRef predicate : {oneOf({"slt", "sle", "ult"}), oneOf({"sgt", "sge"})})
+      probe(define("i1", "arith.cmpi {0}, {1}, {2} : {3}", predicate, result.name, other.name,
+                   a.type));
   }
 
   Integer advance(const Integer &carried) {
@@ -176,7 +182,7 @@ private:
     {
       SaveAndRestore test(visible);
       visible.push_back(before);
-      probe();
+      probe(condition());
       Integer early = define("i1", "arith.cmpi slt, {0}, {1} : index", rounds.name, index(6).name);
       line("scf.condition({0}) {1}, {2} : {3}, index", apply("andi", early, comparison()).name,
            before.name, rounds.name, first.type);
@@ -216,19 +222,19 @@ private:
       visible.push_back(define("index", "sarek.{0} {1}", isGrid ? position : "global_id",
                                oneOf({"x", "x", "y", "z"})));
     }
-    statements(1);
+    statements(0);
     line("sarek.return }");
     kernels = text;
   }
 
   void statements(unsigned depth) {
-    constexpr unsigned deepest = 3;
-    for (size_t count = 6 + below(12); count != 0; --count) {
+    constexpr unsigned deepest = 2;
+    for (size_t count = (depth == 0 ? 12 : 4) + below(8); count != 0; --count) {
       size_t kind = below(depth < deepest ? 24 : 19);
-      if (kind < 8)
+      if (kind < 12)
         compute();
       else if (kind < 19)
-        probe();
+        probe(condition());
       else if (kind < 21)
         branch(depth);
       else if (kind == 21)
