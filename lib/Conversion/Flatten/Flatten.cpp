@@ -54,6 +54,22 @@ static Value elementCount(Emitter &e, ValueRange sizes) {
   return count.signedTo(e.getIndexType());
 }
 
+/// Exported source calls the parts of an argument `x`, `x_len` and so on.
+static void passOnNames(ValueRange old, ValueRange flat) {
+  for (Value value : old) {
+    auto type = dyn_cast<MemRefType>(value.getType());
+    auto named = dyn_cast<NameLoc>(value.getLoc());
+    for (StringRef suffix : type ? View::partSuffixes(type) : SmallVector<std::string>(1)) {
+      if (named && suffix.empty())
+        flat.front().setLoc(named);
+      else if (named)
+        flat.front().setLoc(
+            NameLoc::get(StringAttr::get(value.getContext(), named.getName().strref() + suffix)));
+      flat = flat.drop_front();
+    }
+  }
+}
+
 namespace {
 
 /// Rewrites one function or kernel from top to bottom. Old memref values stay until the end.
@@ -134,6 +150,8 @@ private:
       Emitter e(ops.front());
       for (Type type : flatTypes(ValueRange(old).getTypes(), allSizes))
         flat.push_back(block.addArgument(type, e.getLoc()));
+      if (!allSizes)
+        passOnNames(old, flat);
       bind(e, old, flat, allSizes);
       oldArguments.emplace_back(&block, old.size());
     }

@@ -38,6 +38,22 @@ SmallVector<Type> View::partTypes(MemRefType type) {
   return types;
 }
 
+std::string View::sizeSuffix(ShapedType type, unsigned dimension) {
+  bool isLength = dimension == 0 && ShapedType::isStaticShape(type.getShape().drop_front());
+  return isLength ? "_len" : "_len" + std::to_string(dimension);
+}
+
+SmallVector<std::string> View::partSuffixes(MemRefType type) {
+  SmallVector<std::string> suffixes = {""};
+  size_t rank = type.getRank();
+  for (auto [place, number] : llvm::enumerate(numbersOf(type)))
+    if (ShapedType::isDynamic(number))
+      suffixes.push_back(place < rank    ? sizeSuffix(type, place)
+                         : place == rank ? "_offset"
+                                         : "_stride" + std::to_string(place - rank - 1));
+  return suffixes;
+}
+
 View View::fromParts(Emitter &e, MemRefType type, ValueRange parts) {
   Values numbers;
   unsigned next = 1;

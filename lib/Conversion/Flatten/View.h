@@ -14,6 +14,9 @@ struct View {
   static mlir::MemRefType bufferType(mlir::MemRefType type);
   /// The types of the parts that `type` does not fix: its buffer, then indices.
   static llvm::SmallVector<mlir::Type> partTypes(mlir::MemRefType type);
+  /// What the name of each of those parts adds to the memref's: nothing, `_len`, `_offset`, ...
+  static llvm::SmallVector<std::string> partSuffixes(mlir::MemRefType type);
+  static std::string sizeSuffix(mlir::ShapedType type, unsigned dimension);
   static View fromParts(Emitter &e, mlir::MemRefType type, mlir::ValueRange parts);
   Values parts(Emitter &e, mlir::MemRefType type) const;
 

@@ -43,6 +43,8 @@ public:
       relaunch(e, launch, Mapping::Grid, launch.getBlockShape(), sizes, sizes);
     else if (launch.getSizes().size() == 1)
       cover(Mapping::Range, {256, 1, 1}, sizes);
+    else if (symbols.lookup(launch.getKernel())->hasAttr(oneRangeVersionName))
+      cover(Mapping::Range, {32, 8, 1}, sizes);
     else
       e.when((e(sizes[0]) >= 32) & (e(sizes[1]) >= 8),
              [&] { cover(Mapping::Range, {32, 8, 1}, sizes); },
@@ -88,8 +90,11 @@ private:
 
     Values sizes, threadIds, blockIds, globalIds;
     for (unsigned axis = 0; axis < 3; ++axis) {
+      StringAttr name =
+          e.getStringAttr((mapping == Mapping::Grid ? "grid_" : "range_") + Twine("xyz"[axis]));
       if (axis < rank)
-        (void)kernel.insertArgument(body.getNumArguments(), e.getIndexType(), {}, e.getLoc());
+        (void)kernel.insertArgument(body.getNumArguments(), e.getIndexType(), {},
+                                    NameLoc::get(name, e.getLoc()));
       sizes.push_back(axis < rank ? Value(body.getArguments().back()) : e.index(1));
       threadIds.push_back(block[axis] > 1 ? e.fold<ThreadIdOp>(Axis(axis)) : e.index(0));
       blockIds.push_back(axis < rank ? e.fold<BlockIdOp>(Axis(axis)) : e.index(0));

@@ -14,6 +14,10 @@
 
 namespace sarek {
 
+/// On a kernel: its ranges take one shape, at some cost when they are thin, so that it is exported
+/// as one file.
+constexpr llvm::StringLiteral oneRangeVersionName = "sarek.one_range_version";
+
 void fixBlockShapes(mlir::ModuleOp module, const Target &target);
 
 } // namespace sarek

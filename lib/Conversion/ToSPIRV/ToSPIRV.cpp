@@ -81,11 +81,12 @@ static void nameBlocks(SmallVectorImpl<uint32_t> &binary, ArrayRef<std::string> 
   binary.insert(binary.begin() + afterNames, names.begin(), names.end());
 }
 
-FailureOr<runtime::SpirvKernel> sarek::compileToSpirv(Operation *kernel, const Target &target,
-                                                      const Numbering &numbering) {
+FailureOr<runtime::SpirvKernel>
+sarek::compileToSpirv(Operation *kernel, const Target &target, const Numbering &numbering,
+                      function_ref<LogicalResult(Operation *)> adjust) {
   Shader shader = {cast<gpu::GPUFuncOp>(kernel), target};
   OwningOpRef<spirv::ModuleOp> module = lower(shader, numbering);
-  if (!module)
+  if (!module || (adjust && failed(adjust(*module))))
     return failure();
   // The serialiser does this too, but too late for a result that goes round a loop.
   module->walk(

@@ -22,8 +22,10 @@ mlir::LogicalResult convertToSpirv(mlir::ModuleOp module, const Target &target,
                                    const Numbering &numbering);
 
 /// The binary of a `gpu.func`, which it uses up. What the device lacks is a diagnostic.
-mlir::FailureOr<runtime::SpirvKernel> compileToSpirv(mlir::Operation *kernel, const Target &target,
-                                                     const Numbering &numbering);
+/// `adjust` may change the `spirv.module` before it is serialised.
+mlir::FailureOr<runtime::SpirvKernel>
+compileToSpirv(mlir::Operation *kernel, const Target &target, const Numbering &numbering,
+               llvm::function_ref<mlir::LogicalResult(mlir::Operation *)> adjust = nullptr);
 
 } // namespace sarek
 

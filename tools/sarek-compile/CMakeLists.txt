@@ -1,0 +1,1 @@
+sarek_tool(sarek-compile USES SarekToolSupport)
