@@ -7,6 +7,7 @@
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <cmath>
 #include <numbers>
 
 using namespace mlir;
@@ -111,6 +112,18 @@ static Real inverseRoot(Real x) {
   return root.unless(isZero(x), pole);
 }
 
+/// Drivers multiply by a reciprocal, which for the largest divisors of `f32` is flushed.
+static Values guardQuotient(Real x, Real y) {
+  constexpr double largest = 0x1p126;
+  APFloat known(0.0F);
+  if (matchPattern(y, m_ConstantFloat(&known)) && std::abs(known.convertToDouble()) <= largest)
+    return {};
+  Real factor = x.like(1);
+  factor = factor.unless(y.abs() > largest, 0.25);
+  Real divisor = y * factor;
+  return {x * factor / divisor};
+}
+
 /// A rounded number has the sign of the number, which Vulkan does not promise of a zero.
 template <typename Op>
 static Real roundWith(Real x) {
@@ -168,6 +181,9 @@ Values sarek::lowerVulkanFunction(Emitter &e, Operation *op, const Target &) {
   return TypeSwitch<Operation *, Values>(op)
       .Case([&](Atan2Op) -> Values { return {atan2(x, y())}; })
       .Case([&](PowFOp) -> Values { return {pow(x, y(), approximate)}; })
+      .Case([&](arith::DivFOp) {
+        return x.element().isF32() && !approximate ? guardQuotient(x, y()) : Values();
+      })
       .Case([&](arith::RemFOp) -> Values { return {remainder(x, y())}; })
       .Case<arith::MinimumFOp, arith::MaximumFOp>(
           [&](auto) -> Values { return {minimumOrMaximum(x, y(), isa<arith::MinimumFOp>(op))}; })

@@ -120,15 +120,16 @@ def check_functions(kind: Float) -> None:
     a, b, n = map(np.concatenate, zip((a, b, n), hard_arguments(kind), strict=True))
     ulps = ULPS if kind.width > 16 else 1
     unary = UNARY | {"asinh": np.arcsinh, "acosh": np.arccosh, "atanh": np.arctanh}
+    ends = (a == 0) | np.isinf(a)
     cases = [
-        Case(f"%r = math.{name} %a : {t}", t, f(a), ulps, on_vulkan=(f(kind.flush(a)),))
-        for name, f in unary.items()
+        Case(f"%r = math.{op} %a : {t}", t, f(a), ulps, special=ends, on_vulkan=(f(kind.flush(a)),))
+        for op, f in unary.items()
     ]
     cases += [
         Case(f"%r, %tmp = math.sincos %a : {t}", t, np.sin(a), ulps),
         Case(f"%tmp, %r = math.sincos %a : {t}", t, np.cos(a), ulps),
         Case(f"%r = math.atan2 %a, %b : {t}", t, np.arctan2(a, b), ulps),
-        Case(f"%r = math.powf %a, %b : {t}", t, np.power(a, b), ulps),
+        Case(f"%r = math.powf %a, %b : {t}", t, np.power(a, b), ulps, special=(b == 0) | (a == 1)),
         Case(f"%r = math.fpowi %a, %n : {t}, i32", t, np.power(a, n.astype(Wide)), ulps),
     ]
     for k in range(-2, 6):
@@ -137,6 +138,21 @@ def check_functions(kind: Float) -> None:
         whole = f"%tmp = arith.constant {k} : i8\n%r = math.fpowi %a, %tmp : {t}, i8"
         cases += [Case(real, t, power, ulps), Case(whole, t, power, ulps)]
     check(COMMAND, {"a": (t, a), "b": (t, b), "n": ("i32", n)}, cases)
+
+
+def check_approximations(kind: Float) -> None:
+    """`afn` promises no bound. On moderate arguments it still gives the function that it names."""
+    t = kind.name
+    a, b = kind.round(random.uniform([[0.1], [1.5]], [[0.8], [3]], (2, COUNT)))
+    ulps = 2.0 ** (kind.precision - 8)
+    unary = UNARY | {"sqrt": np.sqrt}
+    cases = [Case(f"%r = math.{n} %a fastmath<afn> : {t}", t, f(a), ulps) for n, f in unary.items()]
+    whole = f"%tmp = math.ceil %b : {t}\n%r = math.powf %c, %tmp fastmath<afn> : {t}"
+    cases += [
+        Case(f"%r = math.powf %a, %b fastmath<afn> : {t}", t, np.power(a, b), ulps),
+        Case(whole, t, np.power(-a, np.ceil(b)), ulps),
+    ]
+    check(COMMAND, {"a": (t, a), "b": (t, b), "c": (t, -a)}, cases)
 
 
 def check_exact(kind: Float) -> None:
@@ -349,9 +365,9 @@ def check_library(kind: Float) -> None:
 
 
 def main() -> None:
-    if GROUP == "library":
-        check_library(FLOATS["f32"])
-        check_library(FLOATS["f64"])
+    if GROUP in ("library", "approximations"):
+        for type in ("f32", "f64"):
+            (check_library if GROUP == "library" else check_approximations)(FLOATS[type])
         return
     if GROUP == "integers":
         for type in WIDTHS:

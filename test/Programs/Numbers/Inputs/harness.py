@@ -79,6 +79,8 @@ class Case:
     expected: Any
     ulps: float = 0
     where: Any = True
+    # The elements that are exact whatever `ulps` allows, as exp(0) is.
+    special: Any = False
     # Other results that Vulkan may give. With none, its subnormal operands are not compared.
     on_vulkan: tuple[Array, ...] = ()
 
@@ -93,7 +95,7 @@ class Case:
         right |= np.isnan(got) & np.isnan(exact)
         if self.ulps:
             # C's special values are exact.
-            ordinary = np.isfinite(exact) & (exact != 0)
+            ordinary = np.isfinite(exact) & (exact != 0) & ~np.asarray(self.special)
             right |= ordinary & (abs(got - exact) <= self.ulps * kind.spacing(exact))
         return np.asarray(~right & self.where)
 

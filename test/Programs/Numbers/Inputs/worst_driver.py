@@ -72,6 +72,13 @@ def loose_op(name: str, t: str, count: int) -> str:
         by = "%ulps" if name == "exp" else "%least"
         lines += [f"%off = func.call @spoil_{t}(%y, {by}) : ({t}, {i}) -> {t}"]
         result = "%off"
+    if name == "divf" and t == "f32":
+        lines += [f"%most = arith.constant {2.0**126:.17e} : f32", "%size = math.absf %x1 : f32"]
+        lines += ["%huge = arith.cmpf ogt, %size, %most : f32", "%zero = arith.constant 0.0 : f32"]
+        lines += ["%inverse = math.copysign %zero, %x1 : f32"]
+        lines += ["%lost = arith.mulf %x0, %inverse : f32"]
+        lines += ["%quotient = arith.select %huge, %lost, %off : f32"]
+        result = "%quotient"
     if name.endswith("sqrt"):
         lines += [f"%zero = arith.constant 0.0 : {t}", f"%junk = arith.constant 42.0 : {t}"]
         lines += [f"%outside = arith.cmpf {'olt' if name == 'sqrt' else 'ole'}, %x0, %zero : {t}"]
