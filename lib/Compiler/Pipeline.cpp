@@ -4,6 +4,7 @@
 #include "Conversion/ArraysToNests/ArraysToNests.h"
 #include "Conversion/ArraysToNests/ExpandElementwise.h"
 #include "Conversion/ArraysToNests/MovesToNests.h"
+#include "Conversion/ArraysToNests/SortsToNests.h"
 #include "Conversion/ArraysToNests/ViewsToNests.h"
 #include "Conversion/Flatten/Flatten.h"
 #include "Conversion/KernelLimits.h"
@@ -100,6 +101,7 @@ static ArrayRef<Step> pipeline() {
       {Nests, "views-to-nests", viewsToNests},
       {Nests, "moves-to-nests", movesToNests},
       {Nests, "arrays-to-nests", arraysToNests},
+      {Nests, "sorts-to-nests", sortsToNests},
       {Nests, "simplify", simplify},
       {Nests, "size-rows", sizeRows},
       {Nests, "hoist-invariants", hoistInvariants},

@@ -3,6 +3,8 @@
 #include "Conversion/NestsToKernels/Bufferize.h"
 #include "Conversion/NestsToKernels/Emits.h"
 #include "Conversion/NestsToKernels/Filter.h"
+#include "Conversion/NestsToKernels/Hist.h"
+#include "Conversion/NestsToKernels/RadixSort.h"
 #include "Conversion/NestsToKernels/Rows.h"
 #include "Conversion/NestsToKernels/Schedules.h"
 #include "Conversion/NestsToKernels/Sequential.h"
@@ -89,7 +91,8 @@ static void schedule(FusedOp loop, SmallVector<FusedOp> &pending, const Target &
     e.setInsertionPoint(loop);
     if (Launcher launcher = launcherFor("filter"); tryFilter(launcher, loop, destinations))
       return;
-    Launcher launcher = launcherFor("emit");
+    Launcher launcher = launcherFor("hist");
+    lowerHists(launcher, loop, destinations);
     emitsToStores(launcher, loop);
   }
   if (Cost(*loop.getBody()).holdsArrays ||
@@ -137,6 +140,11 @@ LogicalResult sarek::nestsToKernels(ModuleOp module, const Target &target) {
   SymbolTable symbols(module);
   for (auto function : module.getOps<func::FuncOp>()) {
     bufferize(function);
+    function.walk([&](SortOp sort) {
+      Emitter e(sort);
+      Launcher launcher(e, target, symbols, (function.getName() + "_sort").str());
+      scheduleSort(launcher, sort);
+    });
     SmallVector<FusedOp> pending = outermostLoopsIn(function);
     for (size_t next = 0; next < pending.size(); ++next)
       schedule(pending[next], pending, target, symbols);

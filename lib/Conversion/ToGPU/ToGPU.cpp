@@ -40,7 +40,8 @@ static Value lowerShuffle(Emitter &e, ShuffleOp shuffle, ArrayRef<int32_t> block
   Scalar lane = laneId(e), thread = e.index(0);
   for (int axis = 2; axis >= 0; --axis)
     thread = thread * block[axis] + e.fold<gpu::ThreadIdOp>(static_cast<gpu::Dimension>(axis));
-  Scalar lanes = (lane - thread + threads).min(subgroupSize);
+  Scalar lanes = threads % subgroupSize == 0 ? e.index(subgroupSize)
+                                             : (lane - thread + threads).min(subgroupSize);
   Scalar other = std::array{operand, lane ^ operand, lane - operand, lane + operand}[mode];
   return shuffleWords(e, gpu::ShuffleMode::IDX, shuffle.getValue(),
                       e.select(other.isBelow(lanes), other, lane), subgroupSize);

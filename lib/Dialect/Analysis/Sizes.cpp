@@ -1,5 +1,6 @@
 #include "Dialect/Analysis/Sizes.h"
 
+#include "Sarek/IR/ArrayOps.h"
 #include "Sarek/IR/BufferOps.h"
 #include "Sarek/IR/NestOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -55,6 +56,7 @@ private:
           return dimension < rank ? of(loop.getSizes()[dimension]) : of(yielded, dimension - rank);
         })
         .Case([&](EmitOp emit) { return of(emit.getInto()[number], dimension); })
+        .Case([&](SortOp sort) { return ofOperand(sort, number); })
         .Case([&](AllocOp buffer) {
           return of(buffer.getDynamicSizes()[buffer.getType().getDynamicDimIndex(dimension)]);
         })

@@ -1,0 +1,243 @@
+#include "Conversion/NestsToKernels/Histogram.h"
+
+#include "Dialect/Analysis/Uses.h"
+#include "Dialect/Builder/Views.h"
+#include "Sarek/IR/BufferOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/IntEqClasses.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace sarek;
+
+using Kind = arith::AtomicRMWKind;
+
+Scalar sarek::positionOf(Emitter &e, ValueRange at, ValueRange sizes) {
+  Scalar position = e.index(0);
+  for (auto [index, size] : llvm::zip_equal(at, sizes))
+    position = position * size + index;
+  return position;
+}
+
+Block *sarek::branchOff(Emitter &e, Value condition, function_ref<void()> then) {
+  e.when(condition, then, [] {});
+  return cast<scf::IfOp>(*std::prev(e.getInsertionPoint())).elseBlock();
+}
+
+static MemRefType rowOf(Type element) { return MemRefType::get(ShapedType::kDynamic, element); }
+
+Histogram::Histogram(Emitter &e, EmitOp emit)
+    : emit(emit), sizes(e.dims(emit.getInto().front())), count(e.product(sizes)) {
+  combine.append(emit.getRegion().front(), emit.getNeutral(), /*commutative=*/true);
+  for (auto [buffer, element] : llvm::zip_equal(emit.getInto(), combine.types()))
+    bins.push_back(e.make<memref::ReinterpretCastOp>(rowOf(element), buffer, e.getIndexAttr(0),
+                                                     ArrayRef<OpFoldResult>(Value(count)),
+                                                     ArrayRef<OpFoldResult>(e.getIndexAttr(1))));
+  findParts();
+}
+
+void Histogram::findParts() {
+  Block &body = emit.getRegion().front();
+  unsigned arrays = bins.size();
+  llvm::IntEqClasses classes(arrays);
+  // For each value, one of the arrays that it depends on.
+  DenseMap<Value, unsigned> source;
+  for (BlockArgument argument : body.getArguments())
+    source[argument] = argument.getArgNumber() % arrays;
+  for (Operation &op : body.without_terminator()) {
+    std::optional<unsigned> joined;
+    for (Value used : valuesUsedBy(&op))
+      if (auto found = source.find(used); found != source.end())
+        joined = classes.join(joined.value_or(found->second), found->second);
+    for (Value result : op.getResults())
+      if (joined)
+        source[result] = *joined;
+  }
+  for (auto [array, yielded] : llvm::enumerate(body.getTerminator()->getOperands()))
+    classes.join(array, source.lookup_or(yielded, array));
+
+  classes.compress();
+  parts.resize(classes.getNumClasses());
+  for (auto [array, type] : llvm::enumerate(combine.types())) {
+    Part &part = parts[classes[array]];
+    part.arrays.push_back(array);
+    part.bits += 8 * scalarBytes(type);
+    part.word =
+        part.bits > 64 ? Type() : IntegerType::get(type.getContext(), llvm::alignTo(part.bits, 32));
+    if (part.arrays.size() == 1 && (type.isF32() || type.isF64()))
+      part.word = type;
+  }
+}
+
+Scalar Histogram::binAt(Emitter &e, ValueRange at) const {
+  return e.select(isInside(e, at, sizes), positionOf(e, at, sizes), -1);
+}
+
+bool Histogram::fitsWords(bool allowsWide) const {
+  return llvm::all_of(parts, [&](const Part &part) { return part.bits <= (allowsWide ? 64 : 32); });
+}
+
+bool Histogram::allowsAtomics(const Target &target) const {
+  return fitsWords(!target.isVulkan() || target.shader.int64Atomics) &&
+         llvm::all_of(parts,
+                      [](const Part &part) { return part.arrays.size() == 1 && part.bits >= 32; });
+}
+
+SmallVector<Type> Histogram::wordTypes() const {
+  return llvm::map_to_vector(parts, [](const Part &part) { return part.word; });
+}
+
+Value Histogram::pack(Emitter &e, const Part &part, ValueRange values) const {
+  if (isa<FloatType>(part.word))
+    return values[part.arrays.front()];
+  Scalar word = e.constant(0, part.word);
+  unsigned shift = 0;
+  for (unsigned array : part.arrays) {
+    word = word | e.toBits(values[array]).unsignedTo(part.word) << shift;
+    shift += 8 * scalarBytes(values[array].getType());
+  }
+  return word;
+}
+
+void Histogram::unpack(Emitter &e, const Part &part, Value word, Values &values) const {
+  unsigned shift = 0;
+  for (unsigned array : part.arrays) {
+    Type type = combine.types()[array];
+    values[array] = isa<FloatType>(part.word) ? word : e.fromBits(e(word) >> shift, type);
+    shift += 8 * scalarBytes(type);
+  }
+}
+
+Values Histogram::pack(Emitter &e, ValueRange values) const {
+  return llvm::map_to_vector(parts, [&](const Part &part) { return pack(e, part, values); });
+}
+
+Values Histogram::unpack(Emitter &e, ValueRange words) const {
+  Values values(bins.size());
+  for (auto [part, word] : llvm::zip_equal(parts, words))
+    unpack(e, part, word, values);
+  return values;
+}
+
+/// The atomic update of a word that does to `array` what `body` does, if there is one.
+static std::optional<Kind> atomicKindOf(Block &body, unsigned array) {
+  Value left = body.getArgument(array),
+        right = body.getArgument(body.getNumArguments() / 2 + array);
+  Operation *op = body.getTerminator()->getOperand(array).getDefiningOp();
+  if (!left.hasOneUse() || !right.hasOneUse() || *left.user_begin() != op ||
+      *right.user_begin() != op || !op->hasOneUse())
+    return std::nullopt;
+  // A narrow value is extended with zeros.
+  auto ifWide = [&](Kind kind) {
+    return scalarBytes(left.getType()) >= 4 ? std::optional(kind) : std::nullopt;
+  };
+  return TypeSwitch<Operation *, std::optional<Kind>>(op)
+      .Case([](arith::AddIOp) { return Kind::addi; })
+      .Case([](arith::AndIOp) { return Kind::andi; })
+      .Case([](arith::OrIOp) { return Kind::ori; })
+      .Case([](arith::XOrIOp) { return Kind::xori; })
+      .Case([](arith::MaxUIOp) { return Kind::maxu; })
+      .Case([](arith::MinUIOp) { return Kind::minu; })
+      .Case([&](arith::MaxSIOp) { return ifWide(Kind::maxs); })
+      .Case([&](arith::MinSIOp) { return ifWide(Kind::mins); })
+      .Case([&](arith::AddFOp) { return ifWide(Kind::addf); })
+      .Default(std::nullopt);
+}
+
+void Histogram::updateWord(Emitter &e, const Part &part, Value buffer, Value at,
+                           ValueRange values) const {
+  Value operand = pack(e, part, values);
+  Block &body = emit->getRegion(0).front();
+  if (auto kind = atomicKindOf(body, part.arrays.front()); kind && part.arrays.size() == 1) {
+    e.make<memref::AtomicRMWOp>(*kind, operand, buffer, at);
+    return;
+  }
+
+  auto attempt = [&](Values state) {
+    // The other parts combine neutral values, which is then dead code.
+    Value expected = state.front();
+    Values left = combine.neutral(), right = left;
+    unpack(e, part, expected, left);
+    for (unsigned array : part.arrays)
+      right[array] = values[array];
+    Value desired = pack(e, part, combine(e, left, right));
+    auto differs = [&](Value word) { return e.toBits(word).ne(e.toBits(expected)); };
+    // A minimum or a maximum seldom changes, and then costs only a load.
+    Values found = e.choose(
+        differs(desired),
+        [&] { return Values{e.make<AtomicCasOp>(part.word, expected, desired, buffer, at)}; },
+        [&] { return Values{expected}; });
+    return Values{found.front(), differs(found.front())};
+  };
+  e.loopWhile(
+      Values{e.make<AtomicLoadOp>(part.word, buffer, at), e.constant(1, e.getI1Type())},
+      [](Values state) { return state.back(); }, attempt);
+}
+
+void Histogram::updateWords(Emitter &e, ValueRange buffers, Value at, ValueRange values) const {
+  for (auto [part, buffer] : llvm::zip_equal(parts, buffers))
+    updateWord(e, part, buffer, at, values);
+}
+
+void Histogram::updateAtomically(Emitter &e, Value bin, ValueRange values) const {
+  for (const Part &part : parts)
+    updateWord(e, part, e.fold<ReinterpretOp>(rowOf(part.word), bins[part.arrays.front()]), bin,
+               values);
+}
+
+void Histogram::update(Emitter &e, ValueRange buffers, Term bin, ValueRange values) const {
+  e.storeEach(combine(e, e.loadEach(buffers, bin), values), buffers, bin);
+}
+
+void Histogram::mergeCopies(Launcher &launcher, Scalar copies,
+                            function_ref<Values(Scalar, Scalar)> valuesOf) const {
+  Emitter &e = launcher.e;
+  launcher.range(e.select(copies > 0, count, 0), [&] {
+    Scalar bin = e.fold<GlobalIdOp>(Axis::X);
+    Values all = e.loop(0, copies, 1, combine.neutral(), [&](Scalar copy, const Values &before) {
+      return combine(e, before, valuesOf(copy, bin));
+    });
+    update(e, bins, bin, all);
+  });
+}
+
+bool HistLoop::matches(FusedOp loop) {
+  return loop.getOps<PrefixOp>().empty() && loop.getOps<TotalOp>().empty() &&
+         !Cost(*loop.getBody()).holdsArrays &&
+         llvm::all_of(loop.getYielded().getTypes(), isScalar) &&
+         (loop.getSizes().size() == 1 || loop.getNumResults() == 0) &&
+         llvm::all_of(loop.getOps<EmitOp>(), [](EmitOp emit) { return emit.hasOperator(); });
+}
+
+HistLoop::HistLoop(Emitter &e, FusedOp loop, ValueRange destinations)
+    : loop(loop), destinations(destinations), cost(*loop.getBody()),
+      points(e.product(loop.getSizes())), bins(e.index(1)) {
+  for (EmitOp emit : loop.getOps<EmitOp>())
+    bins = bins.max(histograms.emplace_back(e, emit).count);
+}
+
+void HistLoop::rewrite(Emitter &e, Update update, function_ref<void(const FlatLoop &)> use) const {
+  FusedOp original = loop;
+  FusedOp copy = emitFused(e, points, original.getResultTypes(), [&](Values point) {
+    IRMapping mapping;
+    auto mapped = [&](ValueRange values) {
+      return llvm::map_to_vector(values,
+                                 [&](Value value) { return mapping.lookupOrDefault(value); });
+    };
+    mapping.map(original.getIndices(), reshapeIndex(e, point, points, original.getSizes()));
+    unsigned number = 0;
+    for (Operation &op : original.getBody()->without_terminator())
+      if (auto emit = dyn_cast<EmitOp>(op)) {
+        Scalar bin = histograms[number].binAt(e, mapped(emit.getAt()));
+        update(number++, e(point.front()), bin, mapped(emit.getInputs()));
+      } else {
+        e.clone(op, mapping);
+      }
+    return mapped(original.getYielded());
+  });
+  FlatLoop flat(copy, destinations);
+  flat.cost = cost;
+  use(flat);
+  copy.erase();
+}
