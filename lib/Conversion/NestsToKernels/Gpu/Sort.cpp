@@ -90,13 +90,13 @@ public:
     counters = block.share(word, int64_t{block.subgroups} * block.threads).front();
     staged = block.share(stagedWord(sort), size).front();
     Values keys = load(pass.from.front());
-    SmallVector<Scalar> digits, slots;
-    // What is past the end takes the highest digit, and so the last slots.
-    for (auto [item, key] : llvm::enumerate(keys))
-      digits.push_back(e.select(isPresent(item), sort.digit(key, pass.shift), sort.radix() - 1));
-    countInSubgroups(digits);
+    countInSubgroups(digitsOf(keys, pass.shift));
     auto [count, runStart] = countInBlock(announce);
-    for (auto [key, digit] : llvm::zip_equal(keys, digits))
+    // Adding a zero that no compiler can see makes it work the digits out again. Keeping them and
+    // their addresses would take three times the registers.
+    Scalar shift = pass.shift.unsignedTo(word) + (count >> 31);
+    SmallVector<Scalar> slots;
+    for (auto [key, digit] : llvm::zip_equal(keys, digitsOf(keys, asIndex(shift))))
       stage(key, slots.emplace_back(claimSlot(digit)));
 
     Scalar destination = locate(count);
@@ -126,6 +126,14 @@ private:
   Scalar asIndex(Scalar number) const { return number.unsignedTo(e.getIndexType()); }
   Scalar counterOf(Scalar digit) const { return block.subgroup * block.threads + asIndex(digit); }
   Scalar sortedSlot(unsigned item) const { return block.thread + item * block.threads; }
+
+  /// What is past the end takes the highest digit, and so the last slots.
+  SmallVector<Scalar> digitsOf(ValueRange keys, Scalar shift) const {
+    SmallVector<Scalar> digits;
+    for (auto [item, key] : llvm::enumerate(keys))
+      digits.push_back(e.select(isPresent(item), sort.digit(key, shift), sort.radix() - 1));
+    return digits;
+  }
 
   /// A bit for each lane of the subgroup that has the same digit as this one. For a few bits at a
   /// time, lane `i` works out which lanes have the value `i`, and each lane asks the one it needs.
