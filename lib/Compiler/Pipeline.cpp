@@ -2,6 +2,7 @@
 
 #include "Conversion/Arithmetic/LowerArithmetic.h"
 #include "Conversion/ArraysToNests/ArraysToNests.h"
+#include "Conversion/ArraysToNests/CopiesToNests.h"
 #include "Conversion/ArraysToNests/ExpandElementwise.h"
 #include "Conversion/ArraysToNests/MovesToNests.h"
 #include "Conversion/ArraysToNests/SortsToNests.h"
@@ -98,6 +99,7 @@ static ArrayRef<Step> pipeline() {
       {Nests, "define-arithmetic", [](ModuleOp m, Options o) { defineArithmetic(m, o.unchecked); }},
       {Nests, "inline", inlineCalls},
       {Nests, "split-aggregates", splitAggregates},
+      {Nests, "copies-to-nests", copiesToNests},
       {Nests, "views-to-nests", viewsToNests},
       {Nests, "moves-to-nests", movesToNests},
       {Nests, "arrays-to-nests", arraysToNests},

@@ -3,7 +3,6 @@
 #include "Dialect/Builder/Nests.h"
 #include "Dialect/IR/Marks.h"
 #include "Sarek/IR/BufferOps.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -154,8 +153,6 @@ static Value replacementFor(Emitter &e, Operation *op) {
         return castTo(e, e.make<AllocOp>(denseType(allocation), allocation.getDynamicSizes()),
                       type);
       })
-      .Case<bufferization::ToBufferOp, bufferization::ToTensorOp>(
-          [&](auto) { return castTo(e, duplicate(e, operand(0)), type); })
       .Default(nullptr);
 }
 

@@ -109,6 +109,11 @@ static void copyToReads(FusedOp loop) {
     loop.erase();
 }
 
+static bool touchesBuffers(FusedOp loop) {
+  return llvm::any_of(valuesUsedBy(loop),
+                      [](Value value) { return isa<MemRefType>(value.getType()); });
+}
+
 namespace {
 
 /// Merges the loops of one block, each into a later one.
@@ -120,8 +125,11 @@ public:
     for (Operation *op = &block.front(); op; op = op->getNextNode()) {
       equalities.pass(op);
       if (auto loop = dyn_cast<FusedOp>(op)) {
+        bool isFixed = touchesBuffers(loop);
         while (FusedOp earlier = findPartner(loop))
           loop = merge(earlier, loop);
+        if (isFixed)
+          fixed.insert(loop);
         op = loop;
       }
     }
@@ -136,9 +144,12 @@ private:
         continue;
       if (Operation *producer = array.getDefiningOp())
         producers.insert(producer);
-      for (Operation *user : array.getUsers())
-        if (Operation *sibling = block.findAncestorOpInBlock(*user))
-          siblings.insert(sibling);
+      // An array that every loop of a long program reads would otherwise take quadratic time.
+      constexpr unsigned mostUsers = 64;
+      if (!array.hasNUsesOrMore(mostUsers))
+        for (Operation *user : array.getUsers())
+          if (Operation *sibling = block.findAncestorOpInBlock(*user))
+            siblings.insert(sibling);
     }
     for (Operation *candidate : llvm::concat<Operation *const>(producers, siblings)) {
       auto earlier = dyn_cast<FusedOp>(candidate);
@@ -155,7 +166,7 @@ private:
   }
 
   bool canMerge(FusedOp earlier, FusedOp later) {
-    if (!equalities.areEqual(earlier.getSizes(), later.getSizes()))
+    if (fixed.contains(earlier) || !equalities.areEqual(earlier.getSizes(), later.getSizes()))
       return false;
     SmallVector<tensor::ExtractOp> reads;
     for (OpOperand &use : earlier->getUses()) {
@@ -240,6 +251,8 @@ private:
 
   Block &block;
   SizeEqualities equalities;
+  /// Loops that use a memref, and so cannot move down to a later one.
+  DenseSet<Operation *> fixed;
 };
 
 } // namespace

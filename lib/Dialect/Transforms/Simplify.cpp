@@ -1,5 +1,6 @@
 #include "Dialect/Transforms/Simplify.h"
 
+#include "Dialect/Analysis/Uses.h"
 #include "Sarek/IR/NestOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -23,19 +24,33 @@ static FrozenRewritePatternSet patternsFor(Operation *root) {
   return patterns;
 }
 
+/// Upstream hashes an op without its regions, and so would compare each loop with every other of
+/// its size. While it works, each loop carries a hash of the values that it uses.
+static bool mergeEqualOps(Operation *root) {
+  IRRewriter rewriter(root->getContext());
+  StringAttr name = rewriter.getStringAttr("sarek.uses");
+  root->walk([&](FusedOp loop) {
+    SetVector<Value> used = valuesUsedBy(loop);
+    loop->setAttr(name,
+                  rewriter.getIndexAttr(static_cast<int64_t>(llvm::hash_combine_range(used))));
+  });
+  DominanceInfo dominance(root);
+  bool merged = false;
+  eliminateCommonSubExpressions(rewriter, dominance, root, &merged);
+  root->walk([&](FusedOp loop) { loop->removeAttr(name); });
+  return merged;
+}
+
 void sarek::simplify(Operation *root) {
   constexpr unsigned mostRounds = 4;
   FrozenRewritePatternSet patterns = patternsFor(root);
   GreedyRewriteConfig config;
   config.setUseTopDownTraversal().setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal);
-  IRRewriter rewriter(root->getContext());
   bool merged = true;
   for (unsigned round = 0; merged && round < mostRounds; ++round) {
     // Not converging leaves IR that is correct, only less tidy.
     (void)applyPatternsGreedily(root, patterns, config);
-    DominanceInfo dominance(root);
-    merged = false;
-    eliminateCommonSubExpressions(rewriter, dominance, root, &merged);
+    merged = mergeEqualOps(root);
   }
 }
 

@@ -81,8 +81,8 @@ static void sizeRowsOf(FusedOp loop) {
       continue;
 
     Emitter e(loop.getLoc(), yielded.getOwner());
-    for (auto [actual, expected] : llvm::zip(e.dims(row), sizes))
-      assertSameLength(e, actual, expected);
+    for (auto [first, own] : llvm::zip(sizes, e.dims(row)))
+      assertSameLength(e, first, own);
     yielded.set(tabulate(e, type, sizes, [&](const Values &at) { return elementAt(e, row, at); }));
   }
 }

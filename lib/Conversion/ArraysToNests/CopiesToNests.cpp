@@ -1,0 +1,59 @@
+#include "Conversion/ArraysToNests/CopiesToNests.h"
+
+#include "Dialect/Builder/Nests.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace sarek;
+
+static Value copyToBuffer(Emitter &e, Value tensor, MemRefType type) {
+  Values sizes = e.dims(tensor), dynamicSizes;
+  for (auto [dimension, size] : llvm::enumerate(sizes))
+    if (type.isDynamicDim(dimension))
+      dynamicSizes.push_back(size);
+  Value buffer = e.make<memref::AllocOp>(MemRefType::get(type.getShape(), type.getElementType()),
+                                         dynamicSizes);
+  auto copyElement = [&](const Values &at) {
+    e.make<memref::StoreOp>(elementAt(e, tensor, at), buffer, at);
+    return Values();
+  };
+  if (sizes.empty())
+    copyElement({});
+  else
+    emitFused(e, sizes, {}, copyElement);
+  return buffer.getType() == type ? buffer : e.make<memref::CastOp>(type, buffer);
+}
+
+static bool isInArrayOp(Operation *op) {
+  while ((op = op->getParentOp()))
+    if (isa<MapOp, ReduceOp, ScanOp, FilterOp, HistOp, StreamOp, tensor::GenerateOp, tensor::PadOp>(
+            op))
+      return true;
+  return false;
+}
+
+LogicalResult sarek::copiesToNests(ModuleOp module) {
+  WalkResult walk = module.walk([](Operation *op) -> WalkResult {
+    if ((llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>) ||
+         llvm::any_of(op->getResultTypes(), llvm::IsaPred<MemRefType>)) &&
+        !isa<memref::DimOp>(op) && isInArrayOp(op))
+      return op->emitError("the body of an array op cannot use a memref; read one through "
+                           "'bufferization.to_tensor', outside the body");
+    Emitter e(op);
+    Value copy;
+    if (auto toBuffer = dyn_cast<bufferization::ToBufferOp>(op))
+      copy = copyToBuffer(e, toBuffer.getTensor(), cast<MemRefType>(toBuffer.getType()));
+    else if (isa<bufferization::ToTensorOp>(op))
+      copy =
+          tabulate(e, op->getResult(0).getType(), e.dims(op->getOperand(0)),
+                   [&](const Values &at) { return e.make<memref::LoadOp>(op->getOperand(0), at); });
+    if (copy) {
+      op->getResult(0).replaceAllUsesWith(copy);
+      op->erase();
+    }
+    return WalkResult::advance();
+  });
+  return failure(walk.wasInterrupted());
+}
