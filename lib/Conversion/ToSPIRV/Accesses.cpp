@@ -117,13 +117,14 @@ LogicalResult sarek::resolveBuffers(Shader &shader) {
 //===----------------------------------------------------------------------===//
 
 /// How many elements of a vector one access can move.
-static unsigned elementsPerPiece(Access access, std::optional<uint64_t> alignment) {
+static unsigned elementsPerPiece(Access access, std::optional<uint64_t> alignment,
+                                 uint64_t mostBytes) {
   auto type = cast<VectorType>(access.type());
   uint64_t elementBytes = scalarBytes(type.getElementType());
   if (access.memory() != Memory::Buffer || elementBytes < 4)
     return 1;
   uint64_t bytes = std::gcd(alignment.value_or(elementBytes), type.getNumElements() * elementBytes);
-  return std::max<uint64_t>(std::min<uint64_t>(bytes, 16) / elementBytes, 1);
+  return std::max<uint64_t>(std::min<uint64_t>(bytes, mostBytes) / elementBytes, 1);
 }
 
 static Values elementsOf(Emitter &e, Value vector) {
@@ -133,10 +134,10 @@ static Values elementsOf(Emitter &e, Value vector) {
   return elements;
 }
 
-static void narrowLoad(vector::LoadOp load) {
+static void narrowLoad(vector::LoadOp load, unsigned mostBytes) {
   Emitter e(load);
   VectorType type = load.getType();
-  unsigned count = elementsPerPiece(Access{load}, load.getAlignment());
+  unsigned count = elementsPerPiece(Access{load}, load.getAlignment(), mostBytes);
   Scalar first = e(load.getIndices().front()).floorDiv(count);
   Values elements;
   for (unsigned piece = 0; piece < type.getNumElements() / count; ++piece) {
@@ -151,9 +152,9 @@ static void narrowLoad(vector::LoadOp load) {
   replaceOp(load, Values{e.make<vector::FromElementsOp>(type, elements)});
 }
 
-static void narrowStore(vector::StoreOp store) {
+static void narrowStore(vector::StoreOp store, unsigned mostBytes) {
   Emitter e(store);
-  unsigned count = elementsPerPiece(Access{store}, store.getAlignment());
+  unsigned count = elementsPerPiece(Access{store}, store.getAlignment(), mostBytes);
   Scalar first = e(store.getIndices().front()).floorDiv(count);
   Values elements = elementsOf(e, store.getValueToStore());
   auto type = VectorType::get(count, elements.front().getType());
@@ -169,11 +170,18 @@ static void narrowStore(vector::StoreOp store) {
 }
 
 void sarek::narrowVectorAccesses(Shader &shader) {
+  // Each type takes a binding, and the runtime may need four for itself.
+  DenseSet<std::pair<Value, Type>> views;
+  for (Access access : shader.accesses())
+    if (access.memory() == Memory::Buffer)
+      views.insert({access.root().get(), access.type()});
+  unsigned mostBytes = views.size() + 4 <= shader.target.shader.maxBuffers ? 16 : 0;
+
   for (Access access : shader.accesses()) {
     if (auto load = dyn_cast<vector::LoadOp>(access.op))
-      narrowLoad(load);
+      narrowLoad(load, mostBytes);
     else if (auto store = dyn_cast<vector::StoreOp>(access.op))
-      narrowStore(store);
+      narrowStore(store, mostBytes);
   }
   // The wide vectors are dead once their elements are taken from where they were made.
   shader.kernel.walk([](vector::ExtractOp extract) {

@@ -204,6 +204,8 @@ private:
 
     scf::ConditionOp test =
         (counted ? convertToWhile(counted) : cast<scf::WhileOp>(op)).getConditionOp();
+    // A counter is gone, and a new value may take its address.
+    ranges = {};
     e.setInsertionPoint(test);
     Doubts atTest = doubts;
     if (hasBarrier && !isSteady)
@@ -317,9 +319,7 @@ static void skipAfterFailure(Shader &shader) {
   PollOp poll = *polls.begin();
   Emitter e(poll);
   Scalar word = e.load(shader.runtimeBuffer(Binding::Kind::ErrorWord), 0);
-  Block *rest = e.make<scf::IfOp>(word.eq(0), /*withElseRegion=*/false).thenBlock();
-  rest->getOperations().splice(rest->begin(), body.getOperations(), poll->getIterator(),
-                               std::prev(body.end()));
+  runRestIf(e, word.eq(0), poll);
   poll.erase();
 }
 

@@ -1,6 +1,7 @@
 #include "Conversion/ToSPIRV/Shader.h"
 
 #include "Dialect/IR/PrintFormat.h"
+#include "Dialect/Transforms/PollWhileWaiting.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -61,6 +62,13 @@ void sarek::replaceOp(Operation *op, ValueRange values) {
   op->erase();
 }
 
+void sarek::runRestIf(Emitter &e, Value condition, Operation *first) {
+  Block *from = first->getBlock();
+  Block *to = e.make<scf::IfOp>(condition, /*withElseRegion=*/false).thenBlock();
+  to->getOperations().splice(to->begin(), from->getOperations(), first->getIterator(),
+                             std::prev(from->end()));
+}
+
 /// The bits of the `f64` that equals `value`. Without `f64`, a subnormal is flushed.
 static Scalar bitsAsDouble(Emitter &e, Value value, bool hasFloat64) {
   auto extend = [&](Type wide) -> Value {
@@ -101,6 +109,44 @@ void sarek::lowerPrints(Shader &shader) {
     });
     print.erase();
   });
+}
+
+/// Whether a loop tries the same atomic op again and again. A lock-free update does not: it tries
+/// with what it last found.
+static bool spinsOnLock(scf::WhileOp loop) {
+  auto changesEachTime = [&](ValueRange values) {
+    SetVector<Value> sources(values.begin(), values.end());
+    for (unsigned next = 0; next < sources.size(); ++next) {
+      Operation *op = sources[next].getDefiningOp();
+      if (loop.isDefinedOutsideOfLoop(sources[next]))
+        continue;
+      if (!op || op->getNumRegions() != 0 || !isMemoryEffectFree(op))
+        return true;
+      sources.insert_range(op->getOperands());
+    }
+    return false;
+  };
+  bool spins = false;
+  loop.walk([&](Operation *op) {
+    if (auto swap = dyn_cast<AtomicCasOp>(op))
+      spins |= !changesEachTime({swap.getExpected(), swap.getIndices().front()});
+    else if (auto update = dyn_cast<memref::AtomicRMWOp>(op))
+      spins |=
+          update.getKind() != arith::AtomicRMWKind::addi && !changesEachTime(op->getOperands());
+  });
+  return spins && mayWait(loop);
+}
+
+void sarek::takeTurnsAtLocks(Shader &shader) {
+  bool hasLock = false;
+  shader.kernel.walk([&](scf::WhileOp loop) { hasLock |= spinsOnLock(loop); });
+  if (!hasLock || findFirst<gpu::BarrierOp, gpu::ShuffleOp, BallotOp>(shader.kernel))
+    return;
+  Operation *first = &shader.body().front();
+  Emitter e(first);
+  Scalar lane = e.fold<gpu::LaneIdOp>(IntegerAttr());
+  e.loop(0, shader.target.subgroupSize, 1,
+         [&](Scalar turn) { runRestIf(e, lane.eq(turn), first); });
 }
 
 /// Moves the ops of `block` to where `e` is, and gives what its terminator passed on.

@@ -68,6 +68,8 @@ mlir::Operation *findFirst(mlir::Operation *root) {
 }
 
 void replaceOp(mlir::Operation *op, mlir::ValueRange values = {});
+/// Moves `first` and the ops after it, but for the terminator, under a new `scf.if` where `e` is.
+void runRestIf(Emitter &e, mlir::Value condition, mlir::Operation *first);
 
 /// Leaves only vector accesses to buffers, of at most 16 bytes in 32- or 64-bit elements.
 void narrowVectorAccesses(Shader &shader);
@@ -78,6 +80,9 @@ void expandAtomics(Shader &shader);
 /// Turns `sarek.printf` into writes to the runtime's print buffer.
 void lowerPrints(Shader &shader);
 
+/// Lets the lanes of a subgroup run a kernel that takes a lock one after another. In lockstep, the
+/// lane that got the lock would wait for those that spin on it.
+void takeTurnsAtLocks(Shader &shader);
 /// Turns `scf.index_switch` into a row of `scf.if`.
 void expandSwitches(Shader &shader);
 mlir::scf::WhileOp convertToWhile(mlir::scf::ForOp loop);

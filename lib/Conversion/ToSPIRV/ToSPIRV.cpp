@@ -21,6 +21,7 @@ static OwningOpRef<spirv::ModuleOp> lower(Shader &shader, const Numbering &numbe
   if (failed(resolveBuffers(shader)))
     return nullptr;
   narrowVectorAccesses(shader);
+  takeTurnsAtLocks(shader);
   expandAtomics(shader);
   lowerPrints(shader);
   if (failed(lowerArithmetic(shader.kernel, shader.target)))

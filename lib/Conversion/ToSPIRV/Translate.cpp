@@ -286,6 +286,10 @@ private:
           return Values();
         })
         .Case([&](FenceOp fence) {
+          // The lavapipe that limits loops also takes a fence for a barrier, and so loses threads
+          // that do not all reach it. It runs on a CPU, in order, with atomics that are fences.
+          if (has.loopLimit != 0)
+            return Values();
           e.make<spirv::MemoryBarrierOp>(
               fence.getScope() == Scope::Device ? spirv::Scope::Device : spirv::Scope::Workgroup,
               ordering() | Semantics::UniformMemory);

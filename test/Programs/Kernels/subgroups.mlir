@@ -1,6 +1,10 @@
 // A block of 8×5 threads is one whole subgroup, and one of 8 lanes. Thread t gives 10 t, and the
-// rows show what threads 1, 30, 33 and 38 get.
-// RUN: %on-each-device sarek-run %s --input 3 --input '[1, 30, 33, 38]' | FileCheck %s
+// rows show what threads 1, 30, 33 and 38 get. Vulkan's subgroups may have another size.
+// DEFINE: %{run} = sarek-run %s --input 3 --input '[1, 30, 33, 38]'
+// RUN: %{run} --device interp | FileCheck %s
+// RUN: %{run} --device interp:cuda | FileCheck %s
+// RUN: %{run} --device cpu | FileCheck %s
+// RUN: %if cuda %{ %{run} --device cuda | FileCheck %s %}
 //                   lane, size, index 3, xor 3, up 3, down 3, next lane, ballot, first subgroup's sum
 // CHECK{LITERAL}:      [[1, 32, 30, 20, 10, 40, 20, 1227133513, 4960],
 // CHECK-SAME{LITERAL}: [30, 32, 30, 290, 270, 300, 310, 1227133513, 4960],
