@@ -31,17 +31,21 @@ def run(command: Sequence[str], source: str, inputs: Sequence[Array], results: i
         return [np.load(output) for output in outputs]
 
 
-def expect_same(actual: Array, expected: Array, what: str) -> None:
-    """Bit for bit, except that any NaN matches any other."""
+def difference(actual: Array, expected: Array) -> str | None:
+    """Compares bit for bit, except that any NaN matches any other."""
     if (actual.dtype, actual.shape) != (expected.dtype, expected.shape):
-        sys.exit(
-            f"{what}: got {actual.dtype}{actual.shape}, expected {expected.dtype}{expected.shape}"
-        )
+        return f"got {actual.dtype}{actual.shape}, expected {expected.dtype}{expected.shape}"
     actual, expected = actual.ravel(), expected.ravel()
     same = actual == expected
     if actual.dtype.kind == "f":
         same &= np.signbit(actual) == np.signbit(expected)
         same |= np.isnan(actual) & np.isnan(expected)
-    if not same.all():
-        first = int(np.argmin(same))
-        sys.exit(f"{what}: element {first} is {actual[first]}, expected {expected[first]}")
+    if same.all():
+        return None
+    first = int(np.argmin(same))
+    return f"element {first} is {actual[first]}, expected {expected[first]}"
+
+
+def expect_same(actual: Array, expected: Array, what: str) -> None:
+    if how := difference(actual, expected):
+        sys.exit(f"{what}: {how}")
