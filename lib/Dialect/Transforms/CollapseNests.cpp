@@ -43,6 +43,9 @@ static void hoistFrom(FusedOp loop) {
           return isArray(type) && !cast<ShapedType>(type).isDynamicDim(0);
         }))
       continue;
+    // The schedules for a loop that has arrays inside take only maps.
+    if (!loop->getParentOfType<FusedOp>() && !isMap(inner) && Cost(*inner.getBody()).holdsArrays)
+      continue;
     inner->setOperand(0, e.select(~isEmpty(e, loop), inner.getSizes().front(), 0));
     op.moveBefore(loop);
   }

@@ -61,7 +61,7 @@ static bool mayFault(Operation *op) {
     return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
            !divisor.isStrictlyPositive();
   }
-  return isa<tensor::ExtractOp>(op);
+  return isa<tensor::ExtractOp, tensor::InsertOp>(op);
 }
 
 void sarek::hoistInvariants(Operation *root) {
