@@ -4,12 +4,12 @@
 #include "Conversion/ArraysToNests/ArraysToNests.h"
 #include "Conversion/ArraysToNests/CopiesToNests.h"
 #include "Conversion/ArraysToNests/ExpandElementwise.h"
-#include "Conversion/ArraysToNests/MovesToNests.h"
 #include "Conversion/ArraysToNests/SortsToNests.h"
 #include "Conversion/ArraysToNests/ViewsToNests.h"
 #include "Conversion/Flatten/Flatten.h"
 #include "Conversion/KernelLimits.h"
 #include "Conversion/KernelsToTasks/KernelsToTasks.h"
+#include "Conversion/NestsToKernels/KeepOnDevice.h"
 #include "Conversion/NestsToKernels/NestsToKernels.h"
 #include "Conversion/ToGPU/FixBlockShapes.h"
 #include "Conversion/ToGPU/InsertPolls.h"
@@ -27,6 +27,7 @@
 #include "Dialect/Transforms/Inline.h"
 #include "Dialect/Transforms/PollWhileWaiting.h"
 #include "Dialect/Transforms/ProveChecks.h"
+#include "Dialect/Transforms/Reshapes.h"
 #include "Dialect/Transforms/Simplify.h"
 #include "Dialect/Transforms/SizeRows.h"
 #include "Dialect/Transforms/SplitAggregates.h"
@@ -101,7 +102,6 @@ static ArrayRef<Step> pipeline() {
       {Nests, "split-aggregates", splitAggregates},
       {Nests, "copies-to-nests", copiesToNests},
       {Nests, "views-to-nests", viewsToNests},
-      {Nests, "moves-to-nests", movesToNests},
       {Nests, "arrays-to-nests", arraysToNests},
       {Nests, "sorts-to-nests", sortsToNests},
       {Nests, "simplify", simplify},
@@ -118,6 +118,8 @@ static ArrayRef<Step> pipeline() {
       {Nests, "simplify", simplify},
       {Nests, "fuse", fuse},
       {Nests, "simplify", simplify},
+      {Nests, "share-leading-rows", shareLeadingRows},
+      {Nests, "simplify", simplify},
       {Nests, "hoist-checks", hoistChecks},
       {Nests, "simplify", simplify},
 
@@ -125,6 +127,7 @@ static ArrayRef<Step> pipeline() {
       {Kernels, "checks-to-asserts", checksToAsserts},
       {Kernels, "count-iterations", countIterations},
       {Kernels, "poll-while-waiting", pollWhileWaiting},
+      {Kernels, "keep-on-device", keepOnDevice, Devices::Gpu},
       {Kernels, "nests-to-kernels", nestsToKernels},
       {Kernels, "kernels-to-tasks", kernelsToTasks, Devices::Cpu},
       {Kernels, "fix-block-shapes", fixBlockShapes, Devices::Gpu},

@@ -1,6 +1,7 @@
 #include "Conversion/ArraysToNests/ArraysToNests.h"
 
 #include "Conversion/ArraysToNests/CombineRows.h"
+#include "Conversion/ArraysToNests/MovesToNests.h"
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/Builder/Nests.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -62,10 +63,15 @@ static FusedOp lower(Emitter &e, ReplicateOp replicate) {
 
 void sarek::arraysToNests(ModuleOp module) {
   module.walk([](Operation *op) {
-    TypeSwitch<Operation *>(op).Case<MapOp, ReduceOp, ScanOp, IotaOp, ReplicateOp>([](auto array) {
-      Emitter e(array);
-      array->replaceAllUsesWith(lower(e, array));
-      array.erase();
-    });
+    Emitter e(op);
+    auto replaceBy = [&](auto results) {
+      op->replaceAllUsesWith(results);
+      op->erase();
+    };
+    TypeSwitch<Operation *>(op)
+        .Case<MapOp, ReduceOp, ScanOp, IotaOp, ReplicateOp>(
+            [&](auto array) { replaceBy(lower(e, array)); })
+        .Case<FilterOp, ScatterOp, HistOp, StreamOp>(
+            [&](auto move) { replaceBy(lowerMove(e, move)); });
   });
 }

@@ -59,8 +59,7 @@ static FusedOp elementwiseLoop(Block &body) {
   return loop;
 }
 
-/// Gives `region` the operator on scalars that `loop` applies to each pair of elements.
-static void emitScalarOperator(Emitter &e, Region &region, FusedOp loop) {
+void sarek::emitScalarOperator(Emitter &e, Region &region, FusedOp loop) {
   Block &outer = *loop->getBlock();
   Type element = loop.getYielded().front().getType();
   OpBuilder::InsertionGuard guard(e);
@@ -145,7 +144,7 @@ static bool keepsShapes(Block &body) {
   return true;
 }
 
-static FusedOp tidyOperator(Operation *op) {
+FusedOp sarek::tidyOperator(Operation *op) {
   simplify(op);
   fuse(op);
   simplify(op);

@@ -1,5 +1,8 @@
 #include "Conversion/ArraysToNests/MovesToNests.h"
 
+#include "Conversion/ArraysToNests/CombineRows.h"
+#include "Dialect/Analysis/Cost.h"
+#include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/Builder/Views.h"
 #include "Dialect/IR/Body.h"
@@ -31,7 +34,7 @@ static Scalar countBefore(Emitter &e, Value index, Value count) {
 }
 
 /// Scalars are written as they are found. Of rows, the numbers are written, and read afterwards.
-static Values lower(Emitter &e, FilterOp filter) {
+Values sarek::lowerMove(Emitter &e, FilterOp filter) {
   ValueRange inputs = filter.getInputs();
   Scalar length = e(commonLength(e, inputs));
   // Fusion joins this loop to the next, unless it has loops of its own.
@@ -142,7 +145,7 @@ static Value electWinners(Emitter &e, const Writes &writes) {
   return emitFused(e, writes.length, type, stand).getResult(0);
 }
 
-static Values lower(Emitter &e, ScatterOp scatter) {
+Values sarek::lowerMove(Emitter &e, ScatterOp scatter) {
   Writes writes(e, scatter);
   ValueRange into = writes.into;
   if (into.size() == 1 && !hasRows(writes.inputs.front()))
@@ -199,23 +202,34 @@ static Values combineInTurn(Emitter &e, HistOp hist, const Writes &writes) {
   });
 }
 
-static bool makesArrays(Block &body) {
-  auto find = [](Operation *op) {
-    return llvm::any_of(op->getResultTypes(), isArray) || isa<ReduceOp, StreamOp, FusedOp>(op)
-               ? WalkResult::interrupt()
-               : WalkResult::advance();
-  };
-  return body.walk(find).wasInterrupted();
+/// An operator has one identity, so if it treats all elements of a row alike, any element of its
+/// neutral row will do for all.
+static Value neutralElement(Emitter &e, Value row) {
+  Values sizes = e.dims(row);
+  return e
+      .choose(
+          e.product(sizes).ne(0),
+          [&] { return Values{elementAt(e, row, Values(sizes.size(), e.index(0)))}; },
+          [&] { return Values{e.constant(0, getElementTypeOrSelf(row))}; })
+      .front();
 }
 
-static Values lower(Emitter &e, HistOp hist) {
+Values sarek::lowerMove(Emitter &e, HistOp hist) {
   Writes writes(e, hist);
-  if (llvm::any_of(writes.inputs, hasRows) || makesArrays(*hist.getBody()))
-    return combineInTurn(e, hist, writes);
+  Values neutral = hist.getNeutral();
+  FusedOp elementwise;
+  if (combinesArrays(hist)) {
+    if (!(elementwise = tidyOperator(hist)))
+      return combineInTurn(e, hist, writes);
+    neutral = {neutralElement(e, neutral.front())};
+  }
   return writes.forEach(
       0, writes.into.size(), [&](const Values &point, const Values &place, const Values &values) {
-        EmitOp emit = emitWrite(e, point, writes.into, place, values, false, hist.getNeutral());
-        emit.getRegion().takeBody(hist.getRegion());
+        EmitOp emit = emitWrite(e, point, writes.into, place, values, false, neutral);
+        if (elementwise)
+          emitScalarOperator(e, emit.getRegion(), elementwise);
+        else
+          emit.getRegion().takeBody(hist.getRegion());
         return emit;
       });
 }
@@ -228,6 +242,50 @@ static Scalar chunkLength(Emitter &e, ValueRange inputs, Value length) {
     row = row.max(e.product(ValueRange(e.dims(input)).drop_front()));
   Scalar fewest = e.index(fewestElements).floorDiv(row), most = e.index(mostElements).floorDiv(row);
   return e(length).ceilDiv(chunks).max(fewest).min(most).max(1);
+}
+
+/// The map that makes `array`, if nothing needs the array stored.
+static FusedOp unstoredMap(Value array) {
+  auto map = array.getDefiningOp<FusedOp>();
+  bool isOnlyRead = llvm::all_of(array.getUsers(), [](Operation *user) {
+    return isa<tensor::ExtractOp, tensor::DimOp, StreamOp>(user);
+  });
+  return map && isMap(map) && isOnlyRead && isArray(array.getType()) ? map : nullptr;
+}
+
+/// `count` rows of `array` from `first`. Maps that lead up to it are run for those rows alone, so
+/// that no whole array is stored. `chunks` has the arrays that are already cut.
+static Value chunkOf(Emitter &e, Value array, Scalar first, Value count,
+                     DenseMap<Value, Value> &chunks) {
+  if (Value known = chunks.lookup(array))
+    return known;
+  FusedOp map = unstoredMap(array);
+  if (!map)
+    return chunks[array] = sliceRows(e, array, first, count);
+
+  IRMapping cut;
+  SmallVector<tensor::ExtractOp> reads;
+  for (Operation *user : map.getIndices().front().getUsers())
+    if (auto read = dyn_cast<tensor::ExtractOp>(user))
+      if (read.getIndices().front() == map.getIndices().front() &&
+          isDefinedOutside(read.getTensor(), map) && unstoredMap(read.getTensor()))
+        reads.push_back(read);
+  for (tensor::ExtractOp read : reads)
+    chunkOf(e, read.getTensor(), first, count, chunks);
+
+  Values sizes = map.getSizes();
+  sizes.front() = count;
+  return chunks[array] = tabulate(e, withAnyLength(array.getType()), sizes, [&](const Values &at) {
+           Values whole = at;
+           whole.front() = first + at.front();
+           Values yielded = e.inlineBlock(*map.getBody(), whole, cut);
+           for (tensor::ExtractOp read : reads) {
+             Operation *copy = cut.lookup(read.getOperation());
+             copy->setOperand(0, chunks.lookup(read.getTensor()));
+             copy->setOperand(1, at.front());
+           }
+           return yielded[cast<OpResult>(array).getResultNumber()];
+         });
 }
 
 /// `joined` with `piece` as its `count` rows from `first`. The first piece gives the rows' sizes.
@@ -253,7 +311,7 @@ static Value join(Emitter &e, Value joined, Value piece, Scalar first, Value cou
   });
 }
 
-static Values lower(Emitter &e, StreamOp stream) {
+Values sarek::lowerMove(Emitter &e, StreamOp stream) {
   Scalar length = e(commonLength(e, stream.getInputs()));
   Values initial = concatenate(stream.getInit());
   for (Value joined : stream.getJoined()) {
@@ -270,22 +328,13 @@ static Values lower(Emitter &e, StreamOp stream) {
   return e.loop(0, length, chunk, initial, [&](Scalar first, Values state) {
     Value count = (length - first).min(chunk);
     Values arguments;
+    DenseMap<Value, Value> chunks;
     for (Value input : stream.getInputs())
-      arguments.push_back(sliceRows(e, input, first, count));
+      arguments.push_back(chunkOf(e, input, first, count, chunks));
     arguments.append(state.begin(), state.begin() + carried);
     for (auto [number, value] : llvm::enumerate(moveBody(e, *stream.getBody(), arguments)))
       state[number] = number < carried ? conform(e, value, state[number].getType())
                                        : join(e, state[number], value, first, count);
     return state;
-  });
-}
-
-void sarek::movesToNests(ModuleOp module) {
-  module.walk([](Operation *op) {
-    TypeSwitch<Operation *>(op).Case<FilterOp, ScatterOp, HistOp, StreamOp>([](auto move) {
-      Emitter e(move);
-      move->replaceAllUsesWith(lower(e, move));
-      move.erase();
-    });
   });
 }

@@ -13,11 +13,16 @@
 #ifndef SAREK_CONVERSION_ARRAYSTONESTS_MOVESTONESTS_H
 #define SAREK_CONVERSION_ARRAYSTONESTS_MOVESTONESTS_H
 
-#include "mlir/IR/BuiltinOps.h"
+#include "Dialect/Builder/Emitter.h"
+#include "Sarek/IR/ArrayOps.h"
 
 namespace sarek {
 
-void movesToNests(mlir::ModuleOp module);
+/// Each gives the replacements for the results of an op, whose own array ops are already loops.
+Values lowerMove(Emitter &e, FilterOp filter);
+Values lowerMove(Emitter &e, ScatterOp scatter);
+Values lowerMove(Emitter &e, HistOp hist);
+Values lowerMove(Emitter &e, StreamOp stream);
 
 } // namespace sarek
 

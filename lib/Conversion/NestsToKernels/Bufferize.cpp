@@ -127,7 +127,9 @@ static Value replacementFor(Emitter &e, Operation *op) {
   auto operand = [&](unsigned number) { return op->getOperand(number); };
   return TypeSwitch<Operation *, Value>(op)
       .Case([&](tensor::ExtractOp) {
-        return e.make<memref::LoadOp>(operand(0), op->getOperands().drop_front());
+        auto load = e.make<memref::LoadOp>(operand(0), op->getOperands().drop_front());
+        load->setDiscardableAttrs(op->getDiscardableAttrDictionary());
+        return load;
       })
       .Case([&](tensor::DimOp) { return e.make<memref::DimOp>(operand(0), operand(1)); })
       .Case([&](tensor::InsertOp) {

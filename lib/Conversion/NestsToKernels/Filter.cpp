@@ -56,8 +56,11 @@ bool sarek::tryFilter(Launcher &launcher, FusedOp loop, ValueRange destinations)
   // More would not fit a block's shared memory.
   constexpr unsigned mostArrays = 24;
   size_t arrays = 0;
-  for (auto emit : loop.getOps<EmitOp>())
+  for (auto emit : loop.getOps<EmitOp>()) {
+    if (emit.hasOperator())
+      return false;
     arrays += emit.getInto().size();
+  }
   auto prefixes = llvm::to_vector(loop.getOps<PrefixOp>());
   if (prefixes.empty() || arrays > mostArrays || !launcher.target.blocksMayWait ||
       !llvm::all_of(prefixes, [](PrefixOp prefix) { return prefix->hasAttr(countsKeptName); }))

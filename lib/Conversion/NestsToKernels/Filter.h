@@ -35,7 +35,8 @@ struct Filters {
   const Operator &add;
 };
 
-/// Schedules `loop` if its prefixes are all filters. Its emits' results must have been dropped.
+/// Schedules `loop` if its prefixes are all filters, and it holds no hist. The results of its emits
+/// must have been dropped.
 bool tryFilter(Launcher &launcher, FusedOp loop, mlir::ValueRange destinations);
 
 void scheduleCpuFilter(Launcher &launcher, const Filters &filters);

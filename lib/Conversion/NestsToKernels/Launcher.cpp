@@ -7,15 +7,22 @@
 using namespace mlir;
 using namespace sarek;
 
-/// Whether `op` gives a total, or a few steps of arithmetic on one.
-static bool followsFromTotal(Operation *op, unsigned steps = 4) {
-  if (!op || op->hasAttr(totalLoadName))
+bool sarek::followsFrom(Operation *op, function_ref<bool(Operation *)> isSource, unsigned steps) {
+  if (!op || isSource(op))
     return op != nullptr;
-  return steps > 0 && op->getNumRegions() == 0 && isPure(op) &&
-         llvm::all_of(op->getResultTypes(), isScalar) &&
-         llvm::any_of(op->getOperands(), [&](Value operand) {
-           return followsFromTotal(operand.getDefiningOp(), steps - 1);
+  return steps > 0 && isScalarArithmetic(op) && llvm::any_of(op->getOperands(), [&](Value operand) {
+           return followsFrom(operand.getDefiningOp(), isSource, steps - 1);
          });
+}
+
+bool sarek::isScalarArithmetic(Operation *op) {
+  return op->getNumRegions() == 0 && !op->hasTrait<OpTrait::IsTerminator>() && isPure(op) &&
+         llvm::all_of(op->getOperandTypes(), isScalar) &&
+         llvm::all_of(op->getResultTypes(), isScalar);
+}
+
+static bool followsFromTotal(Operation *op) {
+  return followsFrom(op, [](Operation *load) { return load->hasAttr(totalLoadName); });
 }
 
 /// Gives `kernel` an argument for each host value that it uses, or a copy of the op that makes it,

@@ -39,8 +39,14 @@ private:
   std::string name;
 };
 
-/// On the load of a total: the buffer never changes, so a kernel may do the load itself, and the
-/// host need not wait for it.
+bool isScalarArithmetic(mlir::Operation *op);
+
+/// Whether `op` is a source, or a few steps of arithmetic on one.
+bool followsFrom(mlir::Operation *op, llvm::function_ref<bool(mlir::Operation *)> isSource,
+                 unsigned steps = 8);
+
+/// On the load of a total, or of an element: the buffer never changes, so a kernel may do the load
+/// itself, and the host need not wait for it.
 inline constexpr llvm::StringLiteral totalLoadName = "sarek.total";
 
 } // namespace sarek

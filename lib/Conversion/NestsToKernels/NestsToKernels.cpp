@@ -131,7 +131,8 @@ static void schedule(FusedOp loop, SmallVector<FusedOp> &pending, const Target &
 static void placeTotals(ModuleOp module) {
   module.walk([](memref::LoadOp load) {
     auto buffer = load.getMemref().getDefiningOp<AllocOp>();
-    if (load->removeAttr(totalLoadName) && buffer && !load->use_empty())
+    if (load->removeAttr(totalLoadName) && buffer && !load->use_empty() &&
+        buffer.getType().getShape().equals(1))
       buffer.setHost(llvm::count_if(buffer->getUsers(), llvm::IsaPred<LaunchOp>) == 1);
   });
 }

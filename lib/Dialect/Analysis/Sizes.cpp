@@ -57,6 +57,7 @@ private:
         })
         .Case([&](EmitOp emit) { return of(emit.getInto()[number], dimension); })
         .Case([&](SortOp sort) { return ofOperand(sort, number); })
+        .Case([&](ReshapeOp reshape) { return of(reshape.getSizes()[dimension]); })
         .Case([&](AllocOp buffer) {
           return of(buffer.getDynamicSizes()[buffer.getType().getDynamicDimIndex(dimension)]);
         })

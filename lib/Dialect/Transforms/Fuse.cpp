@@ -2,8 +2,10 @@
 
 #include "Dialect/Analysis/Cost.h"
 #include "Dialect/Analysis/SizeEqualities.h"
+#include "Dialect/Analysis/Updates.h"
 #include "Dialect/Analysis/Uses.h"
 #include "Dialect/Builder/Nests.h"
+#include "Dialect/Transforms/Reshapes.h"
 #include "Sarek/IR/CheckOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -51,7 +53,7 @@ static bool followsALoop(Value index, Operation *producer) {
     return isa<FusedOp>(index.getParentBlock()->getParentOp());
   if (isa<CheckOp, arith::IndexCastOp>(op))
     return followsALoop(op->getOperand(0), producer);
-  if (!isa<arith::AddIOp, arith::SubIOp>(op))
+  if (!isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op))
     return false;
   auto isFixed = [&](Value value) {
     return value.getParentRegion()->isAncestor(producer->getParentRegion());
@@ -82,6 +84,8 @@ static bool shouldRecompute(FusedOp loop) {
       reads.push_back(read);
     else
       isStored |= !isa<tensor::DimOp>(user);
+  if (llvm::any_of(reads, [&](Operation *read) { return readsBeforeUpdate(loop, read); }))
+    return false;
 
   // An array that must be stored anyway should not also keep its source alive.
   constexpr unsigned freeArithmetic = 6;
@@ -166,7 +170,8 @@ private:
   }
 
   bool canMerge(FusedOp earlier, FusedOp later) {
-    if (fixed.contains(earlier) || !equalities.areEqual(earlier.getSizes(), later.getSizes()))
+    if (fixed.contains(earlier) || !equalities.areEqual(earlier.getSizes(), later.getSizes()) ||
+        readsBeforeUpdate(earlier, later))
       return false;
     SmallVector<tensor::ExtractOp> reads;
     for (OpOperand &use : earlier->getUses()) {
@@ -267,6 +272,7 @@ static void mergeLoops(Block &block) {
 }
 
 void sarek::fuse(Operation *root) {
+  fuseReshapes(root);
   root->walk([](FusedOp loop) {
     if (shouldRecompute(loop))
       copyToReads(loop);

@@ -39,3 +39,21 @@ func.func @constant(%x: tensor<3xi32>) -> (tensor<?xi32>, tensor<?xi32>) {
   }
   return %all, %none : tensor<?xi32>, tensor<?xi32>
 }
+
+// A filter and a hist share one loop.
+// RUN: %on-each-device sarek-run %s --entry beside_a_hist --input '[1, 0, 1, 1]' | FileCheck %s --match-full-lines --check-prefix=BESIDE
+// BESIDE: [1, 1, 1]
+// BESIDE-NEXT: [1, 3, 1, 1]
+func.func @beside_a_hist(%x: tensor<?xi32>) -> (tensor<?xi32>, tensor<?xi32>) {
+  %zero = arith.constant 0 : i32
+  %kept = sarek.filter ins(%x : tensor<?xi32>) (%a: i32) {
+    %keep = arith.cmpi ne, %a, %zero : i32
+    sarek.yield %keep : i1
+  }
+  %sums = sarek.hist into(%x : tensor<?xi32>) at(%x : tensor<?xi32>) ins(%x : tensor<?xi32>)
+      neutral(%zero : i32) (%l: i32, %r: i32) {
+    %sum = arith.addi %l, %r : i32
+    sarek.yield %sum : i32
+  }
+  return %kept, %sums : tensor<?xi32>, tensor<?xi32>
+}

@@ -1,0 +1,90 @@
+#include "Dialect/Transforms/Reshapes.h"
+
+#include "Dialect/Analysis/Cost.h"
+#include "Dialect/Analysis/SizeEqualities.h"
+#include "Dialect/Analysis/Sizes.h"
+#include "Dialect/Analysis/Updates.h"
+#include "Dialect/Builder/Views.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace sarek;
+
+static bool readsOwnElement(Operation *op, FusedOp loop) {
+  auto read = dyn_cast_if_present<tensor::ExtractOp>(op);
+  return read && llvm::equal(read.getIndices(), loop.getIndices()) &&
+         isDefinedOutside(read.getTensor(), loop);
+}
+
+/// The reads of a loop that uses its indices only to walk arrays of its own shape.
+static std::optional<SetVector<Operation *>> elementwiseReads(FusedOp loop) {
+  SizeEqualities equalities(loop);
+  SetVector<Operation *> reads;
+  for (Value index : loop.getIndices())
+    for (Operation *user : index.getUsers()) {
+      if (!readsOwnElement(user, loop) ||
+          !equalities.hasSizes(user->getOperand(0), loop.getSizes()))
+        return std::nullopt;
+      reads.insert(user);
+    }
+  return reads;
+}
+
+static void fuseWithSource(ReshapeOp reshape) {
+  auto loop = reshape.getSource().getDefiningOp<FusedOp>();
+  if (!loop || !isMap(loop) || loop->getBlock() != reshape->getBlock() ||
+      !llvm::all_of(loop.getYielded().getTypes(), isScalar) || !isMemoryEffectFree(loop) ||
+      readsBeforeUpdate(loop, reshape))
+    return;
+  auto isOnlyUser = [&](Operation *user) { return user == reshape || isa<tensor::DimOp>(user); };
+  bool isRead = llvm::all_of(reshape->getUsers(), llvm::IsaPred<tensor::ExtractOp, tensor::DimOp>);
+  if (!isRead || !llvm::all_of(loop->getUsers(), isOnlyUser))
+    return;
+
+  Emitter e(reshape);
+  e.setLoc(loop.getLoc());
+  std::optional<SetVector<Operation *>> reads = elementwiseReads(loop);
+  SmallVector<ReshapeOp> inputs;
+  for (Operation *read : reads.value_or(SetVector<Operation *>()))
+    inputs.push_back(e.make<ReshapeOp>(reshape.getType().clone(read->getResult(0).getType()),
+                                       read->getOperand(0), reshape.getSizes()));
+
+  Value fused = tabulate(e, reshape.getType(), reshape.getSizes(), [&](const Values &at) {
+    IRMapping mapping;
+    Values old = reads ? Values(loop.getSizes().size(), at.front())
+                       : reshapeIndex(e, at, reshape.getSizes(), loop.getSizes());
+    Values yielded = e.inlineBlock(*loop.getBody(), old, mapping);
+    for (auto [number, input] : llvm::enumerate(inputs))
+      mapping.lookup((*reads)[number])->setOperands(concatenate(Values{input}, at));
+    return yielded[cast<OpResult>(reshape.getSource()).getResultNumber()];
+  });
+  reshape.replaceAllUsesWith(fused);
+  reshape.erase();
+  if (loop->use_empty())
+    loop.erase();
+  llvm::for_each(inputs, fuseWithSource);
+}
+
+void sarek::fuseReshapes(Operation *root) {
+  SmallVector<ReshapeOp> reshapes;
+  root->walk([&](ReshapeOp reshape) { reshapes.push_back(reshape); });
+  llvm::for_each(reshapes, fuseWithSource);
+}
+
+void sarek::shareLeadingRows(ModuleOp module) {
+  module.walk<WalkOrder::PreOrder>([](FusedOp loop) {
+    for (auto [result, yielded] : llvm::zip(loop.getResults(), loop.getYielded())) {
+      Operation *read = yielded.getDefiningOp();
+      if (!readsOwnElement(read, loop) ||
+          readsBeforeUpdate(loop, loop->getBlock()->getTerminator()))
+        continue;
+      Emitter e(loop);
+      Value source = read->getOperand(0);
+      Values sizes = e.dims(source);
+      if (SizeEqualities(loop).areEqual(ValueRange(sizes).drop_front(),
+                                        loop.getSizes().drop_front()))
+        result.replaceAllUsesWith(e.make<ReshapeOp>(result.getType(), source, loop.getSizes()));
+    }
+    return WalkResult::skip();
+  });
+}

@@ -1,0 +1,23 @@
+// What fusion does about `sarek.reshape`.
+#ifndef SAREK_DIALECT_TRANSFORMS_RESHAPES_H
+#define SAREK_DIALECT_TRANSFORMS_RESHAPES_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace sarek {
+
+/// Lets a map compute its result in the shape that it is given next, where it can meet its readers.
+/// An element-wise map reshapes its inputs instead, which needs no division.
+///
+///   reshape(sarek.fused [%n, %m] { %x[%i, %j] + 1 })    =>    sarek.fused [%k] { reshape(%x)[%i] +
+///   1 }
+void fuseReshapes(mlir::Operation *root);
+
+/// Once fusion is over, a loop that only copies the first rows of an array gives way to a view.
+///
+///   sarek.fused [%k] { %x[%i] }    =>    sarek.reshape %x [%k]
+void shareLeadingRows(mlir::ModuleOp module);
+
+} // namespace sarek
+
+#endif // SAREK_DIALECT_TRANSFORMS_RESHAPES_H
