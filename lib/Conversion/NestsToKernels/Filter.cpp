@@ -53,7 +53,7 @@ static void contribute(Emitter &e, FusedOp loop, const Values &offered) {
 }
 
 bool sarek::tryFilter(Launcher &launcher, FusedOp loop, ValueRange destinations) {
-  // More would not fit a block's shared memory.
+  // More arrays would not fit the shared memory of a block.
   constexpr unsigned mostArrays = 24;
   size_t arrays = 0;
   for (auto emit : loop.getOps<EmitOp>()) {

@@ -16,7 +16,7 @@ using namespace mlir;
 using namespace sarek;
 
 static bool isSourceOp(Operation *op) {
-  if (isa<AllocOp, RetainOp, ReleaseOp, TakeOp, IsSharedOp, ReshapeOp, LanesOp,
+  if (isa<AllocOp, RetainOp, ReleaseOp, TakeOp, IsSharedOp, EmitOp, ReshapeOp, LanesOp,
           arith::ScalingExtFOp, arith::ScalingTruncFOp>(op))
     return false;
   return isa_and_present<SarekDialect, arith::ArithDialect, math::MathDialect>(op->getDialect()) ||
