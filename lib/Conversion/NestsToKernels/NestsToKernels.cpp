@@ -1,8 +1,10 @@
 #include "Conversion/NestsToKernels/NestsToKernels.h"
 
 #include "Conversion/NestsToKernels/Bufferize.h"
+#include "Conversion/NestsToKernels/Contraction.h"
 #include "Conversion/NestsToKernels/Emits.h"
 #include "Conversion/NestsToKernels/Filter.h"
+#include "Conversion/NestsToKernels/GridMap.h"
 #include "Conversion/NestsToKernels/Hist.h"
 #include "Conversion/NestsToKernels/RadixSort.h"
 #include "Conversion/NestsToKernels/Rows.h"
@@ -40,14 +42,6 @@ static Values allocateResults(Emitter &e, FusedOp loop) {
     result.replaceAllUsesWith(buffers.back());
   }
   return buffers;
-}
-
-static Value asOneRow(Emitter &e, Value buffer, Value size) {
-  auto row =
-      MemRefType::get(ShapedType::kDynamic, cast<MemRefType>(buffer.getType()).getElementType());
-  return e.make<memref::ReinterpretCastOp>(row, buffer, e.getIndexAttr(0),
-                                           ArrayRef<OpFoldResult>(size),
-                                           ArrayRef<OpFoldResult>(e.getIndexAttr(1)));
 }
 
 /// Makes a loop of several dimensions one-dimensional, if it uses its indices only to walk dense
@@ -99,8 +93,13 @@ static void schedule(FusedOp loop, SmallVector<FusedOp> &pending, const Target &
       llvm::any_of(loop.getYielded().getTypes(), llvm::IsaPred<MemRefType>)) {
     loop = storeResults(loop, destinations);
     e.setInsertionPoint(loop);
-    Launcher launcher = launcherFor("rows");
-    return pending.append(scheduleRows(launcher, loop));
+    Launcher rows = launcherFor("rows"), tiles = launcherFor("tiles");
+    auto byRows = [&] { pending.append(scheduleRows(rows, loop)); };
+    std::optional<Contraction> contraction = Contraction::match(loop);
+    if (!contraction)
+      return byRows();
+    return (target.isGpu() ? scheduleGpuContraction : scheduleCpuContraction)(tiles, *contraction,
+                                                                              byRows);
   }
 
   if (loop.getSizes().size() > 1)
@@ -109,7 +108,7 @@ static void schedule(FusedOp loop, SmallVector<FusedOp> &pending, const Target &
     loop = storeResults(loop, destinations);
     e.setInsertionPoint(loop);
     Launcher launcher = launcherFor("map");
-    return scheduleThreads(launcher, loop);
+    return scheduleGridMap(launcher, loop, destinations);
   }
 
   FlatLoop flat(loop, destinations);

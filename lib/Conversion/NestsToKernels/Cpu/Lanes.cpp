@@ -118,6 +118,29 @@ void Lanes::store(ValueRange vectors, ValueRange buffers, Term first) {
     e.make<vector::StoreOp>(vector, buffer, Values{e.index(first)});
 }
 
+void Lanes::storeTransposed(ValueRange buffers, Scalar first, int64_t pitch, Value active,
+                            function_ref<Values(unsigned, Scalar)> element) {
+  Values all = run(active, {}, [&](Scalar lane, const Values &) {
+    Values elements;
+    for (unsigned vector = 0; vector < width; ++vector)
+      elements.append(element(vector, lane));
+    return elements;
+  });
+  // Each round interleaves the first half of the vectors with the second.
+  size_t count = buffers.size(), half = all.size() / 2;
+  for (unsigned round = 1; round < width; round *= 2) {
+    Values next;
+    for (size_t low = 0; low < half; low += count)
+      for (unsigned start : {0U, width / 2})
+        next.append(shuffle(ValueRange(all).slice(low, count),
+                            ValueRange(all).slice(half + low, count),
+                            [&](unsigned lane) { return start + lane / 2 + lane % 2 * width; }));
+    all = next;
+  }
+  for (unsigned lane = 0; lane < width; ++lane)
+    store(ValueRange(all).slice(lane * count, count), buffers, first + lane * pitch);
+}
+
 void Lanes::write(ValueRange outputs, Scalar first, Value active, ValueRange inputs,
                   bool bypassCache, function_ref<Values(Scalar, Values)> element) {
   if (active) {
@@ -134,15 +157,23 @@ void Lanes::write(ValueRange outputs, Scalar first, Value active, ValueRange inp
   }
 }
 
-void sarek::chooseCachePolicy(Emitter &e, const FlatLoop &loop, function_ref<void(bool)> launch) {
+Value sarek::shouldBypassCache(Emitter &e, Scalar points, ValueRange inputs, ValueRange outputs) {
   // A core can gather only so many part-written cache lines at once.
   constexpr unsigned mostOutputs = 4, cacheBytes = 32U << 20;
-  if (loop.outputs.empty() || loop.outputs.size() > mostOutputs || loop.cost.hasLoop)
-    return launch(false);
+  if (outputs.empty() || outputs.size() > mostOutputs)
+    return nullptr;
   unsigned bytes = 0;
-  for (Value buffer : concatenate(loop.streams, loop.outputs))
+  for (Value buffer : concatenate(inputs, outputs))
     bytes += scalarBytes(getElementTypeOrSelf(buffer));
-  e.when(e(loop.size) > cacheBytes / bytes, [&] { launch(true); }, [&] { launch(false); });
+  return points > cacheBytes / bytes;
+}
+
+void sarek::chooseCachePolicy(Emitter &e, const FlatLoop &loop, function_ref<void(bool)> launch) {
+  Value isLarge =
+      loop.cost.hasLoop ? nullptr : shouldBypassCache(e, e(loop.size), loop.streams, loop.outputs);
+  if (!isLarge)
+    return launch(false);
+  e.when(isLarge, [&] { launch(true); }, [&] { launch(false); });
 }
 
 Scalar sarek::chunkSize(Emitter &e, const FlatLoop &loop, unsigned multiple, unsigned most) {

@@ -37,6 +37,10 @@ public:
   Values scratch(mlir::TypeRange elements, int64_t count);
   Values load(mlir::ValueRange buffers, Term first);
   void store(mlir::ValueRange vectors, mlir::ValueRange buffers, Term first);
+  /// Stores a square of elements, with `element(vector, lane)` at `first + lane * pitch + vector`.
+  /// Lanes from `active` on store unspecified values.
+  void storeTransposed(mlir::ValueRange buffers, Scalar first, int64_t pitch, mlir::Value active,
+                       llvm::function_ref<Values(unsigned, Scalar)> element);
 
   /// Computes `element(lane, elements of inputs)` and writes it to `outputs` from `first`, which is
   /// a multiple of the width. With `bypassCache`, whole vectors go straight to memory.
@@ -47,8 +51,11 @@ public:
   const unsigned width;
 };
 
-/// Emits `launch(false)`, and `launch(true)` for when the outputs of `loop` are too large to be
-/// worth caching. Writing those around the cache saves reading them first.
+/// Whether a loop over these buffers is too large for its outputs to be worth caching, or null if
+/// it never is. Writing around the cache saves reading them first.
+mlir::Value shouldBypassCache(Emitter &e, Scalar points, mlir::ValueRange inputs,
+                              mlir::ValueRange outputs);
+/// Emits `launch(false)`, and `launch(true)` for when `loop` should bypass the cache.
 void chooseCachePolicy(Emitter &e, const FlatLoop &loop, llvm::function_ref<void(bool)> launch);
 
 /// The points in a task, a multiple of `multiple` up to `most`: few enough to share the loop among

@@ -1,0 +1,87 @@
+// A reduction at each pair of a row and a column, in which every read ignores one of the two:
+//
+//   sarek.fused [%rows, %columns] (%i, %j) {
+//     %total = sarek.fused [%depth] (%k) { sarek.total term(rowOperand(%i, %k), columnOperand(%j,
+//     %k)) }
+//     ...
+//   }
+//
+// Matrix products over any semiring and tables of distances have this shape. A tile of pairs shares
+// its operands, so each is computed once for the tile. Any further outer indices are a *batch*.
+//
+// In a *folded* contraction the columns are a reduction too, as in a search for the nearest centre.
+#ifndef SAREK_CONVERSION_NESTSTOKERNELS_CONTRACTION_H
+#define SAREK_CONVERSION_NESTSTOKERNELS_CONTRACTION_H
+
+#include "Conversion/NestsToKernels/FlatLoop.h"
+#include "Conversion/NestsToKernels/Launcher.h"
+#include "Conversion/NestsToKernels/Slices.h"
+
+#include <array>
+
+namespace sarek {
+
+class Contraction {
+public:
+  /// `loop` stores its own results.
+  static std::optional<Contraction> match(FusedOp loop);
+
+  enum Side : uint8_t { Row, Column };
+
+  struct Operand {
+    Slice slice;
+    /// The number of rows, or of columns.
+    mlir::Value size;
+    /// Whether neighbouring steps of the reduction read neighbouring elements.
+    bool isAlongDepth = false;
+  };
+
+  Values read(Emitter &e, Side side, mlir::ValueRange batch, mlir::Value index,
+              mlir::Value k) const;
+  /// Combines the term for two operands into `before`.
+  Values accumulate(Emitter &e, mlir::ValueRange before, mlir::ValueRange row,
+                    mlir::ValueRange column) const;
+  /// Runs the rest of the body at one pair. If folded, gives the pair's contribution to its row.
+  Values finishPair(Emitter &e, mlir::ValueRange batch, mlir::Value row, mlir::Value column,
+                    mlir::ValueRange totals) const;
+  /// Runs the rest of the body at one row of a folded contraction.
+  void finishRow(Emitter &e, mlir::ValueRange batch, mlir::Value row,
+                 mlir::ValueRange totals) const;
+
+  /// Whether two levels of blocks keep the rounding errors of this depth small.
+  Scalar isAccurate(Emitter &e) const;
+
+  Values batchSizes;
+  std::array<Operand, 2> operands;
+  /// The loop along the depth, and the one along the columns if they are folded.
+  FlatLoop reduction;
+  std::optional<FlatLoop> fold;
+  /// Of one call of `accumulate`.
+  unsigned arithmetic = 0;
+  /// Whether the operator rounds, so that each `blockDepth` terms must be combined on their own.
+  bool rounds = false;
+  int64_t blockDepth = 256;
+
+private:
+  Contraction(FusedOp loop, FusedOp pairs, FusedOp inner);
+
+  bool separate();
+  mlir::IRMapping at(mlir::ValueRange batch, mlir::Value row, mlir::Value column) const;
+
+  /// The body of `pairs` runs once for each pair. Unless folded, it is `loop`.
+  FusedOp loop, pairs, inner;
+  /// Those of the batch, then the row, the column and the depth.
+  Values indices;
+  Slice term, restOfPair, restOfRow;
+  unsigned significandBits = 0;
+};
+
+/// Emits the tiled versions, and `otherwise` for sizes that do not suit them.
+void scheduleCpuContraction(Launcher &launcher, const Contraction &contraction,
+                            llvm::function_ref<void()> otherwise);
+void scheduleGpuContraction(Launcher &launcher, const Contraction &contraction,
+                            llvm::function_ref<void()> otherwise);
+
+} // namespace sarek
+
+#endif // SAREK_CONVERSION_NESTSTOKERNELS_CONTRACTION_H

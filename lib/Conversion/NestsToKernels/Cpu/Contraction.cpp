@@ -1,0 +1,253 @@
+// A contraction on the CPU, after Goto and van de Geijn (2008). A task takes a tile of pairs. For
+// each block of the depth it packs one operand into *panels* as wide as a few vectors, which stay
+// in the second-level cache, and the other into one *strip* at a time. A strip and a panel meet in
+// registers.
+//
+// Lanes run along the columns, where the results are neighbours, or along the rows if the columns
+// are folded. Rows and columns past the end repeat the last one.
+#include "Conversion/NestsToKernels/Contraction.h"
+
+#include "Conversion/NestsToKernels/Cpu/Lanes.h"
+#include "Conversion/NestsToKernels/Sequential.h"
+#include "Dialect/Builder/Nests.h"
+
+using namespace mlir;
+using namespace sarek;
+
+using Side = Contraction::Side;
+using enum Contraction::Side;
+
+static constexpr int64_t stripHeight = 6, mostHeight = 44 * stripHeight;
+
+namespace {
+
+struct Shape {
+  Shape(const Contraction &contraction, const Target &target)
+      : across(contraction.fold ? Row : Column), down(contraction.fold ? Column : Row),
+        lanes(target.vectorBytes / 4) {
+    // Totals take 24 of AVX-512's 32 registers, or 12 of 16.
+    constexpr unsigned cheapArithmetic = 16, tileRowBytes = 1024;
+    unsigned registers = target.vectorBytes >= 64 ? 4 : 2;
+    unsigned bytes = llvm::bit_ceil(std::max(
+        {contraction.reduction.combine.bytes(), contraction.operands[across].slice.bytes(), 4U}));
+    panelWidth = contraction.arithmetic > cheapArithmetic
+                     ? lanes
+                     : std::max(registers * target.vectorBytes / bytes, lanes);
+    width = tileRowBytes / bytes;
+  }
+
+  Side across, down;
+  unsigned lanes, panelWidth, width;
+};
+
+/// A tile whose totals are kept on the stack, by rows of `shape.width`.
+class PairTile {
+public:
+  PairTile(Emitter &e, const Contraction &contraction, Shape shape, ValueRange batch, Scalar left)
+      : left(left), width((e(contraction.operands[shape.across].size) - left).min(shape.width)),
+        e(e), contraction(contraction), shape(shape), batch(batch), lanes(e, shape.lanes),
+        panelLanes(e, shape.panelWidth), blockDepth(contraction.blockDepth),
+        panels(lanes.scratch(contraction.operands[shape.across].slice.types(),
+                             blockDepth * shape.width)),
+        strip(lanes.scratch(contraction.operands[shape.down].slice.types(),
+                            blockDepth * stripHeight)),
+        totals(lanes.scratch(contraction.reduction.combine.types(), mostHeight * shape.width)) {}
+
+  void reduce(Scalar top, Scalar height);
+  Values totalsAt(Scalar down, Scalar across) const {
+    return e.loadEach(totals, down * shape.width + across);
+  }
+
+  const Scalar left, width;
+
+private:
+  Values read(Side side, Scalar index, Scalar k) const {
+    return contraction.read(e, side, batch, index.min(e(contraction.operands[side].size) - 1), k);
+  }
+  void packPanels(Scalar from, Scalar count);
+  void packStrip(Scalar top, Scalar from, Scalar count);
+  Values multiply(Scalar across, Scalar count);
+
+  Emitter &e;
+  const Contraction &contraction;
+  Shape shape;
+  Values batch;
+  Lanes lanes, panelLanes;
+  int64_t blockDepth;
+  Values panels, strip, totals;
+};
+
+} // namespace
+
+void PairTile::packPanels(Scalar from, Scalar count) {
+  Scalar padded = width.ceilDiv(shape.panelWidth) * shape.panelWidth;
+  auto placeOf = [&](Scalar across, Scalar k) {
+    Scalar within = across.mod(shape.panelWidth);
+    return (across - within) * blockDepth + k * shape.panelWidth + within;
+  };
+  if (contraction.operands[shape.across].isAlongDepth)
+    return e.loop(0, padded, lanes.width, [&](Scalar across) {
+      e.loop(0, count, lanes.width, [&](Scalar k) {
+        lanes.storeTransposed(panels, placeOf(across, k), shape.panelWidth,
+                              (count - k).min(lanes.width), [&](unsigned vector, Scalar lane) {
+                                return read(shape.across, left + across + vector, from + k + lane);
+                              });
+      });
+    });
+  e.loop(0, count, 1, [&](Scalar k) {
+    e.loop(0, padded, lanes.width, [&](Scalar across) {
+      Values vectors = lanes.run(nullptr, {}, [&](Scalar lane, const Values &) {
+        return read(shape.across, left + across + lane, from + k);
+      });
+      lanes.store(vectors, panels, placeOf(across, k));
+    });
+  });
+}
+
+void PairTile::packStrip(Scalar top, Scalar from, Scalar count) {
+  e.loop(0, count, lanes.width, [&](Scalar k) {
+    e.loop(0, stripHeight, 1, [&](Scalar down) {
+      Values vectors =
+          lanes.run((count - k).min(lanes.width), {}, [&](Scalar lane, const Values &) {
+            return read(shape.down, top + down, from + k + lane);
+          });
+      lanes.store(vectors, strip, down * blockDepth + k);
+    });
+  });
+}
+
+/// The totals of the strip and one panel over this block, line by line.
+Values PairTile::multiply(Scalar across, Scalar count) {
+  Values line = panelLanes.splat(contraction.reduction.combine.neutral()), neutral;
+  for (int64_t down = 0; down < stripHeight; ++down)
+    neutral.append(line);
+  return e.loop(0, count, 1, neutral, [&](Scalar k, const Values &before) {
+    Values panel = panelLanes.load(panels, across * blockDepth + k * shape.panelWidth);
+    return panelLanes.run(nullptr, concatenate(before, panel), [&](Scalar, const Values &all) {
+      std::array<Values, 2> operands;
+      operands[shape.across] = ValueRange(all).take_back(panel.size());
+      Values after;
+      for (int64_t down = 0; down < stripHeight; ++down) {
+        operands[shape.down] = e.loadEach(strip, k + down * blockDepth);
+        after.append(contraction.accumulate(e, ValueRange(all).slice(after.size(), line.size()),
+                                            operands[Row], operands[Column]));
+      }
+      return after;
+    });
+  });
+}
+
+void PairTile::reduce(Scalar top, Scalar height) {
+  Scalar depth = e(contraction.reduction.size);
+  e.loop(0, depth, blockDepth, [&](Scalar from) {
+    Scalar count = (depth - from).min(blockDepth);
+    packPanels(from, count);
+    e.loop(0, height, stripHeight, [&](Scalar down) {
+      packStrip(top + down, from, count);
+      e.loop(0, width, shape.panelWidth, [&](Scalar across) {
+        Values block = multiply(across, count);
+        auto keep = [&](bool isFirst) {
+          for (int64_t line = 0; line < stripHeight; ++line) {
+            Scalar at = (down + line) * shape.width + across;
+            Values own = ValueRange(block).slice(line * totals.size(), totals.size());
+            if (!isFirst)
+              own = panelLanes.combine(contraction.reduction.combine, panelLanes.load(totals, at),
+                                       own);
+            panelLanes.store(own, totals, at);
+          }
+        };
+        e.when(from.eq(0), [&] { keep(true); }, [&] { keep(false); });
+      });
+    });
+  });
+}
+
+static void launchPairs(Launcher &launcher, const Contraction &contraction, Shape shape) {
+  Emitter &e = launcher.e;
+  // Tall tiles pack least, but there must be enough of them to share out.
+  constexpr int64_t enoughTasks = 64, leastHeight = 8 * stripHeight;
+  Scalar rows = e(contraction.operands[Row].size);
+  Scalar tilesAcross = e(contraction.operands[Column].size).ceilDiv(shape.width);
+  Scalar others = (e.product(contraction.batchSizes) * tilesAcross).max(1);
+  Scalar wanted = rows.ceilDiv(mostHeight).max(e.index(enoughTasks).ceilDiv(others));
+  Scalar tileHeight = (rows.ceilDiv(wanted).ceilDiv(stripHeight) * stripHeight).max(leastHeight);
+
+  Values counts =
+      concatenate(contraction.batchSizes, Values{rows.ceilDiv(tileHeight), tilesAcross});
+  launcher.tasks(e.product(counts), [&] {
+    Values batch = delinearize(e, e.fold<GlobalIdOp>(Axis::X), counts);
+    Scalar left = e(batch.pop_back_val()) * shape.width, top = e(batch.pop_back_val()) * tileHeight;
+    Scalar height = (rows - top).min(tileHeight);
+    PairTile tile(e, contraction, shape, batch, left);
+    tile.reduce(top, height);
+
+    Lanes lanes(e, shape.lanes);
+    e.loop(0, height, 1, [&](Scalar down) {
+      e.loop(0, tile.width, lanes.width, [&](Scalar across) {
+        lanes.run((tile.width - across).min(lanes.width), {}, [&](Scalar lane, const Values &) {
+          return contraction.finishPair(e, batch, top + down, left + across + lane,
+                                        tile.totalsAt(down, across + lane));
+        });
+      });
+    });
+  });
+}
+
+/// A task has some rows, and meets all the columns in order.
+static void launchFolded(Launcher &launcher, const Contraction &contraction, Shape shape) {
+  Emitter &e = launcher.e;
+  const Operator &combine = contraction.fold->combine;
+  Scalar columns = e(contraction.operands[Column].size);
+  Values counts = concatenate(contraction.batchSizes,
+                              Values{e(contraction.operands[Row].size).ceilDiv(shape.width)});
+  launcher.tasks(e.product(counts), [&] {
+    Values batch = delinearize(e, e.fold<GlobalIdOp>(Axis::X), counts);
+    Scalar left = e(batch.pop_back_val()) * shape.width;
+    PairTile tile(e, contraction, shape, batch, left);
+    Lanes lanes(e, shape.panelWidth);
+    Values folded = lanes.scratch(combine.types(), shape.width);
+    auto forEachRow = [&](function_ref<void(Scalar)> body) {
+      e.loop(0, tile.width, lanes.width, [&](Scalar first) {
+        lanes.run((tile.width - first).min(lanes.width), {}, [&](Scalar lane, const Values &) {
+          body(first + lane);
+          return Values();
+        });
+      });
+    };
+
+    forEachRow([&](Scalar row) { e.storeEach(combine.neutral(), folded, row); });
+    e.loop(0, columns, mostHeight, [&](Scalar top) {
+      Scalar height = (columns - top).min(mostHeight);
+      tile.reduce(top, height);
+      forEachRow([&](Scalar row) {
+        Values own = foldInBlocks(
+            e, e.index(0), height, 1, combine.neutral(),
+            [&](const Values &a, const Values &b) { return combine(e, a, b); },
+            [&](Scalar column, const Values &before) {
+              return combine(e, before,
+                             contraction.finishPair(e, batch, left + row, top + column,
+                                                    tile.totalsAt(column, row)));
+            });
+        e.storeEach(combine(e, e.loadEach(folded, row), own), folded, row);
+      });
+    });
+    forEachRow(
+        [&](Scalar row) { contraction.finishRow(e, batch, left + row, e.loadEach(folded, row)); });
+  });
+}
+
+void sarek::scheduleCpuContraction(Launcher &launcher, const Contraction &contraction,
+                                   function_ref<void()> otherwise) {
+  Emitter &e = launcher.e;
+  Shape shape(contraction, launcher.target);
+  Scalar across = e(contraction.operands[shape.across].size);
+  Scalar down = e(contraction.operands[shape.down].size), depth = e(contraction.reduction.size);
+  Scalar suits = contraction.isAccurate(e) & (across >= 12) & (down >= 4) & (depth >= 4);
+  if (!contraction.fold)
+    return e.when(suits, [&] { launchPairs(launcher, contraction, shape); }, otherwise);
+
+  // Few rows make few tasks, which matters unless they are short.
+  Scalar fillsCores =
+      (e.product(contraction.batchSizes) * across >= 4 * shape.width) | (down * depth <= 1 << 12);
+  e.when(suits & fillsCores, [&] { launchFolded(launcher, contraction, shape); }, otherwise);
+}

@@ -1,0 +1,93 @@
+// A map of several dimensions on the CPU. A task walks the rows of a tile in vectors; the
+// vectoriser reads whole vectors wherever clamps and guards leave them whole. Large results bypass
+// the cache.
+//
+// Transposed reads are first made for the whole tile, in squares that are turned in registers.
+#include "Conversion/NestsToKernels/GridMap.h"
+
+#include "Conversion/NestsToKernels/Cpu/Lanes.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace sarek;
+
+/// Runs `count` points from `start`. `known(across)` gives the transposed reads, if there are any.
+static void runRow(Lanes &lanes, const GridMap &map, ValueRange flatOutputs, ValueRange start,
+                   Scalar count, bool bypassCache, function_ref<Values(Scalar)> known) {
+  Emitter &e = lanes.e;
+  Scalar first = e.index(0);
+  for (auto [index, size] : llvm::zip_equal(start, map.sizes))
+    first = first * size + index;
+  auto write = [&](Scalar across, Value active) {
+    lanes.write(
+        flatOutputs, first + across, active, {}, bypassCache, [&](Scalar lane, const Values &) {
+          IRMapping mapping = map.at(map.moved(e, start, 0, across + lane), known(across + lane));
+          return map.body.emit(e, mapping);
+        });
+  };
+  // Whole vectors must be aligned, so a row may have a partial one at either end.
+  Scalar head = ((e.index(0) - first) & (lanes.width - 1)).min(count);
+  Scalar tail = (count - head).mod(lanes.width);
+  write(e.index(0), head);
+  e.loop(head, count - tail, lanes.width, [&](Scalar across) { write(across, nullptr); });
+  write(count - tail, tail);
+}
+
+static void launchTiles(Launcher &launcher, const GridMap &map, bool bypassCache) {
+  Emitter &e = launcher.e;
+  constexpr int64_t pointsPerTask = 1 << 16, transposedHeight = 128, transposedRowBytes = 1024;
+  const unsigned laneCount = launcher.target.vectorBytes / 4;
+  const int64_t transposedWidth =
+      transposedRowBytes / llvm::bit_ceil(std::max(map.transposed.bytes(), 4U));
+  Scalar tileWidth = e.index(map.isTransposed() ? transposedWidth : pointsPerTask / 4);
+  Scalar tileHeight = map.isTransposed()
+                          ? e.index(transposedHeight)
+                          : e.index(pointsPerTask).floorDiv(map.columns(e).min(tileWidth));
+  Values counts = map.tileCounts(e, tileHeight, tileWidth), flatOutputs;
+  for (Value output : map.outputs)
+    flatOutputs.push_back(asOneRow(e, output, e.product(map.sizes)));
+
+  launcher.tasks(e.product(counts), [&] {
+    Lanes lanes(e, laneCount);
+    Values corner = map.cornerOf(e, e.fold<GlobalIdOp>(Axis::X), counts, tileHeight, tileWidth);
+    Scalar height = (map.rows(e) - corner[map.rowDimension]).min(tileHeight);
+    Scalar width = (map.columns(e) - corner.back()).min(tileWidth);
+
+    // The padding keeps the rows of a square in different sets of the cache.
+    const int64_t pitch = transposedWidth + laneCount;
+    Values tile = lanes.scratch(map.transposed.types(), transposedHeight * pitch);
+    if (map.isTransposed())
+      e.loop(0, width, laneCount, [&](Scalar across) {
+        e.loop(0, height, laneCount, [&](Scalar down) {
+          lanes.storeTransposed(tile, down * pitch + across, pitch, (height - down).min(laneCount),
+                                [&](unsigned vector, Scalar lane) {
+                                  IRMapping mapping = map.at(map.moved(
+                                      e, corner, down + lane, (across + vector).min(width - 1)));
+                                  return map.transposed.emit(e, mapping);
+                                });
+        });
+      });
+
+    e.loop(0, height, 1, [&](Scalar down) {
+      runRow(lanes, map, flatOutputs, map.moved(e, corner, down, 0), width, bypassCache,
+             [&](Scalar across) { return e.loadEach(tile, down * pitch + across); });
+    });
+    if (bypassCache)
+      e.make<FenceOp>(Scope::Device);
+  });
+}
+
+void sarek::scheduleCpuGridMap(Launcher &launcher, const GridMap &map,
+                               function_ref<void()> otherwise) {
+  Emitter &e = launcher.e;
+  // The inputs are taken to be as large as the outputs.
+  Value isLarge = shouldBypassCache(e, e.product(map.sizes), map.outputs, map.outputs);
+  auto bypassing = [&] { launchTiles(launcher, map, /*bypassCache=*/true); };
+  if (!map.isTransposed())
+    return isLarge ? e.when((map.columns(e) >= 128) & isLarge, bypassing, otherwise) : otherwise();
+
+  auto cached = [&] { launchTiles(launcher, map, /*bypassCache=*/false); };
+  e.when(
+      map.rows(e).min(map.columns(e)) >= 12,
+      [&] { isLarge ? e.when(isLarge, bypassing, cached) : cached(); }, otherwise);
+}

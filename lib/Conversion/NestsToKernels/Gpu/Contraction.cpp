@@ -1,0 +1,348 @@
+// A contraction on a GPU. A block takes a tile of pairs, and each thread keeps the totals of
+// several rows and columns in registers. The operands pass through shared memory a *step* of the
+// depth at a time. The next step is fetched while this one is used, so a step needs one barrier.
+//
+// Rows and columns past the end repeat the last one, so only the results need guards. No access to
+// a buffer is wider than an element, so any size and any layout run the same code.
+#include "Conversion/NestsToKernels/Contraction.h"
+
+#include "Conversion/NestsToKernels/Gpu/Block.h"
+#include "Conversion/NestsToKernels/Sequential.h"
+#include "Dialect/Builder/Nests.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace sarek;
+
+using Side = Contraction::Side;
+using enum Contraction::Side;
+
+namespace {
+
+/// How the rows of a tile, or its columns, are dealt out: thread `t` has `t`, `t + threads`, ...
+struct Edge {
+  int64_t length() const { return threads * points; }
+  /// How many of a thread's points lie side by side in shared memory.
+  int64_t run() const { return std::min<int64_t>(points, 4); }
+  /// The padding puts neighbouring depths in different banks.
+  int64_t pitch() const { return length() + 4; }
+
+  int64_t threads, points;
+};
+
+struct Shape {
+  int64_t threads() const { return edges[Row].threads * edges[Column].threads; }
+  int64_t pairsPerThread() const { return edges[Row].points * edges[Column].points; }
+
+  std::array<Edge, 2> edges;
+  int64_t step = 16;
+};
+
+/// The totals of a thread are one list: by row, then column, then component.
+class PairTile {
+public:
+  PairTile(ThreadBlock &block, const Contraction &contraction, Shape shape, ValueRange batch)
+      : e(block.e), block(block), contraction(contraction), shape(shape), batch(batch),
+        components(contraction.reduction.combine.neutral().size()) {
+    for (Side side : {Row, Column})
+      shared[side] = block.share(contraction.operands[side].slice.types(),
+                                 2 * shape.step * shape.edges[side].pitch());
+  }
+
+  /// This thread's totals in the tile that starts at `row` and `column`.
+  Values reduce(Value row, Value column);
+
+  /// Which row, or column, is point `number` of this thread.
+  Scalar indexOf(Side side, Term number) const {
+    return e(first[side]) + threadAlong(side) + e.index(number) * shape.edges[side].threads;
+  }
+  ValueRange totalsOf(ValueRange totals, int64_t pair) const {
+    return totals.slice(pair * components, components);
+  }
+
+private:
+  Scalar threadAlong(Side side) const {
+    int64_t across = shape.edges[Column].threads;
+    return side == Row ? block.thread.floorDiv(across) : block.thread.mod(across);
+  }
+  Scalar offsetOf(Side side, Scalar slot, Scalar k) const {
+    return k * shape.edges[side].pitch() + slot;
+  }
+  void forEachFetch(function_ref<void(Side, Scalar slot, Scalar k)> visit) const;
+  Values fetch(Scalar from, bool isWhole) const;
+  void stash(ValueRange fetched, Scalar base) const;
+  SmallVector<Values> loadOperands(Side side, Scalar k) const;
+  Values accumulate(ValueRange totals, Scalar k) const;
+  Values runStep(Values totals, Scalar from, Scalar end) const;
+
+  Emitter &e;
+  ThreadBlock &block;
+  const Contraction &contraction;
+  Shape shape;
+  Values batch;
+  size_t components;
+  std::array<Values, 2> shared;
+  std::array<Value, 2> first;
+};
+
+} // namespace
+
+/// Deals out the elements of a step, so that neighbouring threads read neighbouring memory.
+void PairTile::forEachFetch(function_ref<void(Side, Scalar, Scalar)> visit) const {
+  constexpr int64_t sectorElements = 8;
+  for (Side side : {Row, Column}) {
+    int64_t length = shape.edges[side].length();
+    bool alongDepth = contraction.operands[side].isAlongDepth;
+    int64_t slots = alongDepth ? block.threads / sectorElements : length;
+    int64_t depths = block.threads / slots;
+    Scalar slot = alongDepth ? block.thread.floorDiv(depths) : block.thread.mod(slots);
+    Scalar k = alongDepth ? block.thread.mod(depths) : block.thread.floorDiv(slots);
+    for (int64_t moreSlots = 0; moreSlots < length; moreSlots += slots)
+      for (int64_t moreDepth = 0; moreDepth < shape.step; moreDepth += depths)
+        visit(side, slot + moreSlots, k + moreDepth);
+  }
+}
+
+Values PairTile::fetch(Scalar from, bool isWhole) const {
+  Values fetched;
+  forEachFetch([&](Side side, Scalar slot, Scalar k) {
+    Edge edge = shape.edges[side];
+    Scalar run = slot.floorDiv(edge.run());
+    Scalar point = run.floorDiv(edge.threads) * edge.run() + slot.mod(edge.run());
+    Scalar index = e(first[side]) + point * edge.threads + run.mod(edge.threads);
+    fetched.append(
+        contraction.read(e, side, batch, index.min(e(contraction.operands[side].size) - 1),
+                         isWhole ? from + k : (from + k).min(e(contraction.reduction.size) - 1)));
+  });
+  return fetched;
+}
+
+/// `base` is 0 or a step, for the two halves of the shared arrays.
+void PairTile::stash(ValueRange fetched, Scalar base) const {
+  forEachFetch([&](Side side, Scalar slot, Scalar k) {
+    size_t count = shared[side].size();
+    e.storeEach(fetched.take_front(count), shared[side],
+                base * shape.edges[side].pitch() + offsetOf(side, slot, k));
+    fetched = fetched.drop_front(count);
+  });
+}
+
+SmallVector<Values> PairTile::loadOperands(Side side, Scalar k) const {
+  constexpr int64_t widestAccess = 16;
+  Edge edge = shape.edges[side];
+  SmallVector<Values> points(edge.points);
+  for (int64_t point = 0; point < edge.points; point += edge.run()) {
+    Scalar at = offsetOf(side, threadAlong(side) * edge.run(), k) + point * edge.threads;
+    for (Value array : shared[side]) {
+      Type element = getElementTypeOrSelf(array);
+      Value run;
+      if (edge.run() > 1 && scalarBytes(element) >= 4)
+        run = e.make<vector::LoadOp>(
+            VectorType::get(edge.run(), element), array, Values{at}, false,
+            llvm::Align(std::min(edge.run() * scalarBytes(element), widestAccess)));
+      for (int64_t i = 0; i < edge.run(); ++i)
+        points[point + i].push_back(run ? e.fold<vector::ExtractOp>(run, i)
+                                        : e.load(array, at + i));
+    }
+  }
+  return points;
+}
+
+Values PairTile::accumulate(ValueRange totals, Scalar k) const {
+  SmallVector<Values> rows = loadOperands(Row, k), columns = loadOperands(Column, k);
+  Values after;
+  for (const Values &row : rows)
+    for (const Values &column : columns)
+      after.append(contraction.accumulate(e, totals.slice(after.size(), components), row, column));
+  return after;
+}
+
+Values PairTile::runStep(Values totals, Scalar from, Scalar end) const {
+  Scalar next = from + shape.step, hasNext = next < end, base = from & shape.step;
+  SmallVector<Type> types;
+  Values fetched = e.choose(
+      hasNext,
+      [&] {
+        Values values = fetch(next, /*isWhole=*/true);
+        llvm::append_range(types, ValueRange(values).getTypes());
+        return values;
+      },
+      [&] {
+        return llvm::map_to_vector<6>(types,
+                                      [&](Type type) -> Value { return e.constant(0, type); });
+      });
+
+  constexpr int64_t mostUnrolledArithmetic = 3072;
+  if (shape.step * shape.pairsPerThread() * contraction.arithmetic <= mostUnrolledArithmetic)
+    for (int64_t k = 0; k < shape.step; ++k)
+      totals = accumulate(totals, base + k);
+  else
+    totals = e.loop(0, shape.step, 1, totals,
+                    [&](Scalar k, const Values &before) { return accumulate(before, base + k); });
+
+  e.when(hasNext, [&] { stash(fetched, next & shape.step); });
+  block.barrier();
+  return totals;
+}
+
+Values PairTile::reduce(Value row, Value column) {
+  first = {row, column};
+  const Operator &combine = contraction.reduction.combine;
+  Values neutral;
+  for (int64_t pair = 0; pair < shape.pairsPerThread(); ++pair)
+    neutral.append(combine.neutral());
+
+  Scalar zero = e.index(0), left = e(contraction.reduction.size).mod(shape.step);
+  Scalar end = e(contraction.reduction.size) - left;
+  auto runSteps = [&](Scalar from, Scalar to) {
+    return e.loop(from, to, shape.step, neutral,
+                  [&](Scalar k, const Values &before) { return runStep(before, k, end); });
+  };
+  auto runBlock = [&](Scalar from, const Values &before) {
+    Values own = runSteps(from, (from + contraction.blockDepth).min(end)), after;
+    for (int64_t pair = 0; pair < shape.pairsPerThread(); ++pair)
+      after.append(combine(e, totalsOf(before, pair), totalsOf(own, pair)));
+    return after;
+  };
+
+  e.when(end > 0, [&] { stash(fetch(zero, /*isWhole=*/true), zero); });
+  block.barrier();
+  Values totals = contraction.rounds ? e.loop(0, end, contraction.blockDepth, neutral, runBlock)
+                                     : runSteps(zero, end);
+
+  e.when(left > 0, [&] { stash(fetch(end, /*isWhole=*/false), zero); });
+  block.barrier();
+  totals = e.loop(0, left, 1, totals,
+                  [&](Scalar k, const Values &before) { return accumulate(before, k); });
+  block.barrier();
+  return totals;
+}
+
+/// `shape` with the longest step that shared memory holds, if there is one.
+static std::optional<Shape> fit(Shape shape, const Contraction &contraction, const Target &target) {
+  uint64_t bytesPerDepth = 0;
+  for (Side side : {Row, Column})
+    bytesPerDepth += 2 * shape.edges[side].pitch() * contraction.operands[side].slice.bytes();
+  if (bytesPerDepth * shape.step > target.sharedBytes)
+    shape.step /= 2;
+  if (bytesPerDepth * shape.step > target.sharedBytes || shape.threads() > target.maxBlockThreads)
+    return std::nullopt;
+  return shape;
+}
+
+static Scalar tilesAlong(Emitter &e, const Contraction &contraction, Shape shape, Side side) {
+  return e(contraction.operands[side].size).ceilDiv(shape.edges[side].length());
+}
+
+static Values tileCounts(Emitter &e, const Contraction &contraction, Shape shape) {
+  return concatenate(contraction.batchSizes, Values{tilesAlong(e, contraction, shape, Row),
+                                                    tilesAlong(e, contraction, shape, Column)});
+}
+
+static void launchPairs(Launcher &launcher, const Contraction &contraction, Shape shape) {
+  Emitter &e = launcher.e;
+  Values counts = tileCounts(e, contraction, shape);
+  launcher.grid(e.product(counts), shape.threads(), [&] {
+    ThreadBlock block(e, launcher.target, shape.threads());
+    Values batch = delinearize(e, block.id, counts);
+    Scalar firstColumn = e(batch.pop_back_val()) * shape.edges[Column].length();
+    Scalar firstRow = e(batch.pop_back_val()) * shape.edges[Row].length();
+    PairTile tile(block, contraction, shape, batch);
+
+    // Each turn finishes the first row of totals and moves the others up, as registers have no
+    // addresses.
+    int64_t rows = shape.edges[Row].points;
+    e.loop(0, rows, 1, tile.reduce(firstRow, firstColumn), [&](Scalar number, Values totals) {
+      Scalar row = tile.indexOf(Row, number);
+      for (int64_t point = 0; point < shape.edges[Column].points; ++point) {
+        Scalar column = tile.indexOf(Column, point);
+        e.when(
+            (row < contraction.operands[Row].size) & (column < contraction.operands[Column].size),
+            [&] { contraction.finishPair(e, batch, row, column, tile.totalsOf(totals, point)); });
+      }
+      std::ranges::rotate(totals, totals.begin() + std::ssize(totals) / rows);
+      return totals;
+    });
+  });
+}
+
+/// A thread has one row, and meets all the columns in order.
+static void launchFolded(Launcher &launcher, const Contraction &contraction, Shape shape) {
+  Emitter &e = launcher.e;
+  const Operator &combine = contraction.fold->combine;
+  Scalar rows = e(contraction.operands[Row].size), columns = e(contraction.operands[Column].size);
+  Values counts =
+      concatenate(contraction.batchSizes, Values{tilesAlong(e, contraction, shape, Row)});
+  launcher.grid(e.product(counts), shape.threads(), [&] {
+    ThreadBlock block(e, launcher.target, shape.threads());
+    Values batch = delinearize(e, block.id, counts);
+    Scalar firstRow = e(batch.pop_back_val()) * shape.edges[Row].length();
+    Scalar row = firstRow + block.thread;
+    PairTile tile(block, contraction, shape, batch);
+
+    auto pair = [&](const Values &left, const Values &right) { return combine(e, left, right); };
+    auto foldTile = [&](Scalar firstColumn, const Values &before) {
+      Values totals = tile.reduce(firstRow, firstColumn), own = combine.neutral();
+      for (int64_t point = 0; point < shape.edges[Column].points; ++point) {
+        Scalar column = firstColumn + point;
+        auto withPair = [&] {
+          return pair(own,
+                      contraction.finishPair(e, batch, row, column, tile.totalsOf(totals, point)));
+        };
+        own = e.choose((row < rows) & (column < columns), withPair, [&] { return own; });
+      }
+      return pair(before, own);
+    };
+    Values totals = foldInBlocks(e, e.index(0), columns, shape.edges[Column].length(),
+                                 combine.neutral(), pair, foldTile);
+    e.when(row < rows, [&] { contraction.finishRow(e, batch, row, totals); });
+  });
+}
+
+void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contraction,
+                                   function_ref<void()> otherwise) {
+  Emitter &e = launcher.e;
+  const Target &target = launcher.target;
+  Scalar rows = e(contraction.operands[Row].size), columns = e(contraction.operands[Column].size);
+  Scalar depth = e(contraction.reduction.size), batches = e.product(contraction.batchSizes);
+  Scalar canTile = contraction.isAccurate(e) & (depth >= 8);
+
+  if (contraction.fold) {
+    std::optional<Shape> shape = fit({{{{128, 1}, {1, 16}}}}, contraction, target);
+    if (!shape)
+      return otherwise();
+    // Few rows leave most of the device idle, which matters unless they are short.
+    Scalar fillsDevice = (batches * rows >= 128 * target.processors) | (columns * depth <= 1024);
+    return e.when(
+        canTile & (rows >= 64) & (columns >= 4) & fillsDevice,
+        [&] { launchFolded(launcher, contraction, *shape); }, otherwise);
+  }
+
+  auto square = [&](int64_t points) {
+    return fit({{{{16, points}, {16, points}}}}, contraction, target);
+  };
+  unsigned registers =
+      llvm::divideCeil(contraction.reduction.combine.bytes(), 4) * (contraction.rounds ? 2 : 1);
+  unsigned operandBytes =
+      contraction.operands[Row].slice.bytes() + contraction.operands[Column].slice.bytes();
+  std::optional<Shape> small = square(registers <= 8 && contraction.arithmetic <= 32 ? 4 : 2),
+                       large;
+  if (!small)
+    return otherwise();
+  if (registers <= 2 && operandBytes <= 8 && contraction.arithmetic <= 4)
+    large = square(8);
+
+  auto launchSmall = [&] { launchPairs(launcher, contraction, *small); };
+  auto launchEither = [&] {
+    if (!large)
+      return launchSmall();
+    Scalar fillsDevice = e.product(tileCounts(e, contraction, *large)) >= target.processors * 2 / 3;
+    e.when(
+        fillsDevice & (rows.min(columns) > small->edges[Row].length()),
+        [&] { launchPairs(launcher, contraction, *large); }, launchSmall);
+  };
+  // A few pairs of great depth are better shared out along the depth.
+  Scalar hasPairsEnough = batches * rows * columns >= depth.min(1 << 16);
+  e.when(canTile & (rows.min(columns) >= 12) & hasPairsEnough, launchEither, otherwise);
+}

@@ -1,0 +1,73 @@
+"""Compares tiles.mlir with NumPy, at shapes that end inside the tiles of each version."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+COMMAND = sys.argv[1:]
+IS_INTERPRETED = any("interp" in word for word in COMMAND)
+RANDOM = np.random.default_rng(7)
+
+
+def check(entry, inputs, expected, tolerance=0.0):
+    with tempfile.TemporaryDirectory() as folder:
+        command = [*COMMAND, str(Path(__file__).with_name("tiles.mlir")), f"--entry={entry}"]
+        for number, array in enumerate(inputs):
+            np.save(f"{folder}/in{number}.npy", array)
+            command.append(f"--input={folder}/in{number}.npy")
+        command += [f"--output={folder}/out{number}.npy" for number in range(len(expected))]
+        subprocess.run(command, check=True)
+        for number, right in enumerate(expected):
+            found = np.load(f"{folder}/out{number}.npy")
+            where = f"{entry} of {[array.shape for array in inputs]}"
+            assert found.shape == right.shape, f"{where} has shape {found.shape}"
+            np.testing.assert_allclose(found, right, rtol=tolerance, err_msg=where)
+
+
+def whole(*shape, dtype=np.float32):
+    """Small whole numbers, whose sums are exact in any order."""
+    return RANDOM.integers(-9, 10, shape).astype(dtype)
+
+
+def also_if_compiled(shapes, large):
+    return shapes if IS_INTERPRETED else shapes + large
+
+
+for rows, depth, columns in also_if_compiled([(67, 35, 13), (3, 0, 2)], [(1301, 41, 1283)]):
+    a, b = whole(rows, depth), whole(depth, columns)
+    check("product", [a, b], [a @ b])
+
+if not IS_INTERPRETED:
+    # Adding these one by one would be wrong by 4 parts in 100,000.
+    a, b = np.full((70, 4099), 0.1, np.float32), np.ones((4099, 65), np.float32)
+    check("product", [a, b], [a.astype(np.float64) @ b], tolerance=5e-6)
+
+a, b, c = whole(2, 19, 14), whole(2, 17, 19), whole(2, 14, 17)
+check("batched", [a, b, c], [c - np.einsum("bki,bjk->bij", a, b)])
+
+depth = 21 if IS_INTERPRETED else 290
+a, b = whole(18, depth, dtype=np.int8), whole(19, depth, dtype=np.int8)
+ways = a[:, None] + b[None]
+check("shortest", [a, b], [ways.min(2), ways.argmin(2)])
+
+a, b = whole(15, 20) > 5, whole(20, 33) > 5
+check("reachable", [a, b], [a @ b])
+
+for count, depth, centres in also_if_compiled([(131, 17, 18)], [(17001, 9, 270)]):
+    points, others = whole(count, depth), whole(centres, depth)
+    distances = (points**2).sum(1)[:, None] - 2 * points @ others.T + (others**2).sum(1)
+    check("nearest", [points, others], [distances.min(1), distances.argmin(1)])
+
+for shape in also_if_compiled([(70, 131), (5, 40)], [(2051, 2077)]):
+    m = whole(*shape)
+    check("transposed", [m], [m.T])
+    edged, zeroed = np.pad(m, 2, "edge"), np.pad(m, 2)
+    sums = edged[1:-3, 2:-2] - zeroed[4:, 2:-2] + edged[2:-2, 3:-1] - zeroed[2:-2, 1:-3]
+    check("stencil", [m], [sums])
+
+a = whole(35, 2, 37, dtype=np.int8)
+b, c = whole(2, 35, 37, dtype=np.int64), whole(37, 2, 35, dtype=np.int64)
+check("turned", [a, b, c], [a.transpose(2, 1, 0) - b.transpose(2, 0, 1) + c])
