@@ -29,3 +29,16 @@ func.func @narrow(%x: tensor<?xindex>) -> tensor<?xindex> {
   %wide = arith.index_cast %narrow : tensor<?xi32> to tensor<?xindex>
   return %wide : tensor<?xindex>
 }
+
+// An extended value still compares by its sign.
+// RUN: %on-each-device sarek-run %s --entry widened --input '[-2147483648, -7, 30, 31, 2147483647]' | FileCheck %s --check-prefix=WIDENED
+// WIDENED: {{^}}[false, false, false, true, true]{{$}}
+func.func @widened(%x: tensor<?xi32>) -> tensor<?xi1> {
+  %y = sarek.map ins(%x : tensor<?xi32>) -> tensor<?xi1> (%a: i32) {
+    %wide = arith.index_cast %a : i32 to index
+    %limit = arith.constant 31 : index
+    %reached = arith.cmpi sge, %wide, %limit : index
+    sarek.yield %reached : i1
+  }
+  return %y : tensor<?xi1>
+}

@@ -1,10 +1,11 @@
 """Prints a program of random kernels, whose results do not depend on the order of threads.
 
-    random_kernels.py SEED COUNT
+    random_kernels.py SEED COUNT [any-subgroups]
 
 Each thread folds what it computes into a hash, and the program returns a row of hashes for each
 kernel. The constants sit at the edges of their types, and most values follow from the thread's
-number, since that is where a vectoriser takes its shortcuts.
+number, since that is where a vectoriser takes its shortcuts. With `any-subgroups`, threads
+exchange values only within fours, so that the results hold for subgroups of any size from 4.
 """
 
 import random
@@ -24,6 +25,7 @@ PRIVATE = "memref<4xi32>"
 SHARED = "memref<64xi32, #gpu.address_space<workgroup>>"
 THREADS = 128
 ROW = 6 * THREADS
+ANY_SUBGROUPS = "any-subgroups" in sys.argv
 
 
 class Kernel:
@@ -158,11 +160,24 @@ class Kernel:
             at = self.binary("remui", self.pick("index"), self.block[0] * self.block[1])
             self.keep(self.op(f"memref.load %tile[{at}] : {SHARED}"), "i32")
             self.lines.append("sarek.barrier")
+        elif ANY_SUBGROUPS:
+            self.exchange_within_four()
         elif self.rng.random() < 0.3:
             self.keep(self.op(f"sarek.ballot {self.condition()}"), "i64")
         else:
             kind, mode = self.rng.choice(TYPES), self.rng.choice(["index", "xor", "up", "down"])
             lane = self.binary("andi", self.operand("index"), 63)
+            self.keep(self.op(f"sarek.shuffle {mode} {self.pick(kind)}, {lane} : {kind}"), kind)
+
+    def exchange_within_four(self) -> None:
+        first = self.binary("andi", self.op("sarek.lane_id"), -4)
+        if self.rng.random() < 0.3:
+            votes = self.cast(self.op(f"sarek.ballot {self.condition()}"), "i64", "index")
+            self.keep(self.binary("andi", self.binary("shrui", votes, first), 15), "index")
+        else:
+            kind, mode = self.rng.choice(TYPES), self.rng.choice(["index", "xor"])
+            lane = self.binary("andi", self.operand("index"), 3)
+            lane = self.binary("addi", first, lane) if mode == "index" else lane
             self.keep(self.op(f"sarek.shuffle {mode} {self.pick(kind)}, {lane} : {kind}"), kind)
 
     def small(self, uniform: bool) -> str:
