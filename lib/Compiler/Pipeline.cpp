@@ -118,6 +118,7 @@ static ArrayRef<Step> pipeline() {
       {Nests, "simplify", simplify},
       {Nests, "fuse", fuse},
       {Nests, "simplify", simplify},
+      {Nests, "collapse-nests", collapseNests},
       {Nests, "share-leading-rows", shareLeadingRows},
       {Nests, "simplify", simplify},
       {Nests, "hoist-checks", hoistChecks},

@@ -181,7 +181,8 @@ Values PairTile::runStep(Values totals, Scalar from, Scalar end) const {
     totals = e.loop(0, shape.step, 1, totals,
                     [&](Scalar k, const Values &before) { return accumulate(before, base + k); });
 
-  e.when(hasNext, [&] { stash(fetched, next & shape.step); });
+  // Even after the last step: LLVM would sink the arithmetic below a branch, away from its loads.
+  stash(fetched, next & shape.step);
   block.barrier();
   return totals;
 }
