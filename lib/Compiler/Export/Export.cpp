@@ -30,6 +30,9 @@ static Target targetFor(Language language) {
     target.shader.maxBuffers = language == Language::Msl ? 30 : 64;
     target.shader.pushConstantBytes = 4096;
   }
+  // HLSL has no type for a vector of 64-bit indices.
+  if (language == Language::Hlsl)
+    target.vectorBytes = 4;
   return target;
 }
 

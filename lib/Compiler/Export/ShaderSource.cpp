@@ -79,14 +79,13 @@ static LogicalResult checkExpressible(Operation *kernel, Language language) {
     };
     for (Value value : concatenate(op->getResults(), op->getOperands())) {
       Type type = getElementTypeOrSelf(value);
-      auto buffer = dyn_cast<MemRefType>(value.getType());
-      if (language == Language::Hlsl && type.isIndex() && buffer && !buffer.hasStaticShape())
-        return refuse() << "an array of index: it has only types of 32 bits";
       if (language == Language::Msl && type.isF64())
         return refuse() << "f64, which Metal lacks";
-      if (language == Language::Msl && scalarBytes(type) == 8 && op->getNumResults() == 1 &&
-          isa<memref::AtomicRMWOp, AtomicCasOp>(op) && op->getResult(0).getType() == type)
-        return refuse() << "atomics of 64 bits, which Metal lacks";
+      if (language != Language::Glsl && isa<memref::AtomicRMWOp, AtomicCasOp>(op) &&
+          scalarBytes(op->getResult(0).getType()) == 8)
+        return refuse() << "atomics of 64 bits";
+      if (language == Language::Hlsl && type.isIndex() && isa<VectorType>(value.getType()))
+        return refuse() << "a vector of index";
       if (language == Language::Hlsl && !type.isIndex() && !type.isInteger(1) &&
           scalarBytes(type) != 4 && !carriesIndex(value))
         return refuse() << llvm::formatv("{0}", type).str() << ": it has only types of 32 bits"
@@ -154,6 +153,9 @@ static std::unique_ptr<cross::CompilerGLSL> compilerFor(Language language, cross
   if (language == Language::Glsl) {
     auto glsl = std::make_unique<cross::CompilerGLSL>(std::move(ir));
     glsl->set_common_options({.version = 450, .vulkan_semantics = true});
+    // SPIRV-Cross forgets this one for a compare-and-swap.
+    if (llvm::is_contained(glsl->get_declared_capabilities(), spv::CapabilityInt64Atomics))
+      glsl->require_extension("GL_EXT_shader_atomic_int64");
     return glsl;
   }
   if (language == Language::Hlsl) {

@@ -170,7 +170,26 @@ static StructType accessAsStructs(const Array &array, RecordType record) {
   return distinctStruct(llvm::formatv("{0}", Type(record)), fields, offsets);
 }
 
+/// Code that never runs may have a constant position outside its array, which compilers refuse.
+static void clampConstantPositions(const Array &array) {
+  auto sized = dyn_cast<spirv::ArrayType>(
+      cast<PointerType>(array.addresses.front()->getResult(0).getType()).getPointeeType());
+  int64_t size = sized ? sized.getNumElements() : INT32_MAX;
+  for (spirv::AddressOfOp address : array.addresses)
+    for (Operation *user : address->getUsers()) {
+      OpOperand &position = user->getOpOperands().back();
+      if (int64_t at = constantOf(position.get()).value_or(0);
+          isa<spirv::AccessChainOp>(user) && (at < 0 || at >= size)) {
+        Emitter e(user);
+        position.set(constantLike(e, position.get(), 0));
+      }
+    }
+}
+
 static void declareStruct(Array &array, RecordType record) {
+  if (array.addresses.empty())
+    return;
+  clampConstantPositions(array);
   auto pointer = cast<PointerType>(array.variable.getType());
   Type type = pointer.getPointeeType();
   if (auto shared = dyn_cast<spirv::ArrayType>(type)) {
@@ -208,35 +227,61 @@ void sarek::declareStructs(Operation *module, const RecordArrays &records) {
   });
 }
 
-static Type narrowed(Type type) {
+/// `word` is what an `i64` becomes, outside buffers.
+static Type narrowed(Type type, Type word) {
   return TypeSwitch<Type, Type>(type)
-      .Case([](PointerType pointer) {
-        return PointerType::get(narrowed(pointer.getPointeeType()), pointer.getStorageClass());
+      .Case([&](PointerType pointer) {
+        bool isBuffer = pointer.getStorageClass() == spirv::StorageClass::StorageBuffer;
+        return PointerType::get(
+            narrowed(pointer.getPointeeType(), isBuffer ? VectorType::get(2, word) : word),
+            pointer.getStorageClass());
       })
-      .Case([](spirv::RuntimeArrayType array) {
-        return spirv::RuntimeArrayType::get(narrowed(array.getElementType()),
+      .Case([&](spirv::RuntimeArrayType array) {
+        return spirv::RuntimeArrayType::get(narrowed(array.getElementType(), word),
                                             array.getArrayStride());
       })
-      .Case([](spirv::ArrayType array) {
-        return spirv::ArrayType::get(narrowed(array.getElementType()), array.getNumElements());
+      .Case([&](spirv::ArrayType array) {
+        return spirv::ArrayType::get(narrowed(array.getElementType(), word),
+                                     array.getNumElements());
       })
-      .Case([](StructType block) {
+      .Case([&](StructType block) {
+        SmallVector<Type> members;
         SmallVector<uint32_t> offsets;
-        for (unsigned member = 0; member < block.getNumElements(); ++member)
-          offsets.push_back(block.getMemberOffset(member));
-        return StructType::get(llvm::map_to_vector(block.getElementTypes(), narrowed), offsets);
+        for (auto [number, member] : llvm::enumerate(block.getElementTypes())) {
+          members.push_back(narrowed(member, word));
+          offsets.push_back(block.getMemberOffset(number));
+        }
+        return StructType::get(members, offsets);
       })
-      .Default(type.isInteger(64) ? IntegerType::get(type.getContext(), 32) : type);
+      .Default(type.isInteger(64) ? word : type);
+}
+
+/// Makes an access to an index in a buffer move both of its words.
+static void accessPair(Operation *access) {
+  Type pair = cast<PointerType>(access->getOperand(0).getType()).getPointeeType();
+  Value index = isa<spirv::LoadOp>(access) ? access->getResult(0) : access->getOperand(1);
+  if (index.getType() == pair)
+    return;
+  Emitter e(access);
+  if (isa<spirv::StoreOp>(access)) {
+    Value sign = e.make<spirv::ShiftRightArithmeticOp>(index, constantLike(e, index, 31));
+    return access->setOperand(1, e.make<spirv::CompositeConstructOp>(pair, Values{index, sign}));
+  }
+  index.setType(pair);
+  e.setInsertionPointAfter(access);
+  auto low = e.make<spirv::CompositeExtractOp>(index, ArrayRef<int32_t>{0});
+  index.replaceAllUsesExcept(low, low);
 }
 
 LogicalResult sarek::narrowIndices(Operation *module) {
-  WalkResult result = module->walk([](Operation *op) -> WalkResult {
+  Type word = IntegerType::get(module->getContext(), 32);
+  WalkResult result = module->walk([&](Operation *op) -> WalkResult {
     for (Region &region : op->getRegions())
       for (Block &block : region)
         for (Value argument : block.getArguments())
-          argument.setType(narrowed(argument.getType()));
+          argument.setType(narrowed(argument.getType(), word));
     if (auto variable = dyn_cast<spirv::GlobalVariableOp>(op))
-      variable.setType(narrowed(variable.getType()));
+      variable.setType(narrowed(variable.getType(), word));
     if (auto constant = dyn_cast<spirv::ConstantOp>(op);
         constant && constant.getType().isInteger(64)) {
       int64_t number = constantOf(constant).value_or(0);
@@ -246,12 +291,14 @@ LogicalResult sarek::narrowIndices(Operation *module) {
       constant.setValueAttr(Builder(op).getI32IntegerAttr(static_cast<int32_t>(number)));
     }
     for (Value value : op->getResults())
-      value.setType(narrowed(value.getType()));
+      value.setType(narrowed(value.getType(), word));
     return WalkResult::advance();
   });
   module->walk([](Operation *op) {
-    if (isa<spirv::UConvertOp, spirv::SConvertOp>(op) &&
-        op->getOperand(0).getType() == op->getResult(0).getType())
+    if (isa<spirv::LoadOp, spirv::StoreOp>(op))
+      accessPair(op);
+    else if (isa<spirv::UConvertOp, spirv::SConvertOp>(op) &&
+             op->getOperand(0).getType() == op->getResult(0).getType())
       replaceOp(op, op->getOperand(0));
   });
   return failure(result.wasInterrupted());

@@ -17,7 +17,8 @@ using RecordArrays = llvm::StringMap<RecordType>;
 /// An array stays as words unless each field is one word, and each access is known to be to one.
 void declareStructs(mlir::Operation *module, const RecordArrays &records);
 
-/// Turns each `i64`, which must stand for an `index`, into an `i32`. In memory it is the low half.
+/// Turns each `i64`, which must stand for an `index`, into an `i32`. It keeps its 8 bytes in
+/// buffers and push constants.
 mlir::LogicalResult narrowIndices(mlir::Operation *module);
 
 } // namespace sarek

@@ -30,6 +30,8 @@ static Value lowerShuffle(Emitter &e, ShuffleOp shuffle, ArrayRef<int32_t> block
                           unsigned subgroupSize) {
   static constexpr gpu::ShuffleMode modes[] = {gpu::ShuffleMode::IDX, gpu::ShuffleMode::XOR,
                                                gpu::ShuffleMode::UP, gpu::ShuffleMode::DOWN};
+  if (subgroupSize == 1)
+    return shuffle.getValue();
   auto mode = static_cast<unsigned>(shuffle.getMode());
   Scalar operand = e(shuffle.getOperand());
   unsigned threads = block[0] * block[1] * block[2];

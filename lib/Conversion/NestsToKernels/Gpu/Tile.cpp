@@ -23,8 +23,8 @@ TileShape TileShape::forLoop(const FlatLoop &loop, const Target &target, unsigne
     narrowest = std::min(narrowest, scalarBytes(getElementTypeOrSelf(buffer)));
     widest = std::max(widest, scalarBytes(getElementTypeOrSelf(buffer)));
   }
-  unsigned run =
-      std::min({points, target.vectorBytes / narrowest, 2 * target.vectorBytes / widest});
+  unsigned run = std::clamp(
+      std::min(target.vectorBytes / narrowest, 2 * target.vectorBytes / widest), 1U, points);
   return {run, points / run};
 }
 

@@ -21,22 +21,22 @@ OPS = {
     "subi": operator.sub,
     "muli": operator.mul,
     "mului_high": lambda a, b: a * b >> 64,
-    "divui": operator.floordiv,
-    "remui": operator.mod,
     "ceildivui": lambda a, b: -(-a // b),
     "andi": operator.and_,
     "ori": operator.or_,
-    "minsi": min,
-    "maxsi": max,
+    "xori": operator.xor,
+    "shli": operator.lshift,
     "subf": operator.sub,
     "index_cast": int,
     "bitcast": lambda bits: np.int32(bits).view("f4").item(),
     "cmpi eq": operator.eq,
-    "cmpi sge": operator.ge,
-    "cmpi sgt": operator.gt,
-    "cmpi sle": operator.le,
-    "cmpi slt": operator.lt,
+    "cmpi ne": operator.ne,
 }
+# No number here is negative, so signed and unsigned ops agree.
+for sign in "su":
+    OPS |= {f"cmpi {sign}{order}": getattr(operator, order) for order in ("lt", "le", "gt", "ge")}
+    OPS |= {f"div{sign}i": operator.floordiv, f"rem{sign}i": operator.mod}
+    OPS |= {f"min{sign}i": min, f"max{sign}i": max, f"shr{sign}i": operator.rshift}
 
 folder = Path(sys.argv[1])
 manifest = json.loads((folder / "manifest.json").read_text())
