@@ -121,7 +121,8 @@ static ArrayRef<Step> pipeline() {
       {Nests, "collapse-nests", collapseNests},
       {Nests, "share-leading-rows", shareLeadingRows},
       {Nests, "simplify", simplify},
-      {Nests, "hoist-checks", hoistChecks},
+      {Nests, "hoist-checks", [](ModuleOp m, const Settings &s) {
+         if (!s.oneVersion) hoistChecks(m); }},
       {Nests, "simplify", simplify},
 
       {Kernels, "verify-kernel-limits", verifyKernelLimits},
@@ -131,7 +132,8 @@ static ArrayRef<Step> pipeline() {
       {Kernels, "keep-on-device", keepOnDevice, Devices::Gpu},
       {Kernels, "nests-to-kernels", nestsToKernels},
       {Kernels, "kernels-to-tasks", kernelsToTasks, Devices::Cpu},
-      {Kernels, "fix-block-shapes", fixBlockShapes, Devices::Gpu},
+      {Kernels, "fix-block-shapes", [](ModuleOp m, const Settings &s) {
+         fixBlockShapes(m, s.target, s.oneVersion); }, Devices::Gpu},
       {Kernels, "simplify", simplify},
       {Kernels, "insert-polls", insertPolls, Devices::Gpu},
       {Kernels, "trim-kernels", trimKernels},

@@ -27,6 +27,8 @@ struct Settings {
   CompileOptions options;
   /// Verifies the IR after each step, since MLIR's release builds do not notice misuse.
   bool verifyEachStep = false;
+  /// Makes no second version of a kernel for speed, so that it is exported as one file.
+  bool oneVersion = false;
 };
 
 /// Runs the steps of stages `first` to `last`.

@@ -5,7 +5,6 @@
 #include "Compiler/Export/Manifest.h"
 #include "Compiler/Export/ShaderSource.h"
 #include "Compiler/Pipeline.h"
-#include "Conversion/ToGPU/FixBlockShapes.h"
 #include "Conversion/ToLLVM/Functions.h"
 #include "Conversion/ToLLVM/ToLLVM.h"
 #include "Sarek/IR/Types.h"
@@ -74,7 +73,8 @@ class Exporter {
 public:
   Exporter(ModuleOp module, Language language, const CompileOptions &options)
       : module(module), language(language),
-        settings{targetFor(language), options, std::getenv("SAREK_VERIFY_STEPS") != nullptr} {}
+        settings{targetFor(language), options, std::getenv("SAREK_VERIFY_STEPS") != nullptr,
+                 /*oneVersion=*/true} {}
 
   FailureOr<std::vector<ExportedFile>> run(llvm::MemoryBufferRef text) {
     recoverNames(module, text);
@@ -143,7 +143,6 @@ private:
     DenseMap<StringAttr, SmallVector<SourceName>> kernelArguments;
     for (auto kernel : module.getOps<KernelOp>()) {
       kernelArguments[kernel.getSymNameAttr()] = splitArgumentsOf(kernel);
-      kernel->setAttr(oneRangeVersionName, UnitAttr::get(module.getContext()));
       writtenKernels.insert(kernel.getLoc());
     }
 

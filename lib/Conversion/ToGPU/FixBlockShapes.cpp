@@ -28,7 +28,7 @@ public:
   Specializer(ModuleOp module, unsigned subgroupSize)
       : symbols(module), subgroupSize(subgroupSize) {}
 
-  void rewrite(LaunchOp launch) {
+  void rewrite(LaunchOp launch, bool oneVersion) {
     Emitter e(launch);
     Values sizes = concatenate(launch.getSizes());
     sizes.resize(3, e.index(1));
@@ -43,7 +43,7 @@ public:
       relaunch(e, launch, Mapping::Grid, launch.getBlockShape(), sizes, sizes);
     else if (launch.getSizes().size() == 1)
       cover(Mapping::Range, {256, 1, 1}, sizes);
-    else if (symbols.lookup(launch.getKernel())->hasAttr(oneRangeVersionName))
+    else if (oneVersion)
       cover(Mapping::Range, {32, 8, 1}, sizes);
     else
       e.when((e(sizes[0]) >= 32) & (e(sizes[1]) >= 8),
@@ -140,11 +140,11 @@ private:
 
 } // namespace
 
-void sarek::fixBlockShapes(ModuleOp module, const Target &target) {
+void sarek::fixBlockShapes(ModuleOp module, const Target &target, bool oneVersion) {
   SmallVector<LaunchOp> launches;
   module.walk([&](LaunchOp launch) { launches.push_back(launch); });
   Specializer specializer(module, target.subgroupSize);
   for (LaunchOp launch : launches)
-    specializer.rewrite(launch);
+    specializer.rewrite(launch, oneVersion);
   specializer.replaceOriginals();
 }

@@ -14,11 +14,8 @@
 
 namespace sarek {
 
-/// On a kernel: its ranges take one shape, at some cost when they are thin, so that it is exported
-/// as one file.
-constexpr llvm::StringLiteral oneRangeVersionName = "sarek.one_range_version";
-
-void fixBlockShapes(mlir::ModuleOp module, const Target &target);
+/// A range of several sizes gets a second version, for when it is thin, unless `oneVersion`.
+void fixBlockShapes(mlir::ModuleOp module, const Target &target, bool oneVersion);
 
 } // namespace sarek
 
