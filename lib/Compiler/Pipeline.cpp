@@ -119,7 +119,7 @@ static ArrayRef<Step> pipeline() {
       {Nests, "fuse", fuse},
       {Nests, "simplify", simplify},
       {Nests, "collapse-nests", collapseNests},
-      {Nests, "share-leading-rows", shareLeadingRows},
+      {Nests, "reshape-stored-arrays", reshapeStoredArrays},
       {Nests, "simplify", simplify},
       {Nests, "hoist-checks", [](ModuleOp m, const Settings &s) {
          if (!s.oneVersion) hoistChecks(m); }},

@@ -3,6 +3,7 @@
 #include "Conversion/ArraysToNests/CombineRows.h"
 #include "Dialect/Analysis/Cost.h"
 #include "Dialect/Analysis/Sizes.h"
+#include "Dialect/Analysis/Uses.h"
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/Builder/Views.h"
 #include "Dialect/IR/Body.h"
@@ -214,11 +215,66 @@ static Value neutralElement(Emitter &e, Value row) {
       .front();
 }
 
+/// The ops of an operator that depend on the arguments of each component, unless components mix.
+static std::optional<SmallVector<DenseSet<Operation *>>> opsOfComponents(Block &body) {
+  Operation *yield = body.getTerminator();
+  unsigned count = yield->getNumOperands();
+  SmallVector<DenseSet<Operation *>> ops(count);
+  DenseMap<Value, unsigned> componentOf;
+  for (BlockArgument argument : body.getArguments())
+    componentOf[argument] = argument.getArgNumber() % count;
+  for (Operation &op : body.without_terminator()) {
+    llvm::SmallDenseSet<unsigned> components;
+    for (Value used : valuesUsedBy(&op))
+      if (componentOf.contains(used))
+        components.insert(componentOf[used]);
+    if (components.size() > 1)
+      return std::nullopt;
+    for (unsigned component : components) {
+      ops[component].insert(&op);
+      for (Value result : op.getResults())
+        componentOf[result] = component;
+    }
+  }
+  for (auto [component, result] : llvm::enumerate(yield->getOperands()))
+    if (componentOf.lookup_or(result, component) != component)
+      return std::nullopt;
+  return ops;
+}
+
+/// Makes a hist of each array, if the operator treats them apart, and gives the results, or none.
+static Values lowerEachArray(Emitter &e, HistOp hist) {
+  Block &body = *hist.getBody();
+  auto ops = opsOfComponents(body);
+  Values results;
+  for (unsigned own = 0, count = hist.getNumResults(); ops && own < count; ++own) {
+    Value into = hist.getInto()[own];
+    auto alone = e.make<HistOp>(into.getType(), into, hist.getAt(), hist.getInputs()[own],
+                                hist.getNeutral()[own]);
+    Emitter inside(alone);
+    Block *block = inside.createBlock(&alone.getRegion());
+    IRMapping mapping;
+    for (Value side : {body.getArgument(own), body.getArgument(count + own)})
+      mapping.map(side, block->addArgument(side.getType(), side.getLoc()));
+    for (Operation &op : body.without_terminator())
+      if ((*ops)[own].contains(&op) ||
+          llvm::none_of(*ops, [&](const auto &other) { return other.contains(&op); }))
+        inside.clone(op, mapping);
+    inside.make<YieldOp>(mapping.lookupOrDefault(body.getTerminator()->getOperand(own)));
+    results.append(lowerMove(e, alone));
+    alone.erase();
+  }
+  return results;
+}
+
 Values sarek::lowerMove(Emitter &e, HistOp hist) {
   Writes writes(e, hist);
   Values neutral = hist.getNeutral();
   FusedOp elementwise;
   if (combinesArrays(hist)) {
+    if (Values results = hist.getNumResults() > 1 ? lowerEachArray(e, hist) : Values();
+        !results.empty())
+      return results;
     if (!(elementwise = tidyOperator(hist)))
       return combineInTurn(e, hist, writes);
     neutral = {neutralElement(e, neutral.front())};

@@ -71,7 +71,36 @@ void sarek::fuseReshapes(Operation *root) {
   llvm::for_each(reshapes, fuseWithSource);
 }
 
-void sarek::shareLeadingRows(ModuleOp module) {
+/// Lets a read at `[p / m, p % m]`, of two dimensions of which the second has size `m`, be a read
+/// at
+/// `[p]` of a reshape, which only the host can make. Says whether it did.
+static bool undoDivision(tensor::ExtractOp read) {
+  Value array = read.getTensor();
+  Values at = read.getIndices();
+  for (size_t inner = 1; inner < at.size(); ++inner) {
+    auto quotient = at[inner - 1].getDefiningOp<arith::DivUIOp>();
+    auto remainder = at[inner].getDefiningOp<arith::RemUIOp>();
+    if (!quotient || !remainder ||
+        !llvm::equal(quotient->getOperands(), remainder->getOperands()) ||
+        Size::of(quotient.getRhs()) != Size::of(array, inner) ||
+        isInBody(&array.getParentBlock()->front()))
+      continue;
+    Emitter e(read);
+    e.setInsertionPointAfterValue(array);
+    Values sizes = e.dims(array);
+    sizes[inner - 1] = e(sizes[inner - 1]) * sizes[inner];
+    sizes.erase(sizes.begin() + inner);
+    at[inner - 1] = quotient.getLhs();
+    at.erase(at.begin() + inner);
+    auto type =
+        RankedTensorType::get(SmallVector(sizes.size(), ShapedType::kDynamic), read.getType());
+    read->setOperands(concatenate(Values{e.make<ReshapeOp>(type, array, sizes)}, at));
+    return true;
+  }
+  return false;
+}
+
+static void shareLeadingRows(ModuleOp module) {
   module.walk<WalkOrder::PreOrder>([](FusedOp loop) {
     for (auto [result, yielded] : llvm::zip(loop.getResults(), loop.getYielded())) {
       Operation *read = yielded.getDefiningOp();
@@ -87,4 +116,12 @@ void sarek::shareLeadingRows(ModuleOp module) {
     }
     return WalkResult::skip();
   });
+}
+
+void sarek::reshapeStoredArrays(ModuleOp module) {
+  module.walk([](tensor::ExtractOp read) {
+    while (undoDivision(read)) {
+    }
+  });
+  shareLeadingRows(module);
 }

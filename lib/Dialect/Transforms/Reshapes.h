@@ -13,10 +13,12 @@ namespace sarek {
 ///   1 }
 void fuseReshapes(mlir::Operation *root);
 
-/// Once fusion is over, a loop that only copies the first rows of an array gives way to a view.
+/// Once fusion is over, a view takes the place of a loop that only copies the first rows of an
+/// array, and of the division by which a body finds its way round a reshape.
 ///
 ///   sarek.fused [%k] { %x[%i] }    =>    sarek.reshape %x [%k]
-void shareLeadingRows(mlir::ModuleOp module);
+///   %x[%b, %p / %m, %p % %m]       =>    reshape(%x)[%b, %p]
+void reshapeStoredArrays(mlir::ModuleOp module);
 
 } // namespace sarek
 

@@ -107,3 +107,18 @@ func.func @reader_of_the_destination(%x: !Row, %at: tensor<?xindex>) -> !Row {
   %r = sarek.scatter into(%old : !Row) at(%at : tensor<?xindex>) ins(%values : !Row)
   return %r : !Row
 }
+
+// CHECK-LABEL: func @reshape_in_a_body
+// CHECK:         sarek.reshape
+// CHECK:         sarek.fused
+// CHECK:           sarek.fused
+// CHECK-NOT:         arith.divui
+// CHECK:             sarek.total
+func.func @reshape_in_a_body(%cubes: tensor<?x?x?x3xf32>) -> !Row {
+  %totals = sarek.map ins(%cubes : tensor<?x?x?x3xf32>) -> !Row (%cube: tensor<?x?x3xf32>) {
+    %flat = tensor.collapse_shape %cube [[0, 1, 2]] : tensor<?x?x3xf32> into !Row
+    %total = func.call @sum(%flat) : (!Row) -> f32
+    sarek.yield %total : f32
+  }
+  return %totals : !Row
+}

@@ -79,3 +79,25 @@ func.func @products(%into: tensor<?x2xi32>, %at: tensor<?xi32>, %x: tensor<?x2xi
   }
   return %products : tensor<?x2xi32>
 }
+
+// Sums of rows and counts in one hist take a few launches, not some for each value.
+// RUN: %on-each-device sarek-run %s --entry clusters --input '[[0, 0], [1, 1]]' --input '[0, 5]' --input '[1, 0, 1, 1, 0, 1]' --input '[[1, 2], [3, 4], [5, 6], [7, 8], [9, 10], [11, 12]]' --input '[0, 0]' --report %t.json | FileCheck %s --match-full-lines --check-prefix=CLUSTERS && FileCheck %s --check-prefix=FEW < %t.json
+// CLUSTERS: {{\[}}[12, 14], [25, 29]]
+// CLUSTERS-NEXT: [2, 9]
+// FEW: "launches": {{[0-8],?$}}
+func.func @clusters(%sums: tensor<?x?xi32>, %counts: tensor<?xi32>, %at: tensor<?xi32>,
+                    %points: tensor<?x?xi32>, %zeros: tensor<?xi32>) -> (tensor<?x?xi32>, tensor<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %n = tensor.dim %at, %c0 : tensor<?xi32>
+  %ones = sarek.replicate %n, %one : i32
+  %both:2 = sarek.hist into(%sums, %counts : tensor<?x?xi32>, tensor<?xi32>) at(%at : tensor<?xi32>)
+      ins(%points, %ones : tensor<?x?xi32>, tensor<?xi32>) neutral(%zeros, %zero : tensor<?xi32>, i32)
+      (%l: tensor<?xi32>, %a: i32, %r: tensor<?xi32>, %b: i32) {
+    %sum = arith.addi %l, %r : tensor<?xi32>
+    %count = arith.addi %a, %b : i32
+    sarek.yield %sum, %count : tensor<?xi32>, i32
+  }
+  return %both#0, %both#1 : tensor<?x?xi32>, tensor<?xi32>
+}
