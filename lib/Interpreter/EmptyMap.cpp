@@ -172,6 +172,11 @@ Facts Inference::infer(Operation *op) {
   if (auto filter = dyn_cast<FilterOp>(op))
     return llvm::map_to_vector<2>(
         rows(), [](const Fact &row) { return row.repeated(ShapedType::kDynamic); });
+  if (auto stream = dyn_cast<StreamOp>(op)) {
+    Facts results(stream.getInit().size());
+    results.resize(op->getNumResults(), Fact().repeated(operands.front().sizes.front()));
+    return results;
+  }
   if (std::optional<Sizes> sizes = sizesMadeBy(op, operands))
     return {Fact{.sizes = *sizes}};
   if (isa<IotaOp, ReplicateOp>(op))

@@ -8,6 +8,9 @@
 //
 // Each memref value owns one reference, except the function's arguments, which are borrowed. A
 // loop's initial values and a terminator's operands each hand one over.
+//
+// `sarek.take` takes a reference, as a terminator does. A branch that holds a buffer's last use
+// gives the reference up on each of its sides, so that an update there can work in place.
 #ifndef SAREK_DIALECT_TRANSFORMS_COUNTREFERENCES_H
 #define SAREK_DIALECT_TRANSFORMS_COUNTREFERENCES_H
 

@@ -273,9 +273,11 @@ static void mergeLoops(Block &block) {
 
 void sarek::fuse(Operation *root) {
   fuseReshapes(root);
-  root->walk([](FusedOp loop) {
+  // A read that is replaced may be the op that a walk would visit next.
+  SmallVector<FusedOp> loops;
+  root->walk([&](FusedOp loop) { loops.push_back(loop); });
+  for (FusedOp loop : loops)
     if (shouldRecompute(loop))
       copyToReads(loop);
-  });
   mergeLoops(root->getRegion(0).front());
 }

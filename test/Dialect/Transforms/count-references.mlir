@@ -28,3 +28,28 @@ func.func @carried(%from: index, %to: index, %step: index) -> memref<f32> {
   }
   return %last : memref<f32>
 }
+
+// A branch that is a buffer's last use gets its reference, so an update there finds it unshared.
+// Asking for a size needs no reference.
+// CHECK-LABEL: func @update_in_a_branch
+// CHECK:         %[[OLD:.*]] = sarek.alloc
+// CHECK-NEXT:    scf.if
+// CHECK-NEXT:      %[[MINE:.*]] = sarek.take %[[OLD]]
+// CHECK-NEXT:      sarek.is_shared %[[MINE]]
+// CHECK-NEXT:      sarek.release %[[MINE]]
+// CHECK:         else
+// CHECK-NEXT:      sarek.release %[[OLD]]
+// CHECK-NOT:     sarek.release
+// CHECK:         return
+func.func @update_in_a_branch(%n: index, %c0: index, %wanted: i1) -> (i1, index) {
+  %old = sarek.alloc(%n) : memref<?xf32>
+  %answer = scf.if %wanted -> i1 {
+    %mine = sarek.take %old : memref<?xf32>
+    %shared = sarek.is_shared %mine : memref<?xf32>
+    scf.yield %shared : i1
+  } else {
+    scf.yield %wanted : i1
+  }
+  %size = memref.dim %old, %c0 : memref<?xf32>
+  return %answer, %size : i1, index
+}

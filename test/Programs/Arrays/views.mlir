@@ -101,3 +101,17 @@ func.func @insert(%x: tensor<2xi32>, %i: index)
   return %of_argument, %column, %of_squares, %first, %second
       : tensor<2xi32>, tensor<2x1xi32>, tensor<2xi32>, tensor<2xi32>, tensor<2xi32>
 }
+
+// RUN: %on-each-device sarek-run %s --entry degenerate --input '[1, 2, 3]' --input 0 | FileCheck %s --match-full-lines --check-prefix=DEGENERATE
+// DEGENERATE: [2, 2]
+// DEGENERATE-NEXT: [2, 2, 3]
+// DEGENERATE-NEXT: {{\[}}[3]]
+func.func @degenerate(%x: tensor<?xi32>, %step: index) -> (tensor<2xi32>, tensor<?xi32>, tensor<1x1xi32>) {
+  %repeated = tensor.extract_slice %x[1] [2] [%step] : tensor<?xi32> to tensor<2xi32>
+  %written = tensor.insert_slice %repeated into %x[0] [2] [%step] : tensor<2xi32> into tensor<?xi32>
+  %last = tensor.extract_slice %x[2] [1] [1] : tensor<?xi32> to tensor<1xi32>
+  %point = tensor.collapse_shape %last [] : tensor<1xi32> into tensor<i32>
+  %same = sarek.transpose %point : tensor<i32>
+  %square = tensor.expand_shape %same [] output_shape [1, 1] : tensor<i32> into tensor<1x1xi32>
+  return %repeated, %written, %square : tensor<2xi32>, tensor<?xi32>, tensor<1x1xi32>
+}
