@@ -10,6 +10,8 @@
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Dialect/Builder/Nests.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -116,9 +118,24 @@ void PairTile::packStrip(Scalar top, Scalar from, Scalar count) {
   });
 }
 
+/// A `minnumf` or `maxnumf` that starts from a number never gives NaN. It then needs no test for
+/// one, and is one instruction instead of three. Gives `after`, or its equal without the test.
+static Value withoutNaNTest(Emitter &e, Value after, Value before, Value neutral) {
+  Operation *op = after.getDefiningOp();
+  APFloat start(0.0);
+  if (!isa_and_present<arith::MinNumFOp, arith::MaxNumFOp>(op) ||
+      !llvm::is_contained(op->getOperands(), before) ||
+      !matchPattern(neutral, m_ConstantFloat(&start)) || start.isNaN())
+    return after;
+  Value term = op->getOperand(op->getOperand(0) == before ? 1 : 0);
+  auto beats = isa<arith::MinNumFOp>(op) ? arith::CmpFPredicate::OLT : arith::CmpFPredicate::OGT;
+  return e.select(e.fold<arith::CmpFOp>(beats, term, before), term, before);
+}
+
 /// The totals of the strip and one panel over this block, line by line.
 Values PairTile::multiply(Scalar across, Scalar count) {
-  Values line = panelLanes.splat(contraction.reduction.combine.neutral()), neutral;
+  const Values &starts = contraction.reduction.combine.neutral();
+  Values line = panelLanes.splat(starts), neutral;
   for (int64_t down = 0; down < stripHeight; ++down)
     neutral.append(line);
   return e.loop(0, count, 1, neutral, [&](Scalar k, const Values &before) {
@@ -129,8 +146,10 @@ Values PairTile::multiply(Scalar across, Scalar count) {
       Values after;
       for (int64_t down = 0; down < stripHeight; ++down) {
         operands[shape.down] = e.loadEach(strip, k + down * blockDepth);
-        after.append(contraction.accumulate(e, ValueRange(all).slice(after.size(), line.size()),
-                                            operands[Row], operands[Column]));
+        ValueRange old = ValueRange(all).slice(after.size(), line.size());
+        Values updated = contraction.accumulate(e, old, operands[Row], operands[Column]);
+        for (auto [total, previous, start] : llvm::zip_equal(updated, old, starts))
+          after.push_back(withoutNaNTest(e, total, previous, start));
       }
       return after;
     });

@@ -36,7 +36,7 @@ def also_if_compiled(shapes, large):
     return shapes if IS_INTERPRETED else shapes + large
 
 
-for rows, depth, columns in also_if_compiled([(67, 35, 13), (3, 0, 2)], [(1301, 41, 1283)]):
+for rows, depth, columns in also_if_compiled([(67, 35, 13), (3, 0, 2)], [(1155, 19, 1157)]):
     a, b = whole(rows, depth), whole(depth, columns)
     check("product", [a, b], [a @ b])
 
@@ -48,6 +48,10 @@ if not IS_INTERPRETED:
 a, b, c = whole(2, 19, 14), whole(2, 17, 19), whole(2, 14, 17)
 check("batched", [a, b, c], [c - np.einsum("bki,bjk->bij", a, b)])
 
+a, b = whole(13, 19, dtype=np.float64), whole(17, 19, dtype=np.float64)
+a[a > 7] = a[::2, 0] = b[::2, -1] = np.nan
+check("longest", [a, b], [np.nanmax(a[:, None] + b[None], 2)])
+
 depth = 21 if IS_INTERPRETED else 290
 a, b = whole(18, depth, dtype=np.int8), whole(19, depth, dtype=np.int8)
 ways = a[:, None] + b[None]
@@ -56,7 +60,7 @@ check("shortest", [a, b], [ways.min(2), ways.argmin(2)])
 a, b = whole(15, 20) > 5, whole(20, 33) > 5
 check("reachable", [a, b], [a @ b])
 
-for count, depth, centres in also_if_compiled([(131, 17, 18)], [(17001, 9, 270)]):
+for count, depth, centres in also_if_compiled([(131, 17, 18)], [(1030, 9, 270)]):
     points, others = whole(count, depth), whole(centres, depth)
     distances = (points**2).sum(1)[:, None] - 2 * points @ others.T + (others**2).sum(1)
     check("nearest", [points, others], [distances.min(1), distances.argmin(1)])

@@ -65,6 +65,24 @@ func.func @shifted_product(%a: !Matrix, %b: !Matrix, %shift: index) -> !Matrix {
   return %c : !Matrix
 }
 
+// Sizes that the compiler knows, doubles, and an operator that skips NaN.
+!Doubles = tensor<19xf64>
+func.func @longest(%a: tensor<13x19xf64>, %b: tensor<17x19xf64>) -> tensor<13x17xf64> {
+  %least = arith.constant 0xFFF0000000000000 : f64
+  %all = sarek.map ins(%a : tensor<13x19xf64>) -> tensor<13x17xf64> (%from: !Doubles) {
+    %row = sarek.map ins(%b : tensor<17x19xf64>) -> tensor<17xf64> (%to: !Doubles) {
+      %ways = arith.addf %from, %to : !Doubles
+      %best = sarek.reduce ins(%ways : !Doubles) neutral(%least : f64) (%l: f64, %r: f64) {
+        %longer = arith.maxnumf %l, %r : f64
+        sarek.yield %longer : f64
+      }
+      sarek.yield %best : f64
+    }
+    sarek.yield %row : tensor<17xf64>
+  }
+  return %all : tensor<13x17xf64>
+}
+
 // The shortest way between each pair and its first stop: an operator that does not commute.
 !Bytes = tensor<?xi8>
 func.func @shortest(%a: tensor<?x?xi8>, %b: tensor<?x?xi8>) -> (tensor<?x?xi8>, tensor<?x?xindex>) {
