@@ -35,7 +35,7 @@ public:
     if (std::optional<int64_t> number = constantOf(position))
       return llvm::mod(*number, fields);
     Operation *op = position.getDefiningOp();
-    if (fields == 1 || (isa_and_present<spirv::IMulOp>(op) && isWhole(op->getOperand(1))))
+    if (fields == 1 || (isa_and_present<spirv::IMulOp>(op) && wholeFactorOf(op)))
       return 0;
     if (isa_and_present<spirv::UConvertOp, spirv::SConvertOp>(op))
       return fieldOf(op->getOperand(0));
@@ -61,9 +61,13 @@ public:
   }
 
 private:
-  bool isWhole(Value factor) const {
-    std::optional<int64_t> number = constantOf(factor);
-    return number && *number % fields == 0;
+  /// The factor of a product that is a number of whole records.
+  std::optional<unsigned> wholeFactorOf(Operation *product) const {
+    for (unsigned side : {1, 0})
+      if (Value factor = product->getOperand(side);
+          !factor.getDefiningOp<spirv::SelectOp>() && fieldOf(factor) == 0)
+        return side;
+    return std::nullopt;
   }
 
   Value divide(Value position) {
@@ -75,9 +79,9 @@ private:
       return op->getOperand(0);
 
     Values operands = op->getOperands();
-    bool keepsFirst = isa<spirv::IMulOp, spirv::SelectOp>(op);
-    for (Value &operand : MutableArrayRef(operands).drop_front(keepsFirst))
-      operand = recordOf(operand);
+    for (auto [side, operand] : llvm::enumerate(operands))
+      if (isa<spirv::IMulOp>(op) ? wholeFactorOf(op) == side : !operand.getType().isInteger(1))
+        operand = recordOf(operand);
     if (isa<spirv::IAddOp>(op) && constantOf(operands[1]) == 0)
       return operands[0];
     // The fields of one record then share one index.

@@ -7,6 +7,7 @@ the arrays that it was given.
 """
 
 import json
+import math
 import operator
 import subprocess
 import sys
@@ -116,7 +117,7 @@ def show(operand, described):
         shape = [value_of(size) for size in described["shape"]]
         shape += [] if described["type"] in TYPES else [-1]
         value = value[1].view(TYPES.get(described["type"], "f4"))
-        value = (value if -1 in shape else value[: np.prod(shape)]).reshape(shape).tolist()
+        value = (value if -1 in shape else value[: math.prod(shape)]).reshape(shape).tolist()
     print(value)
 
 
