@@ -34,4 +34,5 @@ foreach(number RANGE 2)
             -o TestKernel${number}.inc ${shader})
   target_sources(RuntimeTests-objects PRIVATE TestKernel${number}.inc)
 endforeach()
-target_include_directories(RuntimeTests-objects SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(RuntimeTests-objects SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
+                                                               ${SAREK_VULKAN_HEADERS})

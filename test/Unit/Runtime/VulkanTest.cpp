@@ -1,5 +1,6 @@
 // What only Vulkan promises.
 #include "Runtime/Memory/ByteSize.h"
+#include "Runtime/Vulkan/Queue.h"
 #include "Script.h"
 
 using namespace sarek::runtime;
@@ -91,6 +92,22 @@ TEST_P(Vulkan, HoldsMoreBuffersThanADriverHasAllocations) {
 
 TEST_P(Vulkan, FindsALoopLimitOnlyInSoftware) {
   EXPECT_THAT(limits().loopIterationLimit, testing::AnyOf(0U, limits().isHardware ? 0U : 65'535U));
+}
+
+TEST_P(Vulkan, ALostDeviceFailsAllLaterWork) {
+  using namespace vulkan;
+  std::unique_ptr<Context> vk = std::move(*Context::open(findGpus()->front()));
+  std::unique_ptr<Storage> storage = Storage::create(*vk, KiB, Placement::Device);
+  std::unique_ptr<Queue> queue = std::move(*Queue::open(*vk));
+  vk->vkQueueSubmit = [](VkQueue, uint32_t, const VkSubmitInfo *, VkFence) {
+    return VK_ERROR_DEVICE_LOST;
+  };
+  char bytes[4] = {};
+  Place place = {storage.get(), 0};
+  EXPECT_EQ(errorOf(queue->write(place, bytes)), "");
+  for (const Result<> &result :
+       {queue->read(bytes, place), queue->clear(place, 4), queue->finish()})
+    EXPECT_THAT(errorOf(result), StartsWith("cannot start the GPU's work: the device was lost"));
 }
 
 TEST_P(Vulkan, ValidationStopsABadModule) {
