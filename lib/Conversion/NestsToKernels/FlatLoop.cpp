@@ -1,10 +1,16 @@
 #include "Conversion/NestsToKernels/FlatLoop.h"
 
+#include "Dialect/Analysis/SizeEqualities.h"
 #include "Dialect/Analysis/Uses.h"
+#include "Sarek/IR/CheckOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace sarek;
+
+static bool holdsAssertion(Operation &op) {
+  return op.walk([](AssertOp) { return WalkResult::interrupt(); }).wasInterrupted();
+}
 
 static bool isStreamLoad(Operation &op, FusedOp loop) {
   auto load = dyn_cast<memref::LoadOp>(op);
@@ -41,17 +47,34 @@ FlatLoop::FlatLoop(FusedOp loop, ValueRange destinations)
     }
   }
 
-  for (Operation &op : *body)
-    if (isStreamLoad(op, loop)) {
+  // Streams are read ahead of the body, so none may rely on an assertion in it.
+  std::optional<SizeEqualities> onceAsserted;
+  for (Operation &op : *body) {
+    if (!onceAsserted && holdsAssertion(op))
+      onceAsserted.emplace(loop);
+    if (isStreamLoad(op, loop) &&
+        (!onceAsserted || onceAsserted->hasSizes(op.getOperand(0), size))) {
       streamLoads.push_back(&op);
       streams.push_back(op.getOperand(0));
     }
+  }
   findHalves();
 }
 
 void FlatLoop::findHalves() {
-  DenseSet<Operation *> early = opsNeededFor(contributions, body), late;
-  early.insert_range(streamLoads);
+  // A read may be safe only because of an assertion before it, so those come as early as they can.
+  DenseSet<Operation *> early(streamLoads.begin(), streamLoads.end()), late, afterCollectives;
+  for (Operation *collective : collectives) {
+    afterCollectives.insert(collective);
+    afterCollectives.insert_range(opsDependingOn(collective));
+  }
+  Values neededEarly = contributions;
+  for (Operation &op : *body)
+    if (holdsAssertion(op) && !afterCollectives.contains(&op)) {
+      early.insert(&op);
+      llvm::append_range(neededEarly, valuesUsedBy(&op));
+    }
+  early.insert_range(opsNeededFor(neededEarly, body));
 
   // Walking backwards, each op is seen after all of its users.
   SetVector<Value> neededLate(written.begin(), written.end());
@@ -92,6 +115,18 @@ FlatLoop::Begun FlatLoop::begin(Emitter &e, Value index, ValueRange streamed) co
     if (streamed.empty() || !llvm::is_contained(streamLoads, op))
       e.clone(*op, mapping);
   return {lookUp(mapping, contributions), lookUp(mapping, carried)};
+}
+
+SmallVector<FlatLoop::Begun> FlatLoop::beginTogether(Emitter &e, ValueRange indices) const {
+  SmallVector<IRMapping, 0> mappings(indices.size());
+  for (auto [mapping, index] : llvm::zip(mappings, indices))
+    mapping.map(body->getArgument(0), index);
+  for (Operation *op : firstHalf)
+    for (IRMapping &mapping : mappings)
+      e.clone(*op, mapping);
+  return llvm::map_to_vector(mappings, [&](const IRMapping &mapping) {
+    return Begun{lookUp(mapping, contributions), lookUp(mapping, carried)};
+  });
 }
 
 Values FlatLoop::finish(Emitter &e, Value index, ValueRange carriedValues, ValueRange inclusive,

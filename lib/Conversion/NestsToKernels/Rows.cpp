@@ -1,6 +1,7 @@
 #include "Conversion/NestsToKernels/Rows.h"
 
 #include "Conversion/NestsToKernels/Arena.h"
+#include "Conversion/NestsToKernels/KeepRow.h"
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Dialect/Analysis/Cost.h"
 #include "Dialect/Analysis/Sizes.h"
@@ -154,7 +155,9 @@ static void scheduleOnDevice(Launcher &launcher, FusedOp loop, Value count, Valu
     runInnerLoopsInSequence(loop);
     return scheduleWithArena(launcher, loop);
   }
-  auto oneThreadEach = [&] { scheduleThreads(launcher, loop); };
+  auto oneThreadEach = [&] {
+    keepRowsIfShort(launcher.e, loop, [&](FusedOp version) { scheduleThreads(launcher, version); });
+  };
   if (!canShareRows(loop) || (!length && outermostLoopsIn(loop).front()->getParentOp() != loop))
     return oneThreadEach();
   Rows rows = {loop, count, length, isContiguous(loop)};

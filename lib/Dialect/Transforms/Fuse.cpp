@@ -75,7 +75,10 @@ static bool readsEachOnce(tensor::ExtractOp read, FusedOp producer) {
 /// Whether it is better to compute an element at each read than to store the array.
 static bool shouldRecompute(FusedOp loop) {
   Cost cost(*loop.getBody());
-  if (cost.mayFail || cost.holdsArrays || !isMap(loop) || !isMemoryEffectFree(loop))
+  // Copying a body that keeps growing, along a chain, would take quadratic time.
+  constexpr unsigned mostArithmetic = 256;
+  if (cost.arithmetic > mostArithmetic || cost.mayFail || cost.holdsArrays || !isMap(loop) ||
+      !isMemoryEffectFree(loop))
     return false;
   SmallVector<tensor::ExtractOp> reads;
   bool isStored = false;
@@ -94,8 +97,8 @@ static bool shouldRecompute(FusedOp loop) {
     return cost.reads == 0 || !isStored || isNested;
 
   // Within a body, memory is dear enough to be worth a few times the arithmetic.
-  constexpr unsigned mostNestedReads = 3, mostRepeatedArithmetic = 256;
-  bool mayRepeat = isNested && !cost.hasLoop && cost.arithmetic <= mostRepeatedArithmetic;
+  constexpr unsigned mostNestedReads = 3;
+  bool mayRepeat = isNested && !cost.hasLoop;
   return (!isStored || mayRepeat) && reads.size() <= (mayRepeat ? mostNestedReads : 1) &&
          llvm::all_of(reads, [&](tensor::ExtractOp read) { return readsEachOnce(read, loop); });
 }

@@ -34,16 +34,21 @@ private:
       scan(loop);
       return {};
     }
-    auto point = [&](Scalar i) {
-      FlatLoop::Begun begun = loop.begin(e, i);
-      loop.finish(e, i, begun.carried);
-      return begun.contribution;
-    };
-    if (combine.isCommutative())
-      return loop.resultsFrom(reduce(
-          combine,
-          foldInBlocks(e, rank, e(loop.size), size, combine.neutral(), pair,
-                       [&](Scalar i, const Values &before) { return pair(before, point(i)); })));
+    auto point = [&](Scalar i) { return points(loop, i, 1).front(); };
+    if (combine.isCommutative()) {
+      // Taking several points at once keeps more loads in flight.
+      constexpr unsigned cheapArithmetic = 64;
+      bool isCheap = !loop.cost.hasLoop && loop.cost.arithmetic <= cheapArithmetic;
+      unsigned together = isCheap ? (isWholeBlock ? 8 : 4) : 1, step = together * size;
+      Scalar grouped = e(loop.size).floorDiv(step) * step;
+      Values mine = foldInBlocks(
+          e, rank, grouped, step, combine.neutral(), pair, [&](Scalar first, const Values &before) {
+            return pair(before, combineAsTree(points(loop, first, together), pair));
+          });
+      mine = e.loop(grouped + rank, loop.size, size, mine,
+                    [&](Scalar i, const Values &before) { return pair(before, point(i)); });
+      return loop.resultsFrom(reduce(combine, mine));
+    }
 
     return loop.resultsFrom(foldInBlocks(e, e.index(0), e(loop.size), size, combine.neutral(), pair,
                                          [&](Scalar first, const Values &before) {
@@ -53,6 +58,19 @@ private:
                                                [&] { return combine.neutral(); });
                                            return pair(before, reduce(combine, mine));
                                          }));
+  }
+
+  /// Runs this thread's next `count` points from `first`, and gives their contributions.
+  SmallVector<Values> points(const FlatLoop &loop, Scalar first, unsigned count) {
+    Values indices;
+    for (unsigned turn = 0; turn < count; ++turn)
+      indices.push_back(first + turn * size);
+    SmallVector<Values> contributions;
+    for (auto [index, begun] : llvm::zip(indices, loop.beginTogether(e, indices))) {
+      loop.finish(e, index, begun.carried);
+      contributions.push_back(begun.contribution);
+    }
+    return contributions;
   }
 
   /// Every thread gets the combination of the team's values, in order.
