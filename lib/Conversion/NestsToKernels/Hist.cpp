@@ -108,12 +108,16 @@ static void splitIntoBatches(Emitter &e, FusedOp loop) {
   e.setInsertionPoint(loop);
 }
 
-void sarek::lowerHists(Launcher &launcher, FusedOp loop, ValueRange destinations) {
+bool sarek::tryHist(Launcher &launcher, FusedOp loop, ValueRange destinations) {
   Emitter &e = launcher.e;
   const Target &target = launcher.target;
   if (HistLoop::matches(loop)) {
     HistLoop whole(e, loop, destinations);
-    if (Block *otherwise = (target.isGpu() ? tryGpuCopies : tryCpuCopies)(launcher, whole)) {
+    if (!target.isGpu()) {
+      scheduleCpuHist(launcher, whole);
+      return true;
+    }
+    if (Block *otherwise = tryGpuCopies(launcher, whole)) {
       loop->moveBefore(otherwise->getTerminator());
       e.setInsertionPoint(loop);
     }
@@ -135,4 +139,5 @@ void sarek::lowerHists(Launcher &launcher, FusedOp loop, ValueRange destinations
     }
     emit.erase();
   }
+  return false;
 }

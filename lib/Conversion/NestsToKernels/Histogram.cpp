@@ -4,7 +4,6 @@
 #include "Dialect/Builder/Views.h"
 #include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -18,11 +17,6 @@ Scalar sarek::positionOf(Emitter &e, ValueRange at, ValueRange sizes) {
   for (auto [index, size] : llvm::zip_equal(at, sizes))
     position = position * size + index;
   return position;
-}
-
-Block *sarek::branchOff(Emitter &e, Value condition, function_ref<void()> then) {
-  e.when(condition, then, [] {});
-  return cast<scf::IfOp>(*std::prev(e.getInsertionPoint())).elseBlock();
 }
 
 static MemRefType rowOf(Type element) { return MemRefType::get(ShapedType::kDynamic, element); }

@@ -82,13 +82,11 @@ public:
   Scalar points, bins;
 };
 
-/// Each emits a branch that runs `loop` with private copies of the bins if they are few, and gives
-/// the block that runs if they are not. That is null if no branch is emitted.
-mlir::Block *tryCpuCopies(Launcher &launcher, const HistLoop &loop);
-mlir::Block *tryGpuCopies(Launcher &launcher, const HistLoop &loop);
+void scheduleCpuHist(Launcher &launcher, const HistLoop &loop);
 
-/// Emits a branch that runs `then` if `condition` holds, and gives its other block.
-mlir::Block *branchOff(Emitter &e, mlir::Value condition, llvm::function_ref<void()> then);
+/// Emits a branch that runs `loop` with copies in shared memory if its bins are few, and gives the
+/// block that runs if they are not. Gives null, and emits nothing, if the bins do not fit words.
+mlir::Block *tryGpuCopies(Launcher &launcher, const HistLoop &loop);
 
 /// The number of `at` among the indices below `sizes`, in row-major order.
 Scalar positionOf(Emitter &e, mlir::ValueRange at, mlir::ValueRange sizes);

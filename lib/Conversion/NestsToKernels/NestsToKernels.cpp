@@ -86,7 +86,8 @@ static void schedule(FusedOp loop, SmallVector<FusedOp> &pending, const Target &
     if (Launcher launcher = launcherFor("filter"); tryFilter(launcher, loop, destinations))
       return;
     Launcher launcher = launcherFor("hist");
-    lowerHists(launcher, loop, destinations);
+    if (tryHist(launcher, loop, destinations))
+      return;
     emitsToStores(launcher, loop);
   }
   if (Cost(*loop.getBody()).holdsArrays ||

@@ -1,42 +1,59 @@
-// A histogram with few bins on the CPU.
+// A histogram on the CPU, with no atomics: each bin that a task updates is its own.
 //
-// The first task updates the bins themselves, and each other task a copy of its own. A task works
-// out the bins and values of a batch of points with vectors, and then updates one bin after
-// another.
+// With few bins, the first task updates the bins themselves and each other task a copy. With many,
+// the bins are cut into *buckets*. For one batch of points after another, tasks group their chunks
+// by bucket, and then one task for each bucket applies its group from every chunk.
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
 #include "Conversion/NestsToKernels/Histogram.h"
+#include "Dialect/Analysis/Sizes.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace sarek;
+
+/// Runs `count` points from `first`, a vector at a time. `record` gets a point's offset from
+/// `first`.
+static void runPoints(Launcher &launcher, const HistLoop &loop, Scalar first, Scalar count,
+                      HistLoop::Update record) {
+  Emitter &e = launcher.e;
+  Lanes lanes(e, launcher.target.vectorBytes / 4);
+  auto update = [&](unsigned number, Scalar point, Scalar bin, const Values &values) {
+    record(number, point - first, bin, values);
+  };
+  loop.rewrite(e, update, [&](const FlatLoop &flat) {
+    lanes.forEachVector(0, count, {}, [&](Scalar offset, Value active, const Values &none) {
+      return lanes.run(active, {}, [&](Scalar lane, const Values &) {
+        Scalar point = first + offset + lane;
+        e.storeEach(flat.finish(e, point, flat.begin(e, point).carried), flat.outputs, point);
+        return none;
+      });
+    });
+  });
+}
+
+static Values scratch(Emitter &e, TypeRange elements, int64_t count) {
+  return Lanes(e, 1).scratch(elements, count);
+}
 
 /// Calls `update(histogram, bin, values)` for each point from `start` to `end` that has a bin.
 static void forEachUpdate(Launcher &launcher, const HistLoop &loop, Scalar start, Scalar end,
                           function_ref<void(unsigned, Scalar, Values)> update) {
   Emitter &e = launcher.e;
   constexpr unsigned batch = 128;
-  Lanes lanes(e, launcher.target.vectorBytes / 4);
   Values bins;
   SmallVector<Values> values;
   for (const Histogram &histogram : loop.histograms) {
-    bins.append(lanes.scratch(e.getIndexType(), batch));
-    values.push_back(lanes.scratch(histogram.combine.types(), batch));
+    bins.append(scratch(e, e.getIndexType(), batch));
+    values.push_back(scratch(e, histogram.combine.types(), batch));
   }
 
   e.loop(start, end, batch, [&](Scalar first) {
     Scalar count = (end - first).min(batch);
-    auto record = [&](unsigned number, Scalar point, Scalar bin, const Values &inputs) {
-      e.store(bin, bins[number], point - first);
-      e.storeEach(inputs, values[number], point - first);
-    };
-    loop.rewrite(e, record, [&](const FlatLoop &flat) {
-      lanes.forEachVector(0, count, {}, [&](Scalar offset, Value active, const Values &none) {
-        return lanes.run(active, {}, [&](Scalar lane, const Values &) {
-          Scalar point = first + offset + lane;
-          e.storeEach(flat.finish(e, point, flat.begin(e, point).carried), flat.outputs, point);
-          return none;
-        });
-      });
-    });
+    runPoints(launcher, loop, first, count,
+              [&](unsigned number, Scalar offset, Scalar bin, const Values &inputs) {
+                e.store(bin, bins[number], offset);
+                e.storeEach(inputs, values[number], offset);
+              });
     for (unsigned number = 0; number < bins.size(); ++number)
       e.loop(0, count, 1, [&](Scalar i) {
         Scalar bin = e.load(bins[number], i);
@@ -81,7 +98,130 @@ static void runWithCopies(Launcher &launcher, const HistLoop &loop, Scalar tasks
     });
 }
 
-Block *sarek::tryCpuCopies(Launcher &launcher, const HistLoop &loop) {
+namespace {
+
+/// The points of one batch of one histogram, each chunk grouped by bucket. A point is its bin's
+/// place in the bucket, and those of its values that are not the same at all points.
+class Buckets {
+public:
+  static constexpr unsigned count = 64;
+  /// A place in a bucket has 32 bits.
+  static constexpr int64_t mostBins = int64_t{count} << 32;
+
+  Buckets(Launcher &launcher, const Histogram &histogram, Scalar chunks, Scalar chunk)
+      : e(launcher.e), histogram(histogram), chunk(chunk), shift(shiftFor(e, histogram.count)),
+        types({e.getI32Type()}) {
+    EmitOp emit = histogram.emit;
+    for (auto [number, value] : llvm::enumerate(emit.getInputs()))
+      if (!isDefinedOutside(value, emit->getParentOp())) {
+        varying.push_back(number);
+        types.push_back(value.getType());
+      }
+    grouped = launcher.allocate(types, chunks * chunk);
+    starts = launcher.allocate(e.getIndexType(), chunks * (count + 1)).front();
+  }
+
+  /// Makes room in a task for the points of a chunk.
+  void prepare(unsigned longestChunk) {
+    recorded = scratch(e, types, longestChunk);
+    buckets = scratch(e, e.getI8Type(), longestChunk).front();
+  }
+
+  /// A point with no bin goes to a last bucket, which nothing applies.
+  void record(Scalar offset, Scalar bin, ValueRange values) const {
+    Scalar bucket = bin >> shift;
+    e.store(bucket.min(count).unsignedTo(e.getI8Type()), buckets, offset);
+    Values point = {(bin - (bucket << shift)).unsignedTo(e.getI32Type())};
+    for (unsigned number : varying)
+      point.push_back(values[number]);
+    e.storeEach(point, recorded, offset);
+  }
+
+  void group(Scalar task, Scalar points) const {
+    Value next = scratch(e, e.getIndexType(), count + 1).front();
+    auto advance = [&](Scalar point) {
+      Scalar bucket = e.load(buckets, point).unsignedTo(e.getIndexType());
+      Scalar place = e.load(next, bucket);
+      e.store(place + 1, next, bucket);
+      return place;
+    };
+    e.loop(0, count + 1, 1, [&](Scalar bucket) { e.store(e.index(0), next, bucket); });
+    e.loop(0, points, 1, [&](Scalar point) { advance(point); });
+    e.loop(0, count + 1, 1, task * chunk, [&](Scalar bucket, Values start) {
+      Scalar size = e.load(next, bucket);
+      e.store(start.front(), next, bucket);
+      e.store(start.front(), starts, task * (count + 1) + bucket);
+      return Values{size + start.front()};
+    });
+    e.loop(0, points, 1, [&](Scalar point) {
+      e.storeEach(e.loadEach(recorded, point), grouped, advance(point));
+    });
+  }
+
+  void apply(Scalar bucket, Scalar chunks) const {
+    EmitOp emit = histogram.emit;
+    e.loop(0, chunks, 1, [&](Scalar task) {
+      Scalar entry = task * (count + 1) + bucket;
+      e.loop(e.load(starts, entry), e.load(starts, entry + 1), 1, [&](Scalar place) {
+        Values point = e.loadEach(grouped, place), values = concatenate(emit.getInputs());
+        for (auto [number, value] : llvm::zip_equal(varying, llvm::drop_begin(point)))
+          values[number] = value;
+        Scalar bin = (bucket << shift) + e(point.front()).unsignedTo(e.getIndexType());
+        histogram.update(e, histogram.bins, bin, values);
+      });
+    });
+  }
+
+private:
+  /// The bits of a place in a bucket, which holds at least a cache line.
+  static Scalar shiftFor(Emitter &e, Scalar bins) {
+    Scalar last = e.toBits(bins.ceilDiv(count).max(64) - 1);
+    return e.index(64) - e.fold<math::CountLeadingZerosOp>(last).unsignedTo(e.getIndexType());
+  }
+
+  Emitter &e;
+  const Histogram &histogram;
+  const Scalar chunk, shift;
+  SmallVector<unsigned> varying;
+  SmallVector<Type> types;
+  Values grouped, recorded;
+  Value starts, buckets;
+};
+
+} // namespace
+
+static void runWithBuckets(Launcher &launcher, const HistLoop &loop, unsigned bytes,
+                           unsigned leastPoints) {
+  Emitter &e = launcher.e;
+  constexpr unsigned batches = 16, leastBatch = 1U << 19, chunkBytes = 256U << 10;
+  unsigned longestChunk = std::max(llvm::bit_floor(chunkBytes / (bytes + 4)), 64U);
+  Scalar batch = loop.points.ceilDiv(batches).max(leastBatch).min(loop.points);
+  Scalar chunk = batch.ceilDiv(Buckets::count).max(leastPoints).min(longestChunk);
+  SmallVector<Buckets, 1> all;
+  for (const Histogram &histogram : loop.histograms)
+    all.emplace_back(launcher, histogram, batch.ceilDiv(chunk), chunk);
+
+  e.loop(0, loop.points, batch, [&](Scalar start) {
+    Scalar points = (loop.points - start).min(batch), chunks = points.ceilDiv(chunk);
+    launcher.tasks(chunks, [&] {
+      Scalar task = e.fold<GlobalIdOp>(Axis::X), mine = (points - task * chunk).min(chunk);
+      for (Buckets &buckets : all)
+        buckets.prepare(longestChunk);
+      runPoints(launcher, loop, start + task * chunk, mine,
+                [&](unsigned number, Scalar offset, Scalar bin, const Values &values) {
+                  all[number].record(offset, bin, values);
+                });
+      for (const Buckets &buckets : all)
+        buckets.group(task, mine);
+    });
+    launcher.tasks(e.index(Buckets::count), [&] {
+      for (const Buckets &buckets : all)
+        buckets.apply(e.fold<GlobalIdOp>(Axis::X), chunks);
+    });
+  });
+}
+
+void sarek::scheduleCpuHist(Launcher &launcher, const HistLoop &loop) {
   Emitter &e = launcher.e;
   constexpr unsigned mostTasks = 128, leastWork = 1U << 16, pointsPerCopiedByte = 3;
   unsigned bytes = 0;
@@ -93,9 +233,9 @@ Block *sarek::tryCpuCopies(Launcher &launcher, const HistLoop &loop) {
   unsigned leastPoints = loop.cost.hasLoop ? 16 : (leastWork / (loop.cost.arithmetic + 1)) + 1;
   Scalar wanted = loop.points.ceilDiv(leastPoints).min(mostTasks).max(1);
   Scalar afforded = loop.points.floorDiv(pointsPerCopiedByte * bytes).floorDiv(stride) + 1;
-  // Atomics are so much slower that two tasks without them keep up with many cores, unless the rest
-  // of the body is slower still.
-  unsigned enough = loop.cost.hasLoop ? mostTasks : 2 + (loop.cost.arithmetic / 16);
-  return branchOff(e, afforded >= wanted.min(enough),
-                   [&] { runWithCopies(launcher, loop, wanted.min(afforded), stride); });
+  // Grouping is more work than a light body, which does better without it on fewer cores.
+  unsigned enough = loop.cost.hasLoop ? mostTasks : 8 + (loop.cost.arithmetic / 8);
+  e.when((afforded >= wanted.min(enough)) | (loop.bins > Buckets::mostBins),
+         [&] { runWithCopies(launcher, loop, wanted.min(afforded), stride); },
+         [&] { runWithBuckets(launcher, loop, bytes, leastPoints); });
 }

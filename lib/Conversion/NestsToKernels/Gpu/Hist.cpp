@@ -6,6 +6,7 @@
 // most of them find the point in the cache.
 #include "Conversion/NestsToKernels/Gpu/Tile.h"
 #include "Conversion/NestsToKernels/Histogram.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -142,5 +143,8 @@ Block *sarek::tryGpuCopies(Launcher &launcher, const HistLoop &loop) {
       loop.destinations.empty() && !loop.cost.hasLoop && loop.cost.arithmetic <= cheapArithmetic;
   Scalar isFew = (loop.bins <= capacity * (mayRepeat ? 6 : 1)) &
                  (loop.bins <= loop.points.floorDiv(leastPointsPerBin));
-  return branchOff(launcher.e, isFew, [&] { SharedCopies(launcher, loop, capacity).run(); });
+  auto branch = launcher.e.make<scf::IfOp>(isFew, /*withElseRegion=*/true);
+  launcher.e.setInsertionPoint(branch.thenYield());
+  SharedCopies(launcher, loop, capacity).run();
+  return branch.elseBlock();
 }
