@@ -29,6 +29,9 @@ Histogram::Histogram(Emitter &e, EmitOp emit)
                                                      ArrayRef<OpFoldResult>(Value(count)),
                                                      ArrayRef<OpFoldResult>(e.getIndexAttr(1))));
   findParts();
+  for (const Part &part : parts)
+    if (part.arrays.size() == 1 && part.bits >= 32)
+      binsAsWords.push_back(e.fold<ReinterpretOp>(rowOf(part.word), bins[part.arrays.front()]));
 }
 
 void Histogram::findParts() {
@@ -74,8 +77,7 @@ bool Histogram::fitsWords(bool allowsWide) const {
 
 bool Histogram::allowsAtomics(const Target &target) const {
   return fitsWords(!target.isVulkan() || target.shader.int64Atomics) &&
-         llvm::all_of(parts,
-                      [](const Part &part) { return part.arrays.size() == 1 && part.bits >= 32; });
+         binsAsWords.size() == parts.size();
 }
 
 SmallVector<Type> Histogram::wordTypes() const {
@@ -175,9 +177,7 @@ void Histogram::updateWords(Emitter &e, ValueRange buffers, Value at, ValueRange
 }
 
 void Histogram::updateAtomically(Emitter &e, Value bin, ValueRange values) const {
-  for (const Part &part : parts)
-    updateWord(e, part, e.fold<ReinterpretOp>(rowOf(part.word), bins[part.arrays.front()]), bin,
-               values);
+  updateWords(e, binsAsWords, bin, values);
 }
 
 void Histogram::update(Emitter &e, ValueRange buffers, Term bin, ValueRange values) const {

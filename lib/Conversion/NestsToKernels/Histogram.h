@@ -59,6 +59,8 @@ private:
                   mlir::ValueRange values) const;
 
   llvm::SmallVector<Part> parts;
+  /// The bins of each part whose elements are already words.
+  Values binsAsWords;
 };
 
 /// A top-level loop with no prefix or total, all of whose emits have operators.

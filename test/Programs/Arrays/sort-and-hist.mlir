@@ -37,7 +37,7 @@ func.func @medians(%x: tensor<?xi32>) -> tensor<?xi32> {
 // FEW-NEXT: [0, 1, 2, 0,
 // MANY: [2, 1, 1, 1]
 // MANY-NEXT: [0, 1, 2, 3, 0]
-// FULL: error: a bin is full
+// FULL: error: assertion failed: a bin is full
 func.func @checked(%n: index, %bins: index, %most: index) -> (tensor<?xindex>, tensor<?xindex>) {
   %zero = arith.constant 0 : index
   %one = arith.constant 1 : index

@@ -66,7 +66,9 @@ def check_separate(
     at, kept = places(shape, length)
     into = [random.integers(-9, 9, shape).astype(part[0]) for part in parts]
     values = [random.integers(-20, 20, length).astype(part[0]) for part in parts]
-    body = "\n".join(f"%c{n} = arith.{part[2]} %l{n}, %r{n} : !T{n}" for n, part in enumerate(parts))
+    body = "\n".join(
+        f"%c{n} = arith.{part[2]} %l{n}, %r{n} : !T{n}" for n, part in enumerate(parts)
+    )
     results = hist(into, at, values, " ".join(part[1] for part in parts), body)
     for actual, expected, column, part in zip(results, into, values, parts, strict=True):
         part[3].at(expected, tuple(indices[kept] for indices in at), column[kept])
@@ -85,6 +87,24 @@ def check_argmax(bins: int, real: str) -> None:
         expect_same(actual, expected, f"argmax of {real} in {bins} bins")
 
 
+def check_rows(bins: int, width: int) -> None:
+    source = """!Row = tensor<?xi32>
+    !Rows = tensor<?x?xi32>
+    func.func @main(%d: !Rows, %i: tensor<?xi64>, %x: !Rows, %zeros: !Row) -> !Rows {
+      %h = sarek.hist into(%d : !Rows) at(%i : tensor<?xi64>) ins(%x : !Rows)
+          neutral(%zeros : !Row) (%l: !Row, %r: !Row) {
+        %sum = arith.addi %l, %r : !Row
+        sarek.yield %sum : !Row
+      }
+      return %h : !Rows
+    }"""
+    (at,), kept = places([bins], LENGTH // width)
+    sums, rows = (random.integers(0, 99, (count, width), "i4") for count in (bins, len(at)))
+    (actual,) = run(COMMAND, source, [sums, at, rows, np.zeros(width, "i4")], 1)
+    np.add.at(sums, at[kept], rows[kept])
+    expect_same(actual, sums, f"sums of rows in {bins} bins")
+
+
 COUNT = ("i4", "0", "addi", np.add)
 SUM = ("f4", "0.0", "addf", np.add)
 LARGEST = ("f8", "-99.0", "maximumf", np.maximum)
@@ -99,5 +119,6 @@ for count in (40, LENGTH // 2, LENGTH * 3):
     check_argmax(count, "f4")
 check_argmax(3, "f8")
 check_separate([5, 9], COUNT)
+check_rows(11, 13)
 check_separate([0], WRAPPING)
 check_separate([3], WRAPPING, length=0)

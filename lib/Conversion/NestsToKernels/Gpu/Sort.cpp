@@ -341,8 +341,8 @@ static Values sortByLookingBack(const RadixSort &sort, Scalar tiles) {
 /// Sets each element of `sums` to the sum of the `counts` before it.
 static void sumCounts(Launcher &launcher, Value counts, Value sums, Scalar length) {
   Emitter &e = launcher.e;
-  Type type = e.getIndexType();
-  Value zero = e.index(0);
+  Type type = cast<MemRefType>(sums.getType()).getElementType();
+  Value zero = e.constant(0, type);
   FusedOp scan = emitFused(e, length, sums.getType(), [&](Values at) {
     Value count = e.load(counts, at.front()).unsignedTo(type);
     auto prefix = e.make<PrefixOp>(type, at.front(), count, zero, /*exclusive=*/true);
@@ -360,7 +360,9 @@ static Values sortByCounting(const RadixSort &sort, Scalar tiles) {
   Emitter &e = sort.e;
   unsigned radix = sort.radix();
   Value counts = launcher.allocate(e.getI32Type(), tiles * radix).front();
-  Value starts = launcher.allocate(e.getIndexType(), tiles * radix).front();
+  // No buffer on Vulkan has 2^32 bytes.
+  Type place = e.getIntegerType(launcher.target.isVulkan() ? 32 : 64);
+  Value starts = launcher.allocate(place, tiles * radix).front();
 
   return sort.forEachPass([&](const RadixSort::Pass &pass) {
     launcher.grid(tiles, radix, [&] {
