@@ -1,5 +1,6 @@
 #include "Conversion/NestsToKernels/Histogram.h"
 
+#include "Conversion/NestsToKernels/GridMap.h"
 #include "Dialect/Analysis/Uses.h"
 #include "Dialect/Builder/Views.h"
 #include "Sarek/IR/BufferOps.h"
@@ -24,10 +25,8 @@ static MemRefType rowOf(Type element) { return MemRefType::get(ShapedType::kDyna
 Histogram::Histogram(Emitter &e, EmitOp emit)
     : emit(emit), sizes(e.dims(emit.getInto().front())), count(e.product(sizes)) {
   combine.append(emit.getRegion().front(), emit.getNeutral(), /*commutative=*/true);
-  for (auto [buffer, element] : llvm::zip_equal(emit.getInto(), combine.types()))
-    bins.push_back(e.make<memref::ReinterpretCastOp>(rowOf(element), buffer, e.getIndexAttr(0),
-                                                     ArrayRef<OpFoldResult>(Value(count)),
-                                                     ArrayRef<OpFoldResult>(e.getIndexAttr(1))));
+  for (Value buffer : emit.getInto())
+    bins.push_back(asOneRow(e, buffer, count));
   findParts();
   for (const Part &part : parts)
     if (part.arrays.size() == 1 && part.bits >= 32)
@@ -200,20 +199,20 @@ bool HistLoop::matches(FusedOp loop) {
   return loop.getOps<PrefixOp>().empty() && loop.getOps<TotalOp>().empty() &&
          !Cost(*loop.getBody()).holdsArrays &&
          llvm::all_of(loop.getYielded().getTypes(), isScalar) &&
-         (loop.getSizes().size() == 1 || loop.getNumResults() == 0) &&
          llvm::all_of(loop.getOps<EmitOp>(), [](EmitOp emit) { return emit.hasOperator(); });
 }
 
 HistLoop::HistLoop(Emitter &e, FusedOp loop, ValueRange destinations)
-    : loop(loop), destinations(destinations), cost(*loop.getBody()),
-      points(e.product(loop.getSizes())), bins(e.index(1)) {
+    : loop(loop), cost(*loop.getBody()), points(e.product(loop.getSizes())), bins(e.index(1)) {
+  for (Value destination : destinations)
+    this->destinations.push_back(asOneRow(e, destination, points));
   for (EmitOp emit : loop.getOps<EmitOp>())
     bins = bins.max(histograms.emplace_back(e, emit).count);
 }
 
 void HistLoop::rewrite(Emitter &e, Update update, function_ref<void(const FlatLoop &)> use) const {
   FusedOp original = loop;
-  FusedOp copy = emitFused(e, points, original.getResultTypes(), [&](Values point) {
+  FusedOp copy = emitFused(e, points, ValueRange(destinations).getTypes(), [&](Values point) {
     IRMapping mapping;
     auto mapped = [&](ValueRange values) {
       return llvm::map_to_vector(values,

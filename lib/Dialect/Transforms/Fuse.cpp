@@ -187,6 +187,7 @@ private:
       reads.push_back(read);
     }
     return nestingAgrees(earlier, later) && collectivesAgree(earlier, later, reads) &&
+           histsAgree(earlier, later) && histsAgree(later, earlier) &&
            canMoveUsersPast(earlier, later);
   }
 
@@ -205,6 +206,23 @@ private:
     if (prefixes != 0 && totals != 0)
       return false;
     return earlierPrefixes == 0 || earlierPrefixes == prefixes || reads.empty();
+  }
+
+  /// A hist has its fast schedules only beside maps, and hists that would choose the same one.
+  static bool histsAgree(FusedOp loop, FusedOp other) {
+    auto emits = loop.getOps<EmitOp>();
+    auto hist = llvm::find_if(emits, [](EmitOp emit) { return emit.hasOperator(); });
+    if (hist == emits.end() || loop->getParentOfType<FusedOp>())
+      return true;
+    auto binsOf = [](EmitOp emit) {
+      return llvm::map_to_vector(llvm::seq<int64_t>(std::ssize(emit.getAt())), [&](int64_t axis) {
+        return Size::of(emit.getInto().front(), axis);
+      });
+    };
+    return componentsOf<PrefixOp>(other) + componentsOf<TotalOp>(other) == 0 &&
+           llvm::all_of(other.getOps<EmitOp>(), [&](EmitOp emit) {
+             return emit.hasOperator() && binsOf(emit) == binsOf(*hist);
+           });
   }
 
   static bool canMoveUsersPast(FusedOp earlier, FusedOp later) {

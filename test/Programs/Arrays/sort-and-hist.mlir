@@ -58,16 +58,16 @@ func.func @checked(%n: index, %bins: index, %most: index) -> (tensor<?xindex>, t
   return %counts, %keys : tensor<?xindex>, tensor<?xindex>
 }
 
-// Two histograms of different sizes and a sum read the same keys.
+// Two histograms, which share a loop, and a sum read the same keys.
 // RUN: %on-each-device sarek-run %s --entry several --input '[1, 0, 1, 2, 1, 0, 2, 2, 1, 1, 0, 5, 1]' | FileCheck %s --check-prefix=SEVERAL
 // SEVERAL: [0, 6, 6]
-// SEVERAL-NEXT: [false, false]
+// SEVERAL-NEXT: [false, false, false]
 // SEVERAL-NEXT: 17
-func.func @several(%keys: tensor<?xi32>) -> (tensor<3xi32>, tensor<2xi1>, i32) {
+func.func @several(%keys: tensor<?xi32>) -> (tensor<3xi32>, tensor<3xi1>, i32) {
   %zero = arith.constant 0 : i32
   %true = arith.constant true
   %zeros = arith.constant dense<0> : tensor<3xi32>
-  %trues = arith.constant dense<true> : tensor<2xi1>
+  %trues = arith.constant dense<true> : tensor<3xi1>
   %sums = sarek.hist into(%zeros : tensor<3xi32>) at(%keys : tensor<?xi32>)
       ins(%keys : tensor<?xi32>) neutral(%zero : i32) (%l: i32, %r: i32) {
     %sum = arith.addi %l, %r : i32
@@ -77,7 +77,7 @@ func.func @several(%keys: tensor<?xi32>) -> (tensor<3xi32>, tensor<2xi1>, i32) {
     %below = arith.cmpi slt, %key, %zero : i32
     sarek.yield %below : i1
   }
-  %all = sarek.hist into(%trues : tensor<2xi1>) at(%keys : tensor<?xi32>)
+  %all = sarek.hist into(%trues : tensor<3xi1>) at(%keys : tensor<?xi32>)
       ins(%negative : tensor<?xi1>) neutral(%true : i1) (%l: i1, %r: i1) {
     %both = arith.andi %l, %r : i1
     sarek.yield %both : i1
@@ -86,5 +86,5 @@ func.func @several(%keys: tensor<?xi32>) -> (tensor<3xi32>, tensor<2xi1>, i32) {
     %sum = arith.addi %l, %r : i32
     sarek.yield %sum : i32
   }
-  return %sums, %all, %total : tensor<3xi32>, tensor<2xi1>, i32
+  return %sums, %all, %total : tensor<3xi32>, tensor<3xi1>, i32
 }
