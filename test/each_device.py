@@ -4,7 +4,7 @@
 
 runs once for each device, with `--device` added to every `sarek-run` on the line.
 `%on-each-compiled-device` leaves out the interpreters. On lavapipe, whose subgroups follow its
-vector width, a program that reduces, scans or sorts also runs with subgroups of 4 and 16.
+vector width, a program whose ops use subgroups also runs with subgroups of 4 and 16.
 """
 
 import os
@@ -20,7 +20,7 @@ COMPILED = ["cpu", "cuda", "vulkan"]
 
 MARKER = re.compile(r"%on-each-(compiled-)?device\b *")
 SAREK_RUN = re.compile(r"(?<![\w./-])sarek-run(?=\s|$)")
-USES_SUBGROUPS = re.compile(r"\bsarek\.(reduce|scan|sort)\b")
+USES_SUBGROUPS = re.compile(r"\bsarek\.(reduce|scan|sort|shuffle)\b")
 
 
 def devices_to_test(listed: dict[str, str]) -> list[str]:
@@ -30,7 +30,7 @@ def devices_to_test(listed: dict[str, str]) -> list[str]:
     for device in chosen:
         if device not in present:
             raise ValueError(f"SAREK_TEST_DEVICES names {device}, which is not one of {present}")
-    return chosen or [device for device in present if device != "vulkan"]
+    return chosen or present
 
 
 class EachDeviceTest(lit.formats.ShTest):
