@@ -21,6 +21,10 @@ static FrozenRewritePatternSet patternsFor(Operation *root) {
   RewritePatternSet patterns(context);
   for (RegisteredOperationName kind : kinds)
     kind.getCanonicalizationPatterns(patterns, context);
+  // This one takes an array that a loop carries to keep the static size that it starts with.
+  llvm::erase_if(patterns.getNativePatterns(), [](const auto &pattern) {
+    return pattern->getDebugName().ends_with("ForOpTensorCastFolder");
+  });
   return patterns;
 }
 

@@ -23,3 +23,33 @@ func.func @invariant(%xs: tensor<?xindex>, %lengths: tensor<?xindex>) -> tensor<
   }
   return %ys : tensor<?xindex>
 }
+
+// An array that starts with a static size grows in a loop.
+// RUN: %on-each-device sarek-run %s --entry outgrown --input '[1, 2]' --input 2 | FileCheck %s --check-prefix=OUTGROWN --match-full-lines
+// OUTGROWN: [1, 2, 1, 2, 1, 2]
+func.func @outgrown(%pair: tensor<2xi32>, %rounds: index) -> tensor<?xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %start = tensor.cast %pair : tensor<2xi32> to tensor<?xi32>
+  %end = scf.for %i = %c0 to %rounds step %c1 iter_args(%xs = %start) -> tensor<?xi32> {
+    %longer = tensor.concat dim(0) %xs, %pair : (tensor<?xi32>, tensor<2xi32>) -> tensor<?xi32>
+    scf.yield %longer : tensor<?xi32>
+  }
+  return %end : tensor<?xi32>
+}
+
+// Elements are rows, and one of the sums is read as soon as it is made.
+// RUN: %on-each-device sarek-run %s --entry rows --input '[[1, 2], [3, 4], [5, 6]]' | FileCheck %s --check-prefix=ROWS --match-full-lines
+// ROWS: [9, 12]
+// ROWS-NEXT: 24
+func.func @rows(%m: tensor<?x2xi32>) -> (tensor<2xi32>, i32) {
+  %c1 = arith.constant 1 : index
+  %zeros = arith.constant dense<0> : tensor<2xi32>
+  %sums = sarek.reduce ins(%m : tensor<?x2xi32>) neutral(%zeros : tensor<2xi32>) (%l: tensor<2xi32>, %r: tensor<2xi32>) {
+    %s = arith.addi %l, %r : tensor<2xi32>
+    sarek.yield %s : tensor<2xi32>
+  }
+  %doubled = arith.addi %sums, %sums : tensor<2xi32>
+  %last = tensor.extract %doubled[%c1] : tensor<2xi32>
+  return %sums, %last : tensor<2xi32>, i32
+}
