@@ -1,5 +1,6 @@
 #include "Compiler/Compile.h"
 
+#include "Compiler/Explain.h"
 #include "Compiler/NativeExecutable.h"
 #include "Compiler/Spirv.h"
 #include "Interpreter/Interpreter.h"
@@ -36,6 +37,8 @@ static OwningOpRef<ModuleOp> lowerTo(Stage stage, ModuleOp source, const Setting
     emitError(source.getLoc()) << "there is no function @" << settings.options.entry;
     return nullptr;
   }
+  if (settings.options.explain && stage != Stage::Resolved && failed(explain(source, settings)))
+    return nullptr;
   OwningOpRef<ModuleOp> module = source.clone();
   if (failed(runStages(*module, Stage::Resolved, stage, settings)))
     return nullptr;

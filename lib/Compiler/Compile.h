@@ -15,6 +15,8 @@ struct CompileOptions {
   std::string entry = "main";
   /// Drops the per-element checks.
   bool unchecked = false;
+  /// Emits remarks that say what became of the program.
+  bool explain = false;
 };
 
 // These leave `source` as it is. They report through the context's diagnostics, and return null on

@@ -39,6 +39,8 @@ std::vector<Flag> flagsOf(CommandLine &line) {
        appendTo(line.libraries)},
       {"--unchecked", "", "drop the checks on each element, such as those of bounds",
        setTo(line.unchecked, true)},
+      {"--explain", "", "say what became one kernel, its schedule, and the checks that remain",
+       setTo(line.explain, true)},
       {"--threads", "N", "threads on the CPU; one for each core by default",
        [&](StringRef n) { return parseCount(n, mostThreads, line.threads); }},
       {"--repeat", "N", "time N runs after one warm-up, and report the median",
@@ -62,6 +64,8 @@ Expected<CommandLine> sarek::parseCommandLine(ArrayRef<const char *> arguments) 
     return error;
   if (line.action == CommandLine::Run && line.program.empty())
     return createStringError("no program is given; see --help");
+  if (line.explain && line.device == "interp")
+    return createStringError("--explain needs a device that compiles; interp makes no kernels");
   return line;
 }
 

@@ -156,7 +156,7 @@ ExitStatus runProgram(const CommandLine &line) {
     return status;
   ModuleOp module = *program.module;
 
-  CompileOptions options{.unchecked = line.unchecked};
+  CompileOptions options{.unchecked = line.unchecked, .explain = line.explain};
   options.entry = line.entry.value_or(options.entry);
   Expected<func::FuncOp> entry = findEntry(module, options.entry, line.program);
   if (!entry)

@@ -265,6 +265,7 @@ void sarek::scheduleWithArena(Launcher &launcher, FusedOp loop) {
   constexpr int64_t budgetWords = (int64_t{64} << 20) / Arena::wordBytes;
   int64_t mostThreads = launcher.target.isGpu() ? launcher.target.processors * 512 : 2048;
 
+  launcher.as("a thread for each point, with an arena for its arrays");
   copyIn(loop);
   Scalar points = e.product(loop.getSizes());
   Value guess = e.select(points.ne(0), firstGuess(e, loop).min(budgetWords), 0);

@@ -65,7 +65,7 @@ static void lowerIndirectly(Launcher &launcher, FusedOp loop, const Histogram &h
     usesWords = histogram.count <= points;
     Value count = e.select(usesWords, histogram.count, 0);
     words = launcher.allocate(histogram.wordTypes(), count);
-    launcher.range(count, [&] {
+    launcher.as("packing of the bins into words for atomics").range(count, [&] {
       e.storeEach(histogram.pack(e, histogram.combine.neutral()), words,
                   e.fold<GlobalIdOp>(Axis::X));
     });

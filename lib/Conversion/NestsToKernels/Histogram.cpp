@@ -186,7 +186,7 @@ void Histogram::update(Emitter &e, ValueRange buffers, Term bin, ValueRange valu
 void Histogram::mergeCopies(Launcher &launcher, Scalar copies,
                             function_ref<Values(Scalar, Scalar)> valuesOf) const {
   Emitter &e = launcher.e;
-  launcher.range(e.select(copies > 0, count, 0), [&] {
+  launcher.as("a merge of the copies of the bins").range(e.select(copies > 0, count, 0), [&] {
     Scalar bin = e.fold<GlobalIdOp>(Axis::X);
     Values all = e.loop(0, copies, 1, combine.neutral(), [&](Scalar copy, const Values &before) {
       return combine(e, before, valuesOf(copy, bin));

@@ -56,7 +56,8 @@ static Values isolate(KernelOp kernel, function_ref<bool(Operation *)> shouldCop
 
 KernelOp Launcher::launch(ValueRange sizes, DenseI64ArrayAttr block, Body body) {
   OpBuilder detached(e.getContext());
-  auto kernel = KernelOp::create(detached, e.getLoc(), name, TypeRange());
+  Location location = e.getFusedLoc(e.getLoc(), e.getStringAttr(schedule));
+  auto kernel = KernelOp::create(detached, location, name, TypeRange());
   Operation *function =
       symbols.getOp()->getRegion(0).findAncestorOpInRegion(*e.getInsertionBlock()->getParentOp());
   symbols.insert(kernel, function->getIterator());
@@ -77,6 +78,11 @@ KernelOp Launcher::launch(ValueRange sizes, DenseI64ArrayAttr block, Body body) 
 
   e.make<LaunchOp>(kernel.getName(), sizes, block, arguments);
   return kernel;
+}
+
+StringRef Launcher::scheduleOf(KernelOp kernel) {
+  auto location = dyn_cast<FusedLocWith<StringAttr>>(kernel.getLoc());
+  return location ? location.getMetadata().getValue() : "";
 }
 
 void Launcher::grid(Value blocks, int64_t threads, Body body) {

@@ -18,6 +18,11 @@ public:
   /// Emits the kernel's code through `e`.
   using Body = llvm::function_ref<void()>;
 
+  /// Says, in a user's words, what the kernels that are launched next do.
+  Launcher &as(llvm::StringRef description) { return schedule = description, *this; }
+  /// What `as` said, or nothing for a kernel that a user wrote.
+  static llvm::StringRef scheduleOf(KernelOp kernel);
+
   /// Blocks of `threads` threads on a GPU.
   void grid(mlir::Value blocks, int64_t threads, Body body);
   /// Tasks on the CPU.
@@ -37,6 +42,7 @@ private:
 
   mlir::SymbolTable &symbols;
   std::string name;
+  llvm::StringRef schedule = "a parallel loop";
 };
 
 bool isScalarArithmetic(mlir::Operation *op);

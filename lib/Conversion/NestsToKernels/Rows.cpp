@@ -31,7 +31,7 @@ void sarek::scheduleThreads(Launcher &launcher, FusedOp loop) {
              outer = sizes.drop_back(std::min<size_t>(sizes.size() - 1, 2));
   Values range =
       concatenate(llvm::reverse(sizes.drop_front(outer.size())), Values{e.product(outer)});
-  launcher.range(range, [&] {
+  launcher.as("a thread or vector lane for each point").range(range, [&] {
     Values indices = delinearize(e, e.fold<GlobalIdOp>(static_cast<Axis>(range.size() - 1)), outer);
     for (size_t axis = range.size() - 1; axis-- > 0;)
       indices.push_back(e.fold<GlobalIdOp>(static_cast<Axis>(axis)));

@@ -121,6 +121,8 @@ static bool touchesBuffers(FusedOp loop) {
                       [](Value value) { return isa<MemRefType>(value.getType()); });
 }
 
+static constexpr StringLiteral needsAll = "that needs the finished result";
+
 namespace {
 
 /// Merges the loops of one block, each into a later one.
@@ -140,6 +142,14 @@ public:
         op = loop;
       }
     }
+  }
+
+  StringRef explain(FusedOp earlier, FusedOp later) {
+    for (Operation *op = &block.front(); op != later->getNextNode(); op = op->getNextNode())
+      equalities.pass(op);
+    if (touchesBuffers(earlier))
+      fixed.insert(earlier);
+    return obstacle(earlier, later);
   }
 
 private:
@@ -166,29 +176,40 @@ private:
       constexpr unsigned mostResults = 8;
       bool pays = producers.contains(earlier) ||
                   earlier.getNumResults() + later.getNumResults() <= mostResults;
-      if (pays && canMerge(earlier, later))
+      if (pays && obstacle(earlier, later).empty())
         return earlier;
     }
     return nullptr;
   }
 
-  bool canMerge(FusedOp earlier, FusedOp later) {
-    if (fixed.contains(earlier) || !equalities.areEqual(earlier.getSizes(), later.getSizes()) ||
-        readsBeforeUpdate(earlier, later))
-      return false;
+  /// What keeps two loops from merging, in a user's words, or nothing.
+  StringRef obstacle(FusedOp earlier, FusedOp later) {
+    if (fixed.contains(earlier))
+      return "it reads a memref, which may change in between";
+    if (!equalities.areEqual(earlier.getSizes(), later.getSizes()))
+      return "their sizes are not known to be the same";
+    if (readsBeforeUpdate(earlier, later))
+      return "together they would read an array while they update it in place";
     SmallVector<tensor::ExtractOp> reads;
     for (OpOperand &use : earlier->getUses()) {
       if (!later->isAncestor(use.getOwner()))
         continue;
+      if (earlier.isTotal(cast<OpResult>(use.get()).getResultNumber()))
+        return needsAll;
       auto read = dyn_cast<tensor::ExtractOp>(use.getOwner());
-      if (!read || earlier.isTotal(cast<OpResult>(use.get()).getResultNumber()) ||
-          !llvm::equal(read.getIndices().take_front(later.getIndices().size()), later.getIndices()))
-        return false;
+      if (!read)
+        return needsAll;
+      if (!llvm::equal(read.getIndices().take_front(later.getIndices().size()), later.getIndices()))
+        return "that reads elements at other positions than its own";
       reads.push_back(read);
     }
-    return nestingAgrees(earlier, later) && collectivesAgree(earlier, later, reads) &&
-           histsAgree(earlier, later) && histsAgree(later, earlier) &&
-           canMoveUsersPast(earlier, later);
+    if (!nestingAgrees(earlier, later))
+      return "a loop with loops over arrays inside is fused only with maps";
+    if (!collectivesAgree(earlier, later, reads))
+      return "a scan cannot feed a scan or a reduction in the same pass";
+    if (!histsAgree(earlier, later) || !histsAgree(later, earlier))
+      return "a hist has a faster schedule on its own";
+    return canMoveUsersPast(earlier, later) ? "" : needsAll;
   }
 
   /// The schedules for a loop that has arrays inside take only maps.
@@ -301,4 +322,15 @@ void sarek::fuse(Operation *root) {
     if (shouldRecompute(loop))
       copyToReads(loop);
   mergeLoops(root->getRegion(0).front());
+}
+
+StringRef sarek::whyNotFused(Operation *producer, Operation *consumer) {
+  auto earlier = cast<FusedOp>(producer), later = cast<FusedOp>(consumer);
+  if (llvm::all_of(llvm::seq(earlier.getNumResults()),
+                   [&](unsigned result) { return earlier.isTotal(result); }))
+    return needsAll;
+  if (earlier->getBlock() != later->getBlock())
+    return "that is inside a loop or a branch which this is outside";
+  StringRef reason = Merger(*earlier->getBlock()).explain(earlier, later);
+  return reason.empty() ? "they had different shapes when loops were merged" : reason;
 }

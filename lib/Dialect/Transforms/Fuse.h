@@ -16,6 +16,9 @@ namespace sarek {
 
 void fuse(mlir::Operation *root);
 
+/// Why `fuse` left apart two loops, of which the second depends on the first.
+llvm::StringRef whyNotFused(mlir::Operation *producer, mlir::Operation *consumer);
+
 } // namespace sarek
 
 #endif // SAREK_DIALECT_TRANSFORMS_FUSE_H

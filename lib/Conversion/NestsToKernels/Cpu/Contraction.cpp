@@ -193,6 +193,7 @@ static void launchPairs(Launcher &launcher, const Contraction &contraction, Shap
 
   Values counts =
       concatenate(contraction.batchSizes, Values{rows.ceilDiv(tileHeight), tilesAcross});
+  launcher.as("register tiles over packed operands");
   launcher.tasks(e.product(counts), [&] {
     Values batch = delinearize(e, e.fold<GlobalIdOp>(Axis::X), counts);
     Scalar left = e(batch.pop_back_val()) * shape.width, top = e(batch.pop_back_val()) * tileHeight;
@@ -219,6 +220,7 @@ static void launchFolded(Launcher &launcher, const Contraction &contraction, Sha
   Scalar columns = e(contraction.operands[Column].size);
   Values counts = concatenate(contraction.batchSizes,
                               Values{e(contraction.operands[Row].size).ceilDiv(shape.width)});
+  launcher.as("register tiles, with the reduction of each row");
   launcher.tasks(e.product(counts), [&] {
     Values batch = delinearize(e, e.fold<GlobalIdOp>(Axis::X), counts);
     Scalar left = e(batch.pop_back_val()) * shape.width;

@@ -92,7 +92,7 @@ void sarek::scheduleCpuFilter(Launcher &launcher, const Filters &filters) {
   Value tasksDone = launcher.allocateZeros(e.getIndexType(), 1);
   Value isLarge = e(loop.size) > cacheBytes / filters.bytes();
 
-  launcher.tasks(chunks, [&] {
+  launcher.as("a filter in one pass, by chunks").tasks(chunks, [&] {
     Lanes lanes(e, width);
     SmallVector<Values> packed;
     for (const Filter &filter : filters.all)

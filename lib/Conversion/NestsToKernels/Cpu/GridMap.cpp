@@ -47,6 +47,7 @@ static void launchTiles(Launcher &launcher, const GridMap &map, bool bypassCache
   for (Value output : map.outputs)
     flatOutputs.push_back(asOneRow(e, output, e.product(map.sizes)));
 
+  launcher.as("a map in vectors, by tiles");
   launcher.tasks(e.product(counts), [&] {
     Lanes lanes(e, laneCount);
     Values corner = map.cornerOf(e, e.fold<GlobalIdOp>(Axis::X), counts, tileHeight, tileWidth);

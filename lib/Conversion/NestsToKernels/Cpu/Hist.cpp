@@ -69,7 +69,7 @@ static void runWithCopies(Launcher &launcher, const HistLoop &loop, Scalar tasks
     copies.push_back(launcher.allocate(histogram.combine.types(), (tasks - 1) * stride));
   Scalar chunk = loop.points.ceilDiv(tasks);
 
-  launcher.tasks(tasks, [&] {
+  launcher.as("a copy of the bins for each task").tasks(tasks, [&] {
     Scalar task = e.fold<GlobalIdOp>(Axis::X), mine = (task - 1) * stride;
     auto run = [&](bool isFirst) {
       forEachUpdate(launcher, loop, task * chunk, (task * chunk + chunk).min(loop.points),
@@ -203,6 +203,7 @@ static void runWithBuckets(Launcher &launcher, const HistLoop &loop, unsigned by
 
   e.loop(0, loop.points, batch, [&](Scalar start) {
     Scalar points = (loop.points - start).min(batch), chunks = points.ceilDiv(chunk);
+    launcher.as("a grouping of the values by ranges of bins");
     launcher.tasks(chunks, [&] {
       Scalar task = e.fold<GlobalIdOp>(Axis::X), mine = (points - task * chunk).min(chunk);
       for (Buckets &buckets : all)
@@ -214,6 +215,7 @@ static void runWithBuckets(Launcher &launcher, const HistLoop &loop, unsigned by
       for (const Buckets &buckets : all)
         buckets.group(task, mine);
     });
+    launcher.as("a task for each range of bins");
     launcher.tasks(e.index(Buckets::count), [&] {
       for (const Buckets &buckets : all)
         buckets.apply(e.fold<GlobalIdOp>(Axis::X), chunks);

@@ -13,7 +13,7 @@ void sarek::scheduleCpuMap(Launcher &launcher, const FlatLoop &loop) {
   Scalar chunks = e(loop.size).ceilDiv(chunk);
 
   chooseCachePolicy(e, loop, [&](bool bypassCache) {
-    launcher.tasks(chunks, [&] {
+    launcher.as("a map in vectors, by chunks").tasks(chunks, [&] {
       Lanes lanes(e, width);
       Scalar start = e.fold<GlobalIdOp>(Axis::X) * chunk;
       lanes.forEachVector(start, (start + chunk).min(loop.size), {},

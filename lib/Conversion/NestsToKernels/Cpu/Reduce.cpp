@@ -106,7 +106,7 @@ void sarek::scheduleCpuReduce(Launcher &launcher, const FlatLoop &loop) {
   Values partials = launcher.allocate(combine.types(), chunks);
   Value arrivals = launcher.allocateZeros(e.getI64Type(), 1);
 
-  launcher.tasks(chunks, [&] {
+  launcher.as("a tree reduction in vectors, by chunks").tasks(chunks, [&] {
     Lanes lanes(e, width);
     Values stored = lanes.scratch(combine.types(), int64_t{storedVectors + group + 1} * width);
     Scalar task = e.fold<GlobalIdOp>(Axis::X), start = task * chunk;

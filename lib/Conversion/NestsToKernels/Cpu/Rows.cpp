@@ -116,6 +116,7 @@ void sarek::scheduleCpuRows(Launcher &launcher, const Rows &rows,
     Scalar length = rows.length ? e(rows.length).max(1) : e.index(usualLength);
     Scalar chunk =
         e.index(pointsPerTask).floorDiv(length).min(e(rows.count).floorDiv(leastTasks)).max(1);
+    launcher.as("each row in vectors, several rows to a task");
     launcher.tasks(e(rows.count).ceilDiv(chunk), [&] {
       Scalar first = e.fold<GlobalIdOp>(Axis::X) * chunk;
       e.loop(first, (first + chunk).min(rows.count), 1, [&](Scalar row) {

@@ -93,7 +93,7 @@ void sarek::scheduleCpuScan(Launcher &launcher, const FlatLoop &loop) {
   Value tasksDone = launcher.allocateZeros(e.getIndexType(), 1);
 
   chooseCachePolicy(e, loop, [&](bool bypassCache) {
-    launcher.tasks(chunks, [&] {
+    launcher.as("a scan in one pass, by chunks").tasks(chunks, [&] {
       Lanes lanes(e, width);
       Scratch scratch = {lanes.scratch(combine.types(), largestChunk + width),
                          lanes.scratch(loop.carriedTypes(), largestChunk)};

@@ -41,7 +41,7 @@ private:
 
   /// Launches `body(task, start, end)` for each chunk.
   void forEachChunk(function_ref<void(Scalar, Scalar, Scalar)> body) {
-    launcher.tasks(tasks, [&] {
+    launcher.as("a radix sort, by chunks").tasks(tasks, [&] {
       Scalar task = e.fold<GlobalIdOp>(Axis::X), start = task * chunk;
       body(task, start, (start + chunk).min(sort.length));
     });

@@ -244,6 +244,7 @@ static Values tileCounts(Emitter &e, const Contraction &contraction, Shape shape
 static void launchPairs(Launcher &launcher, const Contraction &contraction, Shape shape) {
   Emitter &e = launcher.e;
   Values counts = tileCounts(e, contraction, shape);
+  launcher.as("tiles in shared memory and registers");
   launcher.grid(e.product(counts), shape.threads(), [&] {
     ThreadBlock block(e, launcher.target, shape.threads());
     Values batch = delinearize(e, block.id, counts);
@@ -275,6 +276,7 @@ static void launchFolded(Launcher &launcher, const Contraction &contraction, Sha
   Scalar rows = e(contraction.operands[Row].size), columns = e(contraction.operands[Column].size);
   Values counts =
       concatenate(contraction.batchSizes, Values{tilesAlong(e, contraction, shape, Row)});
+  launcher.as("tiles in shared memory and registers, with the reduction of each row");
   launcher.grid(e.product(counts), shape.threads(), [&] {
     ThreadBlock block(e, launcher.target, shape.threads());
     Values batch = delinearize(e, block.id, counts);

@@ -75,7 +75,7 @@ void sarek::scheduleGpuFilter(Launcher &launcher, const Filters &filters) {
   Value words =
       launcher.allocateZeros(e.getI64Type(), blocks * LookBack::wordsPerTile(filters.add));
 
-  launcher.grid(blocks, threads, [&] {
+  launcher.as("a filter in one pass, with look-back").grid(blocks, threads, [&] {
     ThreadBlock block(e, launcher.target, threads);
     unsigned capacity = tileSize / block.subgroups;
     Scalar start = block.subgroup * capacity;

@@ -29,6 +29,7 @@ static IRMapping runPoint(Emitter &e, const GridMap &map, ValueRange point, Valu
 static void launchColumns(Launcher &launcher, const GridMap &map, int64_t height) {
   Emitter &e = launcher.e;
   Values counts = map.tileCounts(e, height, 1);
+  launcher.as("a thread for each strip of points");
   launcher.range(Values{e.product(counts)}, [&] {
     Values top = map.cornerOf(e, e.fold<GlobalIdOp>(Axis::X), counts, height, 1);
     Scalar left = map.rows(e) - top[map.rowDimension];
@@ -53,6 +54,7 @@ static void launchTransposed(Launcher &launcher, const GridMap &map) {
   const int64_t pitch = side + 1, lines = threads / side;
 
   Values counts = map.tileCounts(e, side, side);
+  launcher.as("a map through tiles in shared memory");
   launcher.grid(e.product(counts), threads, [&] {
     ThreadBlock block(e, launcher.target, threads);
     Values tile = block.share(map.transposed.types(), side * pitch);

@@ -35,7 +35,7 @@ public:
                              ? Values()
                              : launcher.allocate(histogram.combine.types(), slices * loop.bins));
 
-    launcher.grid(slices * windows, threads, [&] {
+    launcher.as("copies of the bins in shared memory").grid(slices * windows, threads, [&] {
       ThreadBlock block(e, target, threads);
       Scalar slice = block.id.floorDiv(windows), firstBin = block.id.mod(windows) * span;
       SmallVector<Values> shared;

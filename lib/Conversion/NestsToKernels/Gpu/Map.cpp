@@ -18,7 +18,7 @@ void sarek::scheduleGpuMap(Launcher &launcher, const FlatLoop &loop) {
   Scalar wholeTiles = tileSize == threads ? e.index(0) : size.floorDiv(tileSize);
   Scalar blocks = wholeTiles + (size - wholeTiles * tileSize).ceilDiv(threads);
 
-  launcher.grid(blocks, threads, [&] {
+  launcher.as("a map, a tile to a block").grid(blocks, threads, [&] {
     ThreadBlock block(e, launcher.target, threads);
     auto run = [](Tile tile) {
       tile.begin();

@@ -82,7 +82,7 @@ void sarek::scheduleGpuReduce(Launcher &launcher, const FlatLoop &loop) {
   Values partials = launcher.allocate(combine.types(), blocks);
   Value arrivals = launcher.allocateZeros(e.getI32Type(), 1);
 
-  launcher.grid(blocks, threads, [&] {
+  launcher.as("a tree reduction, which the last block finishes").grid(blocks, threads, [&] {
     ThreadBlock block(e, target, threads);
     Values ofSubgroup = e.choose(
         block.id < wholeBlocks,

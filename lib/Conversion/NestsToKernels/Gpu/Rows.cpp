@@ -141,6 +141,7 @@ static void scheduleTeams(Launcher &launcher, const Rows &rows, unsigned threads
   Emitter &e = launcher.e;
   threads = blockOf(threads, launcher.target);
   unsigned rowsPerBlock = isWholeBlock ? 1 : threads / launcher.target.subgroupSize;
+  launcher.as(isWholeBlock ? "a block for each row" : "a subgroup for each row");
   launcher.grid(e(rows.count).ceilDiv(rowsPerBlock), threads, [&] {
     ThreadBlock block(e, launcher.target, threads);
     Team team(block, isWholeBlock);
@@ -166,6 +167,7 @@ static void scheduleUneven(Launcher &launcher, const Rows &rows) {
   const unsigned threads = blockOf(256, launcher.target);
   const int64_t longestForThread = launcher.target.subgroupSize / 2,
                 longestForSubgroup = 4 * threads;
+  launcher.as("a thread, subgroup or block for each row, by its length");
   launcher.grid(e(rows.count).ceilDiv(threads), threads, [&] {
     ThreadBlock block(e, launcher.target, threads);
     Scalar first = block.id * threads, own = first + block.thread, exists = own < rows.count;

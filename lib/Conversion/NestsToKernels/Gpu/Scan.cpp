@@ -57,7 +57,7 @@ void sarek::scheduleGpuScan(Launcher &launcher, const FlatLoop &loop) {
   Value words =
       launcher.allocateZeros(e.getI64Type(), blocks * LookBack::wordsPerTile(loop.combine));
 
-  launcher.grid(blocks, threads, [&] {
+  launcher.as("a scan in one pass, with look-back").grid(blocks, threads, [&] {
     ThreadBlock block(e, launcher.target, threads);
     e.when(
         block.id < wholeTiles,

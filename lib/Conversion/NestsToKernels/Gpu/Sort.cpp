@@ -309,7 +309,7 @@ static Values sortByLookingBack(const RadixSort &sort, Scalar tiles) {
 
   Value totals = launcher.allocateZeros(e.getI32Type(), shifts.size() * radix);
   Scalar blocks = tiles.min(launcher.target.processors * 16);
-  launcher.grid(blocks, radix, [&] {
+  launcher.as("a count of all digits").grid(blocks, radix, [&] {
     ThreadBlock block(e, launcher.target, radix);
     Values counts = countDigits(block, sort, sort.arrays.front(), shifts, tiles, blocks);
     for (auto [pass, count] : llvm::enumerate(counts))
@@ -318,7 +318,7 @@ static Values sortByLookingBack(const RadixSort &sort, Scalar tiles) {
 
   return sort.forEachPass([&](const RadixSort::Pass &pass) {
     Value words = launcher.allocateZeros(e.getI32Type(), tiles * radix);
-    launcher.grid(tiles, radix, [&] {
+    launcher.as("a radix sort pass with look-back").grid(tiles, radix, [&] {
       ThreadBlock block(e, launcher.target, radix);
       DigitLookBack lookBack(block, words);
       auto locate = [&](Scalar count) {
@@ -365,13 +365,13 @@ static Values sortByCounting(const RadixSort &sort, Scalar tiles) {
   Value starts = launcher.allocate(place, tiles * radix).front();
 
   return sort.forEachPass([&](const RadixSort::Pass &pass) {
-    launcher.grid(tiles, radix, [&] {
+    launcher.as("a count of one digit").grid(tiles, radix, [&] {
       ThreadBlock block(e, launcher.target, radix);
       e.storeEach(countDigits(block, sort, pass.from.front(), pass.shift, tiles, tiles), counts,
                   block.thread * tiles + block.id);
     });
     sumCounts(launcher, counts, starts, tiles * radix);
-    launcher.grid(tiles, radix, [&] {
+    launcher.as("a radix sort pass").grid(tiles, radix, [&] {
       ThreadBlock block(e, launcher.target, radix);
       e.make<PollOp>();
       SortTile(block, sort, block.id)

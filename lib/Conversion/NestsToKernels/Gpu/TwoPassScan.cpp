@@ -104,7 +104,7 @@ void sarek::scheduleGpuTwoPassScan(Launcher &launcher, const FlatLoop &loop) {
   Values ofBlocks = launcher.allocate(combine.types(), stretches.blocks);
   Values ofStretches = launcher.allocate(combine.types(), stretches.blocks * stretches.subgroups);
 
-  launcher.grid(stretches.blocks, Stretches::threads, [&] {
+  launcher.as("the first pass of a scan").grid(stretches.blocks, Stretches::threads, [&] {
     ThreadBlock block(e, launcher.target, Stretches::threads);
     Values ofStretch =
         stretches.fold(block, combine.neutral(), [&](const Tile &tile, const Values &before) {
@@ -117,7 +117,7 @@ void sarek::scheduleGpuTwoPassScan(Launcher &launcher, const FlatLoop &loop) {
     e.when(block.thread.eq(0), [&] { e.storeEach(ofBlock, ofBlocks, block.id); });
   });
 
-  launcher.grid(stretches.blocks, Stretches::threads, [&] {
+  launcher.as("the second pass of a scan").grid(stretches.blocks, Stretches::threads, [&] {
     // A prefix may be an index, and is not one to trust if the first kernel has failed.
     e.make<PollOp>();
     ThreadBlock block(e, launcher.target, Stretches::threads);
