@@ -56,7 +56,7 @@ static void insertInto(KernelOp kernel) {
     return;
   for (Operation *loop : openEnded) {
     Emitter(loop).make<PollOp>();
-    if (isa<scf::WhileOp>(loop) && meetsOtherThreads(loop))
+    if (meetsOtherThreads(loop))
       Emitter(loop->getRegions().back().front().getTerminator()).make<PollOp>();
   }
 }
