@@ -228,6 +228,7 @@ class Writer(Generator):
             return self.random.choice(known[-6:])
         most = self.random.choice([length for length in LENGTHS if length <= room])
         if kind == 4:
-            return self.fixed_size(most, is_static=self.random.random() < 0.7)
+            # Upstream refuses any slice of a dimension that is 0 by its type.
+            return self.fixed_size(most, is_static=self.random.random() < 0.7 and most > 0)
         size = self.index_below(self.fixed_size(most + 1))
         return size if kind == 5 else self.add(size, self.fixed_size(1))
