@@ -225,5 +225,8 @@ Values sarek::combineRows(Emitter &e, ScanOp scan, Value length) {
                   [&] { return own; });
             }));
       });
-  return conform(e, ValueRange(state).drop_front(), scan.getResultTypes());
+  // With no rows, only the inputs know how long they would be.
+  return e.choose(
+      e(length).eq(0), [&] { return concatenate(scan.getInputs()); },
+      [&] { return conform(e, ValueRange(state).drop_front(), scan.getResultTypes()); });
 }

@@ -53,3 +53,19 @@ func.func @rows(%m: tensor<?x2xi32>) -> (tensor<2xi32>, i32) {
   %last = tensor.extract %doubled[%c1] : tensor<2xi32>
   return %sums, %last : tensor<2xi32>, i32
 }
+
+// A scan of no rows keeps their length, whatever its operator does with them.
+// RUN: %on-each-device sarek-run %s --entry no_rows --input random:0x5 | FileCheck %s --check-prefix=NO-ROWS --match-full-lines
+// NO-ROWS: {{\[}}[], [], [], [], []]
+func.func @no_rows(%m: tensor<?x?xi32>) -> tensor<?x?xi32> {
+  %c0 = arith.constant 0 : index
+  %nothing = sarek.iota %c0 : tensor<?xi32>
+  %latest = sarek.scan ins(%m : tensor<?x?xi32>) neutral(%nothing : tensor<?xi32>) (%l: tensor<?xi32>, %r: tensor<?xi32>) {
+    %length = tensor.dim %r, %c0 : tensor<?xi32>
+    %is_empty = arith.cmpi eq, %length, %c0 : index
+    %row = arith.select %is_empty, %l, %r : tensor<?xi32>
+    sarek.yield %row : tensor<?xi32>
+  }
+  %columns = sarek.transpose %latest : tensor<?x?xi32>
+  return %columns : tensor<?x?xi32>
+}
