@@ -178,9 +178,9 @@ static ParseResult parsePermutation(OpAsmParser &parser, DenseI64ArrayAttr &perm
   if (failed(parser.parseOptionalLSquare()))
     return success();
   SmallVector<int64_t> order;
-  if (failed(parser.parseOptionalRSquare()) &&
-      (parser.parseCommaSeparatedList([&] { return parser.parseInteger(order.emplace_back()); }) ||
-       parser.parseRSquare()))
+  if (failed(parser.parseOptionalRSquare()) && (parser.parseCommaSeparatedList([&] {
+        return parser.parseInteger(order.emplace_back());
+      }) || parser.parseRSquare()))
     return failure();
   permutation = parser.getBuilder().getDenseI64ArrayAttr(order);
   return success();

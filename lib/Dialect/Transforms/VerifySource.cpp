@@ -16,8 +16,8 @@ using namespace mlir;
 using namespace sarek;
 
 static bool isSourceOp(Operation *op) {
-  if (isa<AllocOp, RetainOp, ReleaseOp, TakeOp, IsSharedOp, EmitOp, ReshapeOp, LanesOp,
-          arith::ScalingExtFOp, arith::ScalingTruncFOp>(op))
+  if (isa<AllocOp, RetainOp, ReleaseOp, TakeOp, IsSharedOp, EmitOp, ReshapeOp, ReinterpretOp,
+          LanesOp, arith::ScalingExtFOp, arith::ScalingTruncFOp>(op))
     return false;
   return isa_and_present<SarekDialect, arith::ArithDialect, math::MathDialect>(op->getDialect()) ||
          isa<func::FuncOp, func::CallOp, func::ReturnOp, cf::AssertOp, ub::PoisonOp>(op) ||

@@ -13,6 +13,43 @@
 using namespace mlir;
 using namespace sarek;
 
+/// Runs `count` points, `stride` apart, and gives their combined contributions.
+static Values runPoints(Emitter &e, const FlatLoop &loop, Scalar first, unsigned stride,
+                        unsigned count) {
+  Values indices;
+  for (unsigned turn = 0; turn < count; ++turn)
+    indices.push_back(first + turn * stride);
+  SmallVector<Values> contributions;
+  for (auto [index, begun] : llvm::zip(indices, loop.beginTogether(e, indices))) {
+    loop.finish(e, index, begun.carried);
+    contributions.push_back(begun.contribution);
+  }
+  return combineAsTree(contributions, [&](const Values &left, const Values &right) {
+    return loop.combine(e, left, right);
+  });
+}
+
+/// Folds the points `rank`, `rank + stride` and so on. LLVM overlaps the loads of successive
+/// points, but not across checks, so a loop that has some takes `together` points at once.
+static Values foldPoints(Emitter &e, const FlatLoop &loop, Scalar rank, unsigned stride,
+                         unsigned together) {
+  constexpr unsigned cheapArithmetic = 64;
+  auto pair = [&](const Values &left, const Values &right) { return loop.combine(e, left, right); };
+  auto foldGroups = [&](Scalar end, unsigned count) {
+    return foldInBlocks(e, rank, end, int64_t{stride} * count, loop.combine.neutral(), pair,
+                        [&](Scalar first, const Values &before) {
+                          return pair(before, runPoints(e, loop, first, stride, count));
+                        });
+  };
+  if (!loop.cost.mayFail || loop.cost.hasLoop || loop.cost.arithmetic > cheapArithmetic)
+    return foldGroups(e(loop.size), 1);
+  Scalar grouped = e(loop.size) - e(loop.size).mod(stride * together);
+  return e.loop(grouped + rank, loop.size, stride, foldGroups(grouped, together),
+                [&](Scalar i, const Values &before) {
+                  return pair(before, runPoints(e, loop, i, stride, 1));
+                });
+}
+
 namespace {
 
 class Team {
@@ -29,48 +66,24 @@ public:
 private:
   Values run(const FlatLoop &loop) {
     const Operator &combine = loop.combine;
-    auto pair = [&](const Values &left, const Values &right) { return combine(e, left, right); };
     if (loop.kind == FlatLoop::Kind::Scan) {
       scan(loop);
       return {};
     }
-    auto point = [&](Scalar i) { return points(loop, i, 1).front(); };
-    if (combine.isCommutative()) {
-      // Taking several points at once keeps more loads in flight.
-      constexpr unsigned cheapArithmetic = 64;
-      bool isCheap = !loop.cost.hasLoop && loop.cost.arithmetic <= cheapArithmetic;
-      unsigned together = isCheap ? (isWholeBlock ? 8 : 4) : 1, step = together * size;
-      Scalar grouped = e(loop.size).floorDiv(step) * step;
-      Values mine = foldInBlocks(
-          e, rank, grouped, step, combine.neutral(), pair, [&](Scalar first, const Values &before) {
-            return pair(before, combineAsTree(points(loop, first, together), pair));
-          });
-      mine = e.loop(grouped + rank, loop.size, size, mine,
-                    [&](Scalar i, const Values &before) { return pair(before, point(i)); });
-      return loop.resultsFrom(reduce(combine, mine));
-    }
+    if (combine.isCommutative())
+      return loop.resultsFrom(
+          reduce(combine, foldPoints(e, loop, rank, size, isWholeBlock ? 8 : 4)));
 
-    return loop.resultsFrom(foldInBlocks(e, e.index(0), e(loop.size), size, combine.neutral(), pair,
-                                         [&](Scalar first, const Values &before) {
-                                           Values mine = e.choose(
-                                               first + rank < loop.size,
-                                               [&] { return point(first + rank); },
-                                               [&] { return combine.neutral(); });
-                                           return pair(before, reduce(combine, mine));
-                                         }));
-  }
-
-  /// Runs this thread's next `count` points from `first`, and gives their contributions.
-  SmallVector<Values> points(const FlatLoop &loop, Scalar first, unsigned count) {
-    Values indices;
-    for (unsigned turn = 0; turn < count; ++turn)
-      indices.push_back(first + turn * size);
-    SmallVector<Values> contributions;
-    for (auto [index, begun] : llvm::zip(indices, loop.beginTogether(e, indices))) {
-      loop.finish(e, index, begun.carried);
-      contributions.push_back(begun.contribution);
-    }
-    return contributions;
+    // To keep the order, the team meets after each turn.
+    auto pair = [&](const Values &left, const Values &right) { return combine(e, left, right); };
+    auto turn = [&](Scalar first, const Values &before) {
+      Values mine = e.choose(
+          first + rank < loop.size, [&] { return runPoints(e, loop, first + rank, size, 1); },
+          [&] { return combine.neutral(); });
+      return pair(before, reduce(combine, mine));
+    };
+    return loop.resultsFrom(
+        foldInBlocks(e, e.index(0), e(loop.size), size, combine.neutral(), pair, turn));
   }
 
   /// Every thread gets the combination of the team's values, in order.
@@ -162,11 +175,20 @@ static void forEachLane(Emitter &e, Value lanes, function_ref<void(Scalar)> visi
       });
 }
 
+static void runAlone(Emitter &e, const Rows &rows, Scalar number) {
+  if (llvm::any_of(outermostLoopsIn(rows.loop),
+                   [](FusedOp along) { return !along.getOps<PrefixOp>().empty(); }))
+    return rows.emitInSequence(e, number);
+  rows.emit(e, number, nullptr, [&](FusedOp along) {
+    FlatLoop loop(along);
+    return loop.resultsFrom(foldPoints(e, loop, e.index(0), 1, 4));
+  });
+}
+
 static void scheduleUneven(Launcher &launcher, const Rows &rows) {
   Emitter &e = launcher.e;
   const unsigned threads = blockOf(256, launcher.target);
-  const int64_t longestForThread = launcher.target.subgroupSize / 2,
-                longestForSubgroup = 4 * threads;
+  const int64_t longestForThread = launcher.target.subgroupSize, longestForSubgroup = 4 * threads;
   launcher.as("a thread, subgroup or block for each row, by its length");
   launcher.grid(e(rows.count).ceilDiv(threads), threads, [&] {
     ThreadBlock block(e, launcher.target, threads);
@@ -175,7 +197,7 @@ static void scheduleUneven(Launcher &launcher, const Rows &rows) {
                            exists, [&] { return Values{rows.emitLength(e, own)}; },
                            [&] { return Values{e.index(0)}; })
                           .front());
-    e.when(exists & (length <= longestForThread), [&] { rows.emitInSequence(e, own); });
+    e.when(exists & (length <= longestForThread), [&] { runAlone(e, rows, own); });
 
     forEachLane(e, e.fold<BallotOp>((length > longestForThread) & (length <= longestForSubgroup)),
                 [&](Scalar lane) { Team(block, false).runRow(rows, own - block.lane + lane); });
