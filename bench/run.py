@@ -70,6 +70,8 @@ class Row:
     problems: list[str] = field(default_factory=list)
     #: None unless everything ran and agreed.
     ratio: float | None = None
+    #: The most that Sarek held beyond the inputs and results, in per cent of those.
+    extra_memory: float | None = None
 
 
 def make_inputs(settings: Settings, workloads: Sequence[Workload]) -> None:
@@ -97,6 +99,11 @@ def time_sarek(settings: Settings, workload: Workload, row: Row) -> None:
         row.problems.append(f"sarek-run failed with status {status}")
     else:
         row.report = json.loads(report.read_text())
+        inputs, results = (
+            sum(np.load(file, mmap_mode="r").nbytes for file in files)
+            for files in (settings.input_files(workload), settings.result_files(workload))
+        )
+        row.extra_memory = 100 * max(row.report["peak_bytes"] - results, 0) / (inputs + results)
 
 
 # Lambdas cannot be sent to another process, so the next two take workloads by name.
@@ -157,7 +164,9 @@ def print_row(row: Row, peers: Sequence[Peer]) -> None:
 
     times = [row.report.get("run_ms"), *(row.peer_ms.get(peer.name) for peer in peers)]
     cells = [str(row.size), *(cell(time, 3) for time in times), cell(row.ratio, 2)]
-    print_line(row.workload, [*cells, cell(row.report.get("compile_ms"), 0)])
+    print_line(
+        row.workload, [*cells, cell(row.report.get("compile_ms"), 0), cell(row.extra_memory, 1)]
+    )
     for problem in row.problems:
         print(f"  error: {problem}", flush=True)
 
@@ -175,7 +184,10 @@ def measure_all(
         ]
         make_inputs(settings, workloads)
         wait(preparations)
-        print_line("ms", ["size", "sarek", *(peer.name for peer in peers), "ratio", "compiling"])
+        print_line(
+            "ms",
+            ["size", "sarek", *(peer.name for peer in peers), "ratio", "compiling", "memory +%"],
+        )
         rows = []
         for workload in workloads:
             rows.append(measure(settings, workload, processes))

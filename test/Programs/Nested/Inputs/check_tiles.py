@@ -1,30 +1,12 @@
 """Compares tiles.mlir with NumPy, at shapes that end inside the tiles of each version."""
 
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
+from functools import partial
 
 import numpy as np
+from entries import IS_INTERPRETED, check_entry
 
-COMMAND = sys.argv[1:]
-IS_INTERPRETED = any("interp" in word for word in COMMAND)
 RANDOM = np.random.default_rng(7)
-
-
-def check(entry, inputs, expected, tolerance=0.0):
-    with tempfile.TemporaryDirectory() as folder:
-        command = [*COMMAND, str(Path(__file__).with_name("tiles.mlir")), f"--entry={entry}"]
-        for number, array in enumerate(inputs):
-            np.save(f"{folder}/in{number}.npy", array)
-            command.append(f"--input={folder}/in{number}.npy")
-        command += [f"--output={folder}/out{number}.npy" for number in range(len(expected))]
-        subprocess.run(command, check=True)
-        for number, right in enumerate(expected):
-            found = np.load(f"{folder}/out{number}.npy")
-            where = f"{entry} of {[array.shape for array in inputs]}"
-            assert found.shape == right.shape, f"{where} has shape {found.shape}"
-            np.testing.assert_allclose(found, right, rtol=tolerance, err_msg=where)
+check = partial(check_entry, "tiles.mlir")
 
 
 def whole(*shape, dtype=np.float32):
