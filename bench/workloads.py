@@ -33,7 +33,9 @@ class Coarse(Floats):
     """Multiples of 1/256, so that short sums of their products are exact in any order."""
 
     def make(self) -> Array:
-        return np.ceil(super().make() * 256) / np.float32(256)
+        values = super().make()
+        values[...] = np.ceil(values * 256) / 256
+        return values
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class RowStarts:
 
     def make(self) -> Array:
         ends = np.cumsum(np.random.default_rng(0).pareto(1.5, self.rows) + 1)
-        return np.rint(np.append(0, ends) * (self.entries / ends[-1])).astype(np.int32)
+        return np.array(np.rint(np.append(0, ends) * (self.entries / ends[-1])), np.int32)
 
 
 @dataclass(frozen=True)

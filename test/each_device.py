@@ -3,8 +3,9 @@
     RUN: %on-each-device sarek-run %s | FileCheck %s
 
 runs once for each device, with `--device` added to every `sarek-run` on the line.
-`%on-each-compiled-device` leaves out the interpreters. On lavapipe, whose subgroups follow its
-vector width, a program whose ops use subgroups also runs with subgroups of 4 and 16.
+`%on-each-compiled-device` leaves out the interpreters, and `%on-each-hardware-device` lavapipe too.
+On lavapipe, whose subgroups follow its vector width, a program whose ops use subgroups also runs
+with subgroups of 4 and 16.
 """
 
 import os
@@ -18,7 +19,7 @@ from lit import TestRunner
 INTERPRETED = ["interp", "interp:cuda"]
 COMPILED = ["cpu", "cuda", "vulkan"]
 
-MARKER = re.compile(r"%on-each-(compiled-)?device\b *")
+MARKER = re.compile(r"%on-each-(compiled-|hardware-)?device\b *")
 SAREK_RUN = re.compile(r"(?<![\w./-])sarek-run(?=\s|$)")
 USES_SUBGROUPS = re.compile(r"\bsarek\.(reduce|scan|sort|shuffle)\b")
 
@@ -55,6 +56,8 @@ class EachDeviceTest(lit.formats.ShTest):
             return
         place, command = re.fullmatch(TestRunner.kPdbgRegex, MARKER.sub("", line)).groups()
         for device in self.devices:
+            if marker.group(1) == "hardware-" and device == "vulkan" and self.lavapipe:
+                continue
             if device in COMPILED or not marker.group(1):
                 for name, runner in self.runners(device, source):
                     on_device = SAREK_RUN.sub(runner, command)

@@ -1,6 +1,6 @@
 // A map, a sum and a scan are right to the last of 2^31 + 1001 elements.
-// RUN: %on-each-compiled-device sarek-run %s --entry map --input 2147484649 --input 1 | FileCheck %s --check-prefix=MAP --match-full-lines
-// RUN: %on-each-compiled-device sarek-run %s --entry scan --input 2147484649 | FileCheck %s --check-prefix=SCAN --match-full-lines
+// RUN: %on-each-hardware-device sarek-run %s --entry map --input 2147484649 --input 1 | FileCheck %s --check-prefix=MAP --match-full-lines
+// RUN: %on-each-hardware-device sarek-run %s --entry scan --input 2147484649 | FileCheck %s --check-prefix=SCAN --match-full-lines
 
 // The array comes out of a loop, so it is stored and read back. Element i is 1, or 3 from 2^31 on.
 // MAP: 2147486651

@@ -1,5 +1,5 @@
 // More than 2^32 threads. Only the last three write, each its id.
-// RUN: %on-each-compiled-device sarek-run %s --input 4294967299 --input '[0, 0, 0]' | FileCheck %s
+// RUN: %on-each-hardware-device sarek-run %s --input 4294967299 --input '[0, 0, 0]' | FileCheck %s
 // CHECK: {{^}}[4294967298, 4294967297, 4294967296]{{$}}
 
 sarek.kernel @mark_last(%last: index, %ids: memref<3xindex>) {
