@@ -6,13 +6,13 @@ as values of the program, and asks for "a value of this element type and shape",
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from nest_writer import (
     AFFINE,
     LENGTHS,
     MOST_POINTS,
     PRELUDE,
+    Operator,
     Shape,
     Size,
     Writer,
@@ -23,14 +23,9 @@ from nest_writer import (
 )
 from random_programs import FLOATS, INTEGERS, Value, declared, names, typed, types
 
-ELEMENTS = ["i8", "i16", "i32", "i32", "i32", "i64", "f32", "f64", AFFINE]
+NUMBERS = ["i8", "i16", "i32", "i32", "i32", "i64", "f32", "f64"]
+ELEMENTS = [*NUMBERS, "i1", "index", AFFINE]
 MONOIDS = {"addi": 0, "xori": 0, "maxui": 0, "minui": -1}
-
-
-@dataclass(frozen=True)
-class Operator:
-    neutral: Value
-    apply: Callable[[Value, Value], Value]
 
 
 class NestGenerator(Writer):
@@ -67,6 +62,7 @@ class NestGenerator(Writer):
                 ways += [self.map_over] * 12 + [self.scan, self.scan, self.reshape, self.slice]
                 ways += [self.insert, self.insert_slice, self.concat, self.pad, self.replicate]
                 ways += [self.scatter, self.hist, self.stream_rows, self.tabulate]
+                ways += [self.map_to_two, self.scan_two, self.stencil_of, self.all_pairs]
                 ways += [self.sort] if len(shape) == 1 else [self.transpose] * 2
         return self.node(lambda: self.random.choice(ways)(element, shape))
 
@@ -173,37 +169,6 @@ class NestGenerator(Writer):
                 self.write(f"scf.yield {typed([branch()])}")
         return result
 
-    def iterate(self, start: list[Value], advance: Callable[[list[Value]], list[Value]]) -> Value:
-        """A `for` or a `while` of up to three trips. Gives the first of what it carries."""
-
-        def again() -> list[Value]:
-            return [self.new(value.element, shape_of(value)) for value in start]
-
-        def bound(carried: list[Value]) -> str:
-            return listed([f"{new} = {old}" for new, old in zip(carried, start, strict=True)])
-
-        trips = self.index_below(self.fixed_size(4))
-        zero, one = self.constant("index", 0), self.constant("index", 1)
-        if self.random.random() < 0.6:
-            results, carried, counter = again(), again(), self.fresh("index")
-            header = f"{names(results)} = scf.for {counter} = {zero} to {trips} step {one}"
-            with self.body(
-                f"{header} iter_args({bound(carried)}) -> ({types(start)})", [counter], 3
-            ):
-                self.write(f"scf.yield {typed(advance(carried))}")
-            return results[0]
-        start = [*start, zero]
-        results, tested, carried = again(), again(), again()
-        signature = f"({types(start)}) -> ({types(start)})"
-        with self.region(f"{names(results)} = scf.while ({bound(tested)}) : {signature}", []):
-            goes_on = self.define("i1", f"arith.cmpi slt, {tested[-1]}, {trips} : index")
-            self.write(f"scf.condition({goes_on}) {typed(tested)}")
-        with self.body("do", carried[-1:], 3):
-            self.write(f"^bb0({declared(carried)}):")
-            advanced = [*advance(carried[:-1]), self.binary("addi", carried[-1], one)]
-            self.write(f"scf.yield {typed(advanced)}")
-        return results[0]
-
     def repeat(self, element: str, shape: Shape) -> Value:
         def advance(carried: list[Value]) -> list[Value]:
             self.visible = self.visible + carried
@@ -230,6 +195,63 @@ class NestGenerator(Writer):
     def map_over(self, element: str, shape: Shape) -> Value:
         inputs = [self.array_of_length(shape[0]) for _ in range(self.random.choice([1, 1, 2]))]
         return self.map_from(inputs, element, shape[1:])
+
+    def map_to_two(self, element: str, shape: Shape) -> Value:
+        """The second result is left for others to use."""
+        source = self.array_of_length(shape[0])
+        if shape[0].least == 0:
+            return self.map_from([source], element, shape[1:])
+        other = self.new(self.some_element(), (shape[0], *self.some_row(shape[0])))
+        results, row = (
+            [self.new(element, shape), other],
+            self.new(source.element, shape_of(source)[1:]),
+        )
+        header = f"{names(results)} = sarek.map ins({typed([source])}) -> ({types(results)})"
+        with self.body(f"{header} ({declared([row])})", [row], shape[0].most):
+            yielded = [self.value(result.element, shape_of(result)[1:]) for result in results]
+            self.write(f"sarek.yield {typed(yielded)}")
+        self.visible = [*self.visible, other]
+        return results[0]
+
+    def stencil_of(self, element: str, shape: Shape) -> Value:
+        """Reads an array, perhaps across its rows, at and beside each position."""
+        order = self.random.sample(range(len(shape)), len(shape))
+        source = self.value(element, tuple(shape[i] for i in order))
+
+        def read(at: list[Value]) -> Value:
+            return self.define(
+                element, f"tensor.extract {source}[{names([at[i] for i in order])}] : {source.type}"
+            )
+
+        def with_neighbour(at: list[Value]) -> Value:
+            axis, step = self.random.randrange(len(at)), self.random.choice([-2, -1, 1])
+            moved = self.binary("addi", at[axis], self.constant("index", step))
+            is_inside = self.define("i1", f"arith.cmpi ult, {moved}, {shape[axis]} : index")
+            own, beside = read(at), [*at[:axis], moved, *at[axis + 1 :]]
+            found = self.choose(
+                is_inside, self.new(element), lambda: read(beside), lambda: self.leaf(element, ())
+            )
+            return self.blend(own, found)
+
+        return self.generate(element, shape, with_neighbour)
+
+    def all_pairs(self, element: str, shape: Shape) -> Value:
+        """The shape of a matrix product. With one dimension, each row of it is reduced."""
+        if len(shape) > 2 or element in FLOATS:
+            return self.map_over(element, shape)
+        width = shape[1] if shape[1:] else self.new_size(shape)
+        depth = self.new_size((shape[0], width))
+        left = self.value(element, (shape[0], depth))
+        right = self.node(lambda: self.transpose(element, (width, depth)))
+
+        def combine(row: Value, column: Value) -> Value:
+            return self.fold("reduce", self.blend(row, column), self.operator(element, ()))
+
+        def with_columns(rows: list[Value]) -> Value:
+            pairs = self.map_rows([right], element, (), lambda columns: combine(*rows, *columns))
+            return pairs if shape[1:] else self.fold("reduce", pairs, self.operator(element, ()))
+
+        return self.map_rows([left], element, shape[1:], with_columns)
 
     def operand(self, element: str, shape: Shape) -> Value:
         """Floats are small enough for every sum of them to be exact."""
@@ -284,19 +306,6 @@ class NestGenerator(Writer):
         neutral = self.filled(self.constant(element, identity), row)
         return Operator(neutral, through_an_array if kind == 6 and not row else elementwise)
 
-    def combining(self, result: Value, header: str, operator: Operator) -> Value:
-        neutral = operator.neutral
-        sides = [self.new(neutral.element, shape_of(neutral)) for _ in range(2)]
-        header = f"{result} = sarek.{header} neutral({typed([neutral])}) ({declared(sides)})"
-        with self.region(header, []):
-            self.write(f"sarek.yield {typed([operator.apply(*sides)])}")
-        return result
-
-    def fold(self, op: str, array: Value, operator: Operator) -> Value:
-        shape = shape_of(operator.neutral if op == "reduce" else array)
-        result = self.new(array.element, shape)
-        return self.combining(result, f"{op} ins({typed([array])})", operator)
-
     def reduce(self, element: str, shape: Shape) -> Value:
         rows = self.rows_to_combine(element, shape)
         return self.fold("reduce", rows, self.operator(element, shape))
@@ -304,6 +313,23 @@ class NestGenerator(Writer):
     def scan(self, element: str, shape: Shape) -> Value:
         op = self.random.choice(["scan", "scan exclusive"])
         return self.fold(op, self.operand(element, shape), self.operator(element, shape[1:]))
+
+    def scan_two(self, element: str, shape: Shape) -> Value:
+        """Scans the array together with one of scalars, or first reduces the two."""
+        inputs = [self.operand(element, shape), self.operand(self.some_element(), shape[:1])]
+        operators = [self.operator(array.element, shape_of(array)[1:]) for array in inputs]
+        neutral = [operator.neutral for operator in operators]
+        for op in ["reduce", "scan"][self.random.randrange(2) :]:
+            results, left, right = (
+                [self.new(value.element, shape_of(value)) for value in like]
+                for like in (inputs if op == "scan" else neutral, neutral, neutral)
+            )
+            header = f"{names(results)} = sarek.{op} ins({typed(inputs)}) neutral({typed(neutral)})"
+            with self.region(f"{header} ({declared(left + right)})", []):
+                combined = [operators[i].apply(left[i], right[i]) for i in range(2)]
+                self.write(f"sarek.yield {typed(combined)}")
+            self.visible = self.visible + results
+        return results[0]
 
     def stream_total(self, element: str, shape: Shape) -> Value:
         rows, operator = self.rows_to_combine(element, shape), self.operator(element, shape)
@@ -384,16 +410,6 @@ class NestGenerator(Writer):
         flat = self.make(element, (half,), text)
         return self.extract_slice(flat, shape, f"[0] [{length.literal}] [1]")
 
-    @staticmethod
-    def window(shape: Shape, dimension: int, first: Size, stride: int) -> str:
-        offsets = [first if i == dimension else 0 for i in range(len(shape))]
-        strides = [stride if i == dimension else 1 for i in range(len(shape))]
-        return f"[{listed(offsets)}] [{listed([size.literal for size in shape])}] {strides}"
-
-    def extract_slice(self, source: Value, shape: Shape, window: str) -> Value:
-        text = f"tensor.extract_slice {source}{window} : {source.type} to {{type}}"
-        return self.make(source.element, shape, text)
-
     def slice(self, element: str, shape: Shape) -> Value:
         dimension, stride = self.random.randrange(len(shape)), self.random.choice([1, 1, 2])
         first = self.index_below(self.fixed_size(3))
@@ -432,10 +448,6 @@ class NestGenerator(Writer):
         into, piece = self.value(element, shape), self.value(element, part)
         text = f"tensor.insert_slice {piece} into {into}{self.window(part, dimension, first, 1)}"
         return self.make(element, shape, f"{text} : {piece.type} into {{type}}")
-
-    def join(self, pieces: list[Value], dimension: int, shape: Shape) -> Value:
-        text = f"tensor.concat dim({dimension}) {names(pieces)} : ({types(pieces)}) -> {{type}}"
-        return self.make(pieces[0].element, shape, text)
 
     def concat(self, element: str, shape: Shape) -> Value:
         dimension = self.random.randrange(len(shape))
@@ -503,7 +515,7 @@ class NestGenerator(Writer):
             shape += (Size(name, count, count),)
         shape = tuple(sorted(shape, key=str))
         shapes = [shape, shape[:2], shape[1:], shape[:1], shape[1:2], ()]
-        arguments = [self.new(self.random.choice(ELEMENTS[:-1]), sizes) for sizes in shapes]
+        arguments = [self.new(self.random.choice(NUMBERS), sizes) for sizes in shapes]
         with self.region("", arguments):
             for dimension, size in enumerate(shape):
                 number = self.constant("index", dimension)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from math import prod
 
-from random_programs import FLOATS, Generator, Value, declared, typed
+from random_programs import FLOATS, Generator, Value, declared, names, typed, types
 
 # The map x -> scale * x + shift. Composing two is associative, but not commutative.
 AFFINE = "!Affine"
@@ -65,8 +65,14 @@ def replaced(shape: Shape, dimension: int, size: Size) -> Shape:
     return (*shape[:dimension], size, *shape[dimension + 1 :])
 
 
+@dataclass(frozen=True)
+class Operator:
+    neutral: Value
+    apply: Callable[[Value, Value], Value]
+
+
 class Writer(Generator):
-    """Writes ops on shaped values. Only `index_below` and `new_size` choose at random."""
+    """Writes ops on shaped values. Only sizes and trip counts are chosen at random."""
 
     def __init__(self, seed: int) -> None:
         super().__init__(seed)
@@ -186,6 +192,64 @@ class Writer(Generator):
         self, inputs: list[Value], element: str, make: Callable[[list[Value]], Value]
     ) -> Value:
         return self.map_rows(inputs, element, shape_of(inputs[0])[1:], make)
+
+    def iterate(self, start: list[Value], advance: Callable[[list[Value]], list[Value]]) -> Value:
+        """A `for` or a `while` of up to three trips. Gives the first of what it carries."""
+
+        def again() -> list[Value]:
+            return [self.new(value.element, shape_of(value)) for value in start]
+
+        def bound(carried: list[Value]) -> str:
+            return listed([f"{new} = {old}" for new, old in zip(carried, start, strict=True)])
+
+        trips = self.index_below(self.fixed_size(4))
+        zero, one = self.constant("index", 0), self.constant("index", 1)
+        if self.random.random() < 0.6:
+            results, carried, counter = again(), again(), self.fresh("index")
+            header = f"{names(results)} = scf.for {counter} = {zero} to {trips} step {one}"
+            with self.body(
+                f"{header} iter_args({bound(carried)}) -> ({types(start)})", [counter], 3
+            ):
+                self.write(f"scf.yield {typed(advance(carried))}")
+            return results[0]
+        start = [*start, zero]
+        results, tested, carried = again(), again(), again()
+        signature = f"({types(start)}) -> ({types(start)})"
+        with self.region(f"{names(results)} = scf.while ({bound(tested)}) : {signature}", []):
+            goes_on = self.define("i1", f"arith.cmpi slt, {tested[-1]}, {trips} : index")
+            self.write(f"scf.condition({goes_on}) {typed(tested)}")
+        with self.body("do", carried[-1:], 3):
+            self.write(f"^bb0({declared(carried)}):")
+            advanced = [*advance(carried[:-1]), self.binary("addi", carried[-1], one)]
+            self.write(f"scf.yield {typed(advanced)}")
+        return results[0]
+
+    def combining(self, result: Value, header: str, operator: Operator) -> Value:
+        neutral = operator.neutral
+        sides = [self.new(neutral.element, shape_of(neutral)) for _ in range(2)]
+        header = f"{result} = sarek.{header} neutral({typed([neutral])}) ({declared(sides)})"
+        with self.region(header, []):
+            self.write(f"sarek.yield {typed([operator.apply(*sides)])}")
+        return result
+
+    def fold(self, op: str, array: Value, operator: Operator) -> Value:
+        shape = shape_of(operator.neutral if op == "reduce" else array)
+        result = self.new(array.element, shape)
+        return self.combining(result, f"{op} ins({typed([array])})", operator)
+
+    @staticmethod
+    def window(shape: Shape, dimension: int, first: Size, stride: int) -> str:
+        offsets = [first if i == dimension else 0 for i in range(len(shape))]
+        strides = [stride if i == dimension else 1 for i in range(len(shape))]
+        return f"[{listed(offsets)}] [{listed([size.literal for size in shape])}] {strides}"
+
+    def extract_slice(self, source: Value, shape: Shape, window: str) -> Value:
+        text = f"tensor.extract_slice {source}{window} : {source.type} to {{type}}"
+        return self.make(source.element, shape, text)
+
+    def join(self, pieces: list[Value], dimension: int, shape: Shape) -> Value:
+        text = f"tensor.concat dim({dimension}) {names(pieces)} : ({types(pieces)}) -> {{type}}"
+        return self.make(pieces[0].element, shape, text)
 
     # Sizes
 

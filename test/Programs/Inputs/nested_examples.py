@@ -49,7 +49,7 @@ def check_kmeans() -> None:
     start = np.vstack([points[:4], np.full((1, 3), 1e6, np.float32)])
 
     def nearest(centres: Array) -> Array:
-        return ((points[:, None] - centres) ** 2).sum(2).argmin(1).astype(np.int32)
+        return np.asarray(((points[:, None] - centres) ** 2).sum(2).argmin(1), np.int32)
 
     centres, clusters, rounds = start.copy(), nearest(start), 0
     while True:
