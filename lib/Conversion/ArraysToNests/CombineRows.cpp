@@ -225,8 +225,17 @@ Values sarek::combineRows(Emitter &e, ScanOp scan, Value length) {
                   [&] { return own; });
             }));
       });
-  // With no rows, only the inputs know how long they would be.
-  return e.choose(
-      e(length).eq(0), [&] { return concatenate(scan.getInputs()); },
-      [&] { return conform(e, ValueRange(state).drop_front(), scan.getResultTypes()); });
+  Values results;
+  for (auto [scanned, input] : llvm::zip(ValueRange(state).drop_front(), scan.getInputs())) {
+    auto type = cast<ShapedType>(input.getType());
+    // The length comes from outside the loop, where a map around the scan can find it. With no
+    // rows, only the input knows how long they would be.
+    Values sizes = {length};
+    for (int64_t dimension = 1; dimension < type.getRank(); ++dimension)
+      sizes.push_back(
+          e.select(e(length).eq(0), e.dim(input, dimension), e.dim(scanned, dimension)));
+    results.push_back(
+        tabulate(e, type, sizes, [&](const Values &at) { return elementAt(e, scanned, at); }));
+  }
+  return results;
 }

@@ -69,3 +69,23 @@ func.func @no_rows(%m: tensor<?x?xi32>) -> tensor<?x?xi32> {
   %columns = sarek.transpose %latest : tensor<?x?xi32>
   return %columns : tensor<?x?xi32>
 }
+
+// A map of no rows gets their length through a scan whose operator makes an array.
+// RUN: %on-each-device sarek-run %s --entry no_scans --input random:0x3 | FileCheck %s --check-prefix=NO-SCANS --match-full-lines
+// NO-SCANS: {{\[}}[], [], []]
+func.func @no_scans(%m: tensor<?x?xi32>) -> tensor<?x?xi32> {
+  %zero = arith.constant 0 : i32
+  %sums = sarek.map ins(%m : tensor<?x?xi32>) -> tensor<?x?xi32> (%row: tensor<?xi32>) {
+    %prefixes = sarek.scan ins(%row : tensor<?xi32>) neutral(%zero : i32) (%l: i32, %r: i32) {
+      %pair = tensor.from_elements %l, %r : tensor<2xi32>
+      %sum = sarek.reduce ins(%pair : tensor<2xi32>) neutral(%zero : i32) (%a: i32, %b: i32) {
+        %s = arith.addi %a, %b : i32
+        sarek.yield %s : i32
+      }
+      sarek.yield %sum : i32
+    }
+    sarek.yield %prefixes : tensor<?xi32>
+  }
+  %columns = sarek.transpose %sums : tensor<?x?xi32>
+  return %columns : tensor<?x?xi32>
+}
