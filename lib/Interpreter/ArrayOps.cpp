@@ -194,15 +194,18 @@ static void decode(Decoder &d, IotaOp op) {
 
 static void decode(Decoder &d, ReplicateOp op) {
   d.emit([size = d.slot(op.getSize()), value = d.slot(op.getValue()),
-          output = Output(d, op)](Thread &t) {
+          ofArray = isa<TensorType>(op.getValue().getType()), output = Output(d, op)](Thread &t) {
     int64_t length = t.index(size);
     Sizes sizes = {length};
+    Datum item = t[value];
     if (output.shape.size() > 1)
       llvm::append_range(sizes, t.array(value).sizes);
+    else if (ofArray && !t.load(t.array(value), t.array(value).offset, item))
+      return;
     if (length <= 0 && t.checkSizes(length))
       output.start(t, sizes);
     for (int64_t index = 0; index < length && !t.hasFailed(); ++index)
-      output.set(t, length, index, t[value]);
+      output.set(t, length, index, item);
   });
 }
 

@@ -91,3 +91,11 @@ func.func @modular(%x: tensor<?xi64>, %modulus: i64, %one: i64) -> tensor<?xi64>
   }
   return %products : tensor<?xi64>
 }
+
+// The copies of an array of rank 0 are the elements of the result.
+// RUN: %on-each-device sarek-run %s --entry rank_zero --input 2 --input 2.5 | FileCheck %s --match-full-lines --check-prefix=RANK-ZERO
+// RANK-ZERO: [2.5, 2.5]
+func.func @rank_zero(%n: index, %x: tensor<f32>) -> tensor<?xf32> {
+  %copies = sarek.replicate %n, %x : tensor<f32>
+  return %copies : tensor<?xf32>
+}
