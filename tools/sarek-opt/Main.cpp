@@ -1,5 +1,6 @@
 #include "Compiler/Passes.h"
 #include "Compiler/Source.h"
+#include "Conversion/ToSPIRV/ToSPIRV.h"
 #include "Sarek/IR/Dialect.h"
 #include "Sarek/Registry.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -77,6 +78,7 @@ int main(int argc, char **argv) {
   DialectRegistry registry;
   sarek::registerDialects(registry);
   registry.insert<LLVM::LLVMDialect, NVVM::NVVMDialect>();
+  sarek::registerSpirvDialect(registry);
   sarek::registerPasses();
   registerTransformsPasses();
   auto [input, output] = registerAndParseCLIOptions(argc, argv, "Sarek optimiser\n", registry);

@@ -1,4 +1,5 @@
 // RUN: sarek-opt %s --split-input-file --sarek-to-spirv | FileCheck %s
+// RUN: sarek-opt %s --split-input-file --sarek-to-spirv | sarek-opt --split-input-file -o /dev/null
 
 // Whole tiles move 16 bytes at a time, through a second binding of each buffer. Floats are fused or
 // regrouped only as their flags allow.
