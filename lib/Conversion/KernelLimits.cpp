@@ -47,7 +47,7 @@ static LogicalResult verifyMemory(KernelOp kernel, StringRef kind, uint64_t limi
   if (!firstOver)
     return success();
   return emitError(firstOver->getLoc())
-         << "kernel @" << kernel.getName() << " needs " << total << " bytes of " << kind
+         << "the kernel needs " << total << " bytes of " << kind
          << " memory, over this device's limit of " << limit << " bytes";
 }
 

@@ -24,7 +24,7 @@ func.func @main(%n: index) {
 
 sarek.kernel @k() {
   %fits = sarek.shared : memref<8192xf32, #gpu.address_space<workgroup>>
-  // expected-error @+1 {{kernel @k needs 65536 bytes of shared memory, over this device's limit of 49152 bytes}}
+  // expected-error @+1 {{the kernel needs 65536 bytes of shared memory, over this device's limit of 49152 bytes}}
   %over = sarek.shared : memref<4096xf64, #gpu.address_space<workgroup>>
   sarek.return
 }
@@ -32,7 +32,7 @@ sarek.kernel @k() {
 // -----
 
 sarek.kernel @k() {
-  // expected-error @+1 {{kernel @k needs 4000000 bytes of per-thread memory, over this device's limit of 262144 bytes}}
+  // expected-error @+1 {{the kernel needs 4000000 bytes of per-thread memory, over this device's limit of 262144 bytes}}
   %mine = memref.alloca() : memref<1000x1000xf32>
   sarek.return
 }

@@ -351,7 +351,7 @@ static LogicalResult verifyStateFits(KernelOp kernel) {
   if (total <= limit)
     return success();
   return emitError(kernel.getLoc())
-         << "a block of kernel @" << kernel.getName() << " needs " << total
+         << "a block of this kernel needs " << total
          << " bytes for its threads' arrays and values, over the CPU's limit of " << limit
          << " bytes";
 }
