@@ -3,6 +3,7 @@
 #include "Dialect/Analysis/Uses.h"
 #include "Sarek/IR/NestOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Matchers.h"
@@ -11,6 +12,33 @@
 
 using namespace mlir;
 using namespace sarek;
+
+/// Upstream finds no iterations in a loop whose step, or the distance between whose bounds, has its
+/// sign bit set.
+static bool isMiscounted(scf::ForOp loop) {
+  APInt from, to, step;
+  if (matchPattern(loop.getStep(), m_ConstantInt(&step)) && step.isNegative())
+    return true;
+  return !loop.getUnsignedCmp() && matchPattern(loop.getLowerBound(), m_ConstantInt(&from)) &&
+         matchPattern(loop.getUpperBound(), m_ConstantInt(&to)) && from.slt(to) &&
+         (to - from).isNegative();
+}
+
+namespace {
+
+/// Applies a pattern that relies on upstream's count of iterations only where that is right.
+struct WhereCounted : OpRewritePattern<scf::ForOp> {
+  explicit WhereCounted(std::unique_ptr<RewritePattern> pattern)
+      : OpRewritePattern(pattern->getContext()), pattern(std::move(pattern)) {}
+
+  LogicalResult matchAndRewrite(scf::ForOp loop, PatternRewriter &rewriter) const override {
+    return isMiscounted(loop) ? failure() : pattern->matchAndRewrite(loop, rewriter);
+  }
+
+  std::unique_ptr<RewritePattern> pattern;
+};
+
+} // namespace
 
 /// The canonicalisation patterns of the kinds of op under `root`. Gathering those of every loaded
 /// op would take longer than applying them.
@@ -25,6 +53,9 @@ static FrozenRewritePatternSet patternsFor(Operation *root) {
   llvm::erase_if(patterns.getNativePatterns(), [](const auto &pattern) {
     return pattern->getDebugName().ends_with("ForOpTensorCastFolder");
   });
+  for (std::unique_ptr<RewritePattern> &pattern : patterns.getNativePatterns())
+    if (pattern->getDebugName().ends_with("SimplifyTrivialLoops"))
+      pattern = std::make_unique<WhereCounted>(std::move(pattern));
   return patterns;
 }
 

@@ -85,3 +85,26 @@ func.func @whole_range(%ends: tensor<?xi8>) -> tensor<?xi32> {
   }
   return %r : tensor<?xi32>
 }
+
+// So may one whose bounds are constants, and an unsigned step may have its top bit set.
+// RUN: %on-each-device sarek-run %s --entry constant_range | FileCheck %s --match-full-lines --check-prefix=CONSTANT
+// CONSTANT: 200
+// CONSTANT-NEXT: 2
+func.func @constant_range() -> (i32, i32) {
+  %low = arith.constant -100 : i8
+  %high = arith.constant 100 : i8
+  %unit = arith.constant 1 : i8
+  %top = arith.constant 255 : i8
+  %stride = arith.constant 200 : i8
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %signed = scf.for %i = %low to %high step %unit iter_args(%count = %zero) -> i32 : i8 {
+    %next = arith.addi %count, %one : i32
+    scf.yield %next : i32
+  }
+  %unsigned = scf.for unsigned %i = %unit to %top step %stride iter_args(%count = %zero) -> i32 : i8 {
+    %next = arith.addi %count, %one : i32
+    scf.yield %next : i32
+  }
+  return %signed, %unsigned : i32, i32
+}
