@@ -3,6 +3,7 @@
 #include "Dialect/Builder/Emitter.h"
 #include "Sarek/IR/CheckOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -53,6 +54,15 @@ static void narrowExplicitly(Emitter &e, Operation *cast) {
   cast->erase();
 }
 
+/// Upstream folds the angle of the origin to NaN. C gives it that of (1, y) or (-1, y), by the sign
+/// of x.
+static void avoidOrigin(Emitter &e, math::Atan2Op angle) {
+  Value x = angle.getRhs(), zero = e.constant(0, x.getType());
+  auto isZero = [&](Value v) { return e.fold<arith::CmpFOp>(arith::CmpFPredicate::OEQ, v, zero); };
+  Value unit = e.make<math::CopySignOp>(e.constant(1, x.getType()), x);
+  angle.getRhsMutable().set(e.select(isZero(x) & isZero(angle.getLhs()), unit, x));
+}
+
 /// Upstream's lowering of a switch looks at only the lower 32 bits of its argument and its cases.
 static void renumberCases(Emitter &e, scf::IndexSwitchOp choice) {
   int64_t count = choice.getNumCases();
@@ -95,6 +105,8 @@ void sarek::defineArithmetic(ModuleOp module, bool unchecked) {
       narrowExplicitly(e, op);
     } else if (auto choice = dyn_cast<scf::IndexSwitchOp>(op)) {
       renumberCases(e, choice);
+    } else if (auto angle = dyn_cast<math::Atan2Op>(op)) {
+      avoidOrigin(e, angle);
     }
   });
 }

@@ -72,3 +72,15 @@ func.func @sum(%n: index, %x: f32) -> f32 {
   }
   return %sum : f32
 }
+
+// The angle of the origin is C's, also when the compiler knows the operands.
+// RUN: %on-each-device sarek-run %s --entry origin | FileCheck %s --match-full-lines --check-prefix=ORIGIN
+// ORIGIN: -0.0
+// ORIGIN-NEXT: 3.14159{{[0-9]*}}
+func.func @origin() -> (f32, f32) {
+  %plus = arith.constant 0.0 : f32
+  %minus = arith.constant -0.0 : f32
+  %right = math.atan2 %minus, %plus : f32
+  %left = math.atan2 %plus, %minus : f32
+  return %right, %left : f32, f32
+}
