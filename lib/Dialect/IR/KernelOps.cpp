@@ -39,9 +39,10 @@ LogicalResult KernelOp::verify() {
   for (auto [number, type] : llvm::enumerate(getArgumentTypes())) {
     auto buffer = dyn_cast<MemRefType>(type);
     if (!isElement(buffer ? buffer.getElementType() : type) || (buffer && buffer.getMemorySpace()))
-      return emitOpError() << "expected argument " << number
-                           << " to be a scalar, an aggregate or a global memref of them, but got "
-                           << type;
+      return emitOpError()
+             << "expected argument " << number
+             << " to be a scalar, an aggregate or a memref of them with no address space, but got "
+             << type;
   }
   Block &body = getBody().front();
   if (body.empty() || !isa<ReturnOp>(body.back()))

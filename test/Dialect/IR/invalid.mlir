@@ -147,7 +147,7 @@ func.func @block(%n: index, %x: f32) {
 
 // -----
 
-// expected-error @+1 {{expected argument 0 to be a scalar, an aggregate or a global memref of them, but got 'tensor<?xf32>'}}
+// expected-error @+1 {{expected argument 0 to be a scalar, an aggregate or a memref of them with no address space, but got 'tensor<?xf32>'}}
 sarek.kernel @tensor(%x: tensor<?xf32>) {
   sarek.return
 }
