@@ -13,6 +13,17 @@
 using namespace mlir;
 using namespace sarek;
 
+static bool changesResults(StringRef patternName) {
+  static constexpr StringLiteral names[] = {
+      // Takes an array that a loop carries to keep the static size that it starts with.
+      "ForOpTensorCastFolder",
+      // Round once where the program rounds twice.
+      "TruncFSIToFPToSIToFP",
+      "TruncFUIToFPToUIToFP",
+  };
+  return llvm::any_of(names, [&](StringRef name) { return patternName.ends_with(name); });
+}
+
 /// Upstream finds no iterations in a loop whose step, or the distance between whose bounds, has its
 /// sign bit set.
 static bool isMiscounted(scf::ForOp loop) {
@@ -49,10 +60,8 @@ static FrozenRewritePatternSet patternsFor(Operation *root) {
   RewritePatternSet patterns(context);
   for (RegisteredOperationName kind : kinds)
     kind.getCanonicalizationPatterns(patterns, context);
-  // This one takes an array that a loop carries to keep the static size that it starts with.
-  llvm::erase_if(patterns.getNativePatterns(), [](const auto &pattern) {
-    return pattern->getDebugName().ends_with("ForOpTensorCastFolder");
-  });
+  llvm::erase_if(patterns.getNativePatterns(),
+                 [](const auto &pattern) { return changesResults(pattern->getDebugName()); });
   for (std::unique_ptr<RewritePattern> &pattern : patterns.getNativePatterns())
     if (pattern->getDebugName().ends_with("SimplifyTrivialLoops"))
       pattern = std::make_unique<WhereCounted>(std::move(pattern));

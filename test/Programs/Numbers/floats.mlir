@@ -84,3 +84,14 @@ func.func @origin() -> (f32, f32) {
   %left = math.atan2 %plus, %minus : f32
   return %right, %left : f32, f32
 }
+
+// Each cast rounds. The first makes 2^60 + 2^36 + 1 a tie, and the second breaks it downwards.
+// RUN: %on-each-device sarek-run %s --entry round_twice --input 1152921573326323713 | FileCheck %s --match-full-lines --check-prefix=TWICE
+// TWICE-COUNT-2: 1.1529215e+18
+func.func @round_twice(%n: i64) -> (f32, f32) {
+  %signed = arith.sitofp %n : i64 to f64
+  %unsigned = arith.uitofp %n : i64 to f64
+  %a = arith.truncf %signed : f64 to f32
+  %b = arith.truncf %unsigned : f64 to f32
+  return %a, %b : f32, f32
+}
