@@ -26,10 +26,23 @@ struct Neighbours {
 
 } // namespace
 
+/// The size of `x` in a wider type. Subnormals are read from their bits, since a Vulkan driver may
+/// make one when it narrows, and yet flush it when it extends.
+static Real magnitudeAs(Real x, FloatType type) {
+  Real size = extend(x, type).abs();
+  if (!type.isF64() || x.element().isF16())
+    return size;
+  Emitter &e = x.emitter();
+  int fractionBits = static_cast<int>(x.element().getFPMantissaWidth()) - 1;
+  Scalar units = ((x.bits() << 1) >> 1).unsignedTo(shapedLike(x, e.getI32Type()));
+  Real subnormal = Real(e, e.make<arith::UIToFPOp>(shapedLike(x, type), units)) *
+                   std::ldexp(1.0, -126 - fractionBits);
+  return size.unless(units < 1 << fractionBits, subnormal);
+}
+
 static Neighbours neighboursOf(Real exact, Real nearest) {
-  Real rounded = extend(nearest, exact.element());
   Scalar bits = nearest.bits();
-  Real size = exact.abs(), roundedSize = rounded.abs();
+  Real size = exact.abs(), roundedSize = magnitudeAs(nearest, exact.element());
   return {bits - (roundedSize > size).unsignedTo(bits.getType()),
           bits + (roundedSize < size).unsignedTo(bits.getType())};
 }
@@ -76,8 +89,8 @@ static Real round(Real x, FloatType type, arith::RoundingMode mode, const Target
   // Small numbers are magnified, since Vulkan may flush their differences.
   Real factor = x.like(1);
   factor = factor.unless(x.abs() < 1, 0x1p64);
-  Real middle = x * factor, toInner = middle - extend(inner, x.element()) * factor;
-  Scalar tie = toInner.eq(extend(outer, x.element()) * factor - middle);
+  Real middle = x.abs() * factor, toInner = middle - magnitudeAs(inner, x.element()) * factor;
+  Scalar tie = toInner.eq(magnitudeAs(outer, x.element()) * factor - middle);
   return {e, e.select(tie, outer, Value(nearest))};
 }
 

@@ -2,6 +2,7 @@
 #include "Conversion/Arithmetic/Stages.h"
 
 #include "Conversion/Arithmetic/Vulkan/Functions.h"
+#include "Sarek/IR/Dialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -307,7 +308,36 @@ static Values multiplyExtended(Emitter &e, Scalar a, Scalar b, bool isSigned) {
   return {product.unsignedTo(type), high.unsignedTo(type)};
 }
 
+/// Divides 64-bit numbers in 32 bits where they fit, which is faster. The branch also keeps
+/// NVIDIA's driver, at version 580, from merging the division with the additions around it,
+/// wrongly.
+static Value divideWide(Emitter &e, Operation *op) {
+  Type type = op->getResult(0).getType();
+  bool isSigned = isa<arith::DivSIOp, arith::RemSIOp>(op);
+  bool isRemainder = isa<arith::RemSIOp, arith::RemUIOp>(op);
+  Scalar a = e(op->getOperand(0)).signedTo(e.getI64Type());
+  Scalar b = e(op->getOperand(1)).signedTo(e.getI64Type());
+  auto unsignedly = [&](Scalar x, Scalar y) { return isRemainder ? x.mod(y) : x.floorDiv(y); };
+  auto inOneWord = [&] {
+    Type word = e.getI32Type();
+    return Values{unsignedly(a.unsignedTo(word), b.unsignedTo(word)).unsignedTo(a.getType())};
+  };
+  auto inTwoWords = [&] {
+    Scalar zero = e.constant(0, a.getType());
+    auto negateIf = [&](Scalar sign, Scalar x) {
+      return isSigned ? e.select(sign < 0, zero - x, x) : x;
+    };
+    Scalar x = negateIf(a, a), y = negateIf(b, b);
+    return Values{negateIf(isRemainder ? a : a ^ b, unsignedly(x, y))};
+  };
+  return e(e.choose(((a | b) >> 32).eq(0), inOneWord, inTwoWords).front()).signedTo(type);
+}
+
 Values sarek::lowerVulkanInteger(Emitter &e, Operation *op, const Target &) {
+  if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op) &&
+      scalarBytes(op->getResult(0).getType()) == 8 &&
+      !matchPattern(op->getOperand(1), m_Constant()))
+    return {divideWide(e, op)};
   Scalar a = e(op->getOperand(0));
   auto b = [&] { return e(op->getOperand(1)); };
   bool isBit = a.getType().isInteger(1);
