@@ -19,6 +19,7 @@
 #include "Dialect/Registry/ResolveIntrinsics.h"
 #include "Dialect/Transforms/CheckAccesses.h"
 #include "Dialect/Transforms/ChecksToAsserts.h"
+#include "Dialect/Transforms/ClarifySubviews.h"
 #include "Dialect/Transforms/CollapseNests.h"
 #include "Dialect/Transforms/CountIterations.h"
 #include "Dialect/Transforms/CountReferences.h"
@@ -90,6 +91,7 @@ static ArrayRef<Step> pipeline() {
       {Resolved, "keep-entries", [](ModuleOp m, Options o) { keepEntries(m, o.entry); }},
       {Resolved, "resolve-intrinsics", [](ModuleOp m, const Target &t) {
          return resolveIntrinsics(m, platformOf(t)); }},
+      {Resolved, "clarify-subviews", clarifySubviews},
       {Resolved, "lower-tail-calls", lowerTailCalls},
       {Resolved, "verify-kernels", verifyKernels},
 

@@ -3,6 +3,7 @@
 #include "Dialect/Analysis/Uses.h"
 #include "Sarek/IR/NestOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Dominance.h"
@@ -35,15 +36,22 @@ static bool isMiscounted(scf::ForOp loop) {
          (to - from).isNegative();
 }
 
+/// Whether folding constants into its sizes would undo `clarifySubviews`.
+static bool keepsUnitDimension(memref::SubViewOp view) {
+  return view.getType().getRank() < view.getSourceType().getRank() &&
+         llvm::any_of(view.getSizes(), [](Value size) { return matchPattern(size, m_One()); });
+}
+
 namespace {
 
-/// Applies a pattern that relies on upstream's count of iterations only where that is right.
-struct WhereCounted : OpRewritePattern<scf::ForOp> {
-  explicit WhereCounted(std::unique_ptr<RewritePattern> pattern)
-      : OpRewritePattern(pattern->getContext()), pattern(std::move(pattern)) {}
+/// Applies a pattern to all ops but those that it would get wrong.
+template <typename Op, bool (*IsExcluded)(Op)>
+struct Unless : OpRewritePattern<Op> {
+  explicit Unless(std::unique_ptr<RewritePattern> pattern)
+      : OpRewritePattern<Op>(pattern->getContext()), pattern(std::move(pattern)) {}
 
-  LogicalResult matchAndRewrite(scf::ForOp loop, PatternRewriter &rewriter) const override {
-    return isMiscounted(loop) ? failure() : pattern->matchAndRewrite(loop, rewriter);
+  LogicalResult matchAndRewrite(Op op, PatternRewriter &rewriter) const override {
+    return IsExcluded(op) ? failure() : pattern->matchAndRewrite(op, rewriter);
   }
 
   std::unique_ptr<RewritePattern> pattern;
@@ -64,7 +72,10 @@ static FrozenRewritePatternSet patternsFor(Operation *root) {
                  [](const auto &pattern) { return changesResults(pattern->getDebugName()); });
   for (std::unique_ptr<RewritePattern> &pattern : patterns.getNativePatterns())
     if (pattern->getDebugName().ends_with("SimplifyTrivialLoops"))
-      pattern = std::make_unique<WhereCounted>(std::move(pattern));
+      pattern = std::make_unique<Unless<scf::ForOp, isMiscounted>>(std::move(pattern));
+    else if (pattern->getRootKind() ==
+             OperationName(memref::SubViewOp::getOperationName(), context))
+      pattern = std::make_unique<Unless<memref::SubViewOp, keepsUnitDimension>>(std::move(pattern));
   return patterns;
 }
 

@@ -1,0 +1,35 @@
+#include "Dialect/Transforms/ClarifySubviews.h"
+
+#include "Dialect/Builder/Emitter.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace sarek;
+
+static void clarify(memref::SubViewOp view) {
+  MemRefType type = view.getType();
+  MemRefType whole =
+      memref::SubViewOp::inferResultType(view.getSourceType(), view.getStaticOffsets(),
+                                         view.getStaticSizes(), view.getStaticStrides());
+  if (type.getRank() == whole.getRank() || !llvm::is_contained(type.getShape(), 1))
+    return;
+
+  Emitter e(view);
+  SmallVector<int64_t> strides = type.getStridesAndOffset().first, shape;
+  SmallVector<OpFoldResult> sizes = view.getMixedSizes();
+  for (auto [size, staticSize, stride] :
+       llvm::zip(sizes, whole.getShape(), whole.getStridesAndOffset().first)) {
+    size_t next = shape.size();
+    if (next == strides.size() || type.getDimSize(next) != staticSize || strides[next] != stride)
+      continue;
+    shape.push_back(staticSize == 1 ? ShapedType::kDynamic : staticSize);
+    if (staticSize == 1)
+      size = Value(e.index(1));
+  }
+  Value clear = e.make<memref::SubViewOp>(cast<MemRefType>(type.clone(shape)), view.getSource(),
+                                          view.getMixedOffsets(), sizes, view.getMixedStrides());
+  view.replaceAllUsesWith(e.make<memref::CastOp>(type, clear).getResult());
+  view.erase();
+}
+
+void sarek::clarifySubviews(ModuleOp module) { module.walk(clarify); }

@@ -1,0 +1,18 @@
+// Leaves no doubt about which dimensions a `memref.subview` drops: those whose size is the literal
+// 1. When it keeps such a dimension too, upstream guesses from the strides, and may guess wrong or
+// crash.
+//
+//   %v = memref.subview %m[%i, %j] [1, 1] [2, 2]   =>   %u = memref.subview %m[%i, %j] [%c1, 1] ...
+//          : ... to memref<1xf32, ...>                  %v = memref.cast %u
+#ifndef SAREK_DIALECT_TRANSFORMS_CLARIFYSUBVIEWS_H
+#define SAREK_DIALECT_TRANSFORMS_CLARIFYSUBVIEWS_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace sarek {
+
+void clarifySubviews(mlir::ModuleOp module);
+
+} // namespace sarek
+
+#endif // SAREK_DIALECT_TRANSFORMS_CLARIFYSUBVIEWS_H
