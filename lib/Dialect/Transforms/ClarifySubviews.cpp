@@ -1,18 +1,17 @@
 #include "Dialect/Transforms/ClarifySubviews.h"
 
 #include "Dialect/Builder/Emitter.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace sarek;
 
-static void clarify(memref::SubViewOp view) {
+Value sarek::clarifySubview(memref::SubViewOp view) {
   MemRefType type = view.getType();
   MemRefType whole =
       memref::SubViewOp::inferResultType(view.getSourceType(), view.getStaticOffsets(),
                                          view.getStaticSizes(), view.getStaticStrides());
   if (type.getRank() == whole.getRank() || !llvm::is_contained(type.getShape(), 1))
-    return;
+    return view;
 
   Emitter e(view);
   SmallVector<int64_t> strides = type.getStridesAndOffset().first, shape;
@@ -28,8 +27,12 @@ static void clarify(memref::SubViewOp view) {
   }
   Value clear = e.make<memref::SubViewOp>(cast<MemRefType>(type.clone(shape)), view.getSource(),
                                           view.getMixedOffsets(), sizes, view.getMixedStrides());
-  view.replaceAllUsesWith(e.make<memref::CastOp>(type, clear).getResult());
+  Value result = e.make<memref::CastOp>(type, clear);
+  view.replaceAllUsesWith(result);
   view.erase();
+  return result;
 }
 
-void sarek::clarifySubviews(ModuleOp module) { module.walk(clarify); }
+void sarek::clarifySubviews(ModuleOp module) {
+  module.walk([](memref::SubViewOp view) { clarifySubview(view); });
+}

@@ -7,11 +7,15 @@
 #ifndef SAREK_DIALECT_TRANSFORMS_CLARIFYSUBVIEWS_H
 #define SAREK_DIALECT_TRANSFORMS_CLARIFYSUBVIEWS_H
 
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/BuiltinOps.h"
 
 namespace sarek {
 
 void clarifySubviews(mlir::ModuleOp module);
+
+/// Returns the view, or what has taken its place.
+mlir::Value clarifySubview(mlir::memref::SubViewOp view);
 
 } // namespace sarek
 

@@ -1,5 +1,6 @@
 #include "Dialect/Transforms/SplitAggregates.h"
 
+#include "Dialect/Transforms/ClarifySubviews.h"
 #include "Dialect/Transforms/PackedArrays.h"
 #include "Sarek/IR/AggregateOps.h"
 #include "Sarek/IR/ArrayOps.h"
@@ -201,11 +202,11 @@ Value Splitter::rewriteSubview(Emitter &e, memref::SubViewOp view) {
     list.push_back(e.getIndexAttr(last));
     return list;
   };
-  return e.make<memref::SubViewOp>(
+  return clarifySubview(e.make<memref::SubViewOp>(
       cast<MemRefType>(packedType(view.getType())), partsOf(view.getSource()).front(),
       append(view.getMixedOffsets(), 0),
       append(view.getMixedSizes(), wordCount(view.getType().getElementType())),
-      append(view.getMixedStrides(), 1));
+      append(view.getMixedStrides(), 1)));
 }
 
 /// The same op, with parts in the place of each operand, result and argument.

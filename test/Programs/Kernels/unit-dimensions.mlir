@@ -13,3 +13,15 @@ func.func @main(%m: memref<2x2x2xi32>, %i: index) -> (!Column, !Row) {
   %row = memref.subview %m[%i, %i, 0] [%one, 1, 2] [%i, %i, %i] : memref<2x2x2xi32> to !Row
   return %column, %row : !Column, !Row
 }
+
+// An aggregate of one word is stored with a further dimension of size 1.
+// RUN: %on-each-device sarek-run %s --entry words --input '[[(1), (2)], [(3), (4)]]' --input 1 | FileCheck %s --match-full-lines --check-prefix=WORDS
+// WORDS: [(3), (4)]
+
+!Word = !sarek.tuple<i64>
+!Words = memref<2x!Word, strided<[?], offset: ?>>
+
+func.func @words(%m: memref<2x2x!Word>, %i: index) -> !Words {
+  %row = memref.subview %m[%i, 0] [1, 2] [%i, %i] : memref<2x2x!Word> to !Words
+  return %row : !Words
+}
