@@ -14,10 +14,12 @@
 using namespace mlir;
 using namespace sarek;
 
-static bool changesResults(StringRef patternName) {
+static bool isUnsound(StringRef patternName) {
   static constexpr StringLiteral names[] = {
       // Takes an array that a loop carries to keep the static size that it starts with.
       "ForOpTensorCastFolder",
+      // Mixes up the regions of an `scf.while` that passes on one result of an `scf.if` twice.
+      "WhileMoveIfDown",
       // Round once where the program rounds twice.
       "TruncFSIToFPToSIToFP",
       "TruncFUIToFPToUIToFP",
@@ -69,7 +71,7 @@ static FrozenRewritePatternSet patternsFor(Operation *root) {
   for (RegisteredOperationName kind : kinds)
     kind.getCanonicalizationPatterns(patterns, context);
   llvm::erase_if(patterns.getNativePatterns(),
-                 [](const auto &pattern) { return changesResults(pattern->getDebugName()); });
+                 [](const auto &pattern) { return isUnsound(pattern->getDebugName()); });
   for (std::unique_ptr<RewritePattern> &pattern : patterns.getNativePatterns())
     if (pattern->getDebugName().ends_with("SimplifyTrivialLoops"))
       pattern = std::make_unique<Unless<scf::ForOp, isMiscounted>>(std::move(pattern));

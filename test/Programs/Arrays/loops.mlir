@@ -108,3 +108,30 @@ func.func @constant_range() -> (i32, i32) {
   }
   return %signed, %unsigned : i32, i32
 }
+
+// A loop passes on, twice, the result of a branch on its own condition.
+// RUN: %on-each-device sarek-run %s --entry passed_twice --input '[0, 1, 5]' --input 100 | FileCheck %s --match-full-lines --check-prefix=TWICE
+// TWICE: [0, 1, 31]
+func.func @passed_twice(%limits: tensor<?xi32>, %unused: i32) -> tensor<?xi32> {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %r = sarek.map ins(%limits : tensor<?xi32>) -> tensor<?xi32> (%limit: i32) {
+    %last:4 = scf.while (%i = %zero, %x = %zero) : (i32, i32) -> (i32, i32, i32, i32) {
+      %more = arith.cmpi slt, %i, %limit : i32
+      %chosen:2 = scf.if %more -> (i32, i32) {
+        %next = arith.addi %i, %one : i32
+        scf.yield %next, %x : i32, i32
+      } else {
+        scf.yield %i, %unused : i32, i32
+      }
+      scf.condition(%more) %chosen#0, %chosen#1, %chosen#1, %x : i32, i32, i32, i32
+    } do {
+    ^bb0(%i: i32, %a: i32, %b: i32, %x: i32):
+      %double = arith.addi %a, %b : i32
+      %odd = arith.addi %double, %one : i32
+      scf.yield %i, %odd : i32, i32
+    }
+    sarek.yield %last#3 : i32
+  }
+  return %r : tensor<?xi32>
+}
