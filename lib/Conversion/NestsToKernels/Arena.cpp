@@ -134,6 +134,9 @@ public:
   }
 
   Value words, needed, base, size;
+  /// Where a type has an entry, its arrays are there, at the places that they would have in
+  /// `words`.
+  DenseMap<Type, Value> bufferOf;
 
 private:
   /// An array in the arena is dense, but may start anywhere.
@@ -217,8 +220,9 @@ private:
                                 : allocation.getDynamicSizes()[type.getDynamicDimIndex(dimension)]);
           Type element = type.getElementType();
           Scalar start = allocate(e, wordsFor(e, sizes, element));
-          Value buffer =
-              e.fold<ReinterpretOp>(MemRefType::get(ShapedType::kDynamic, element), words);
+          Value buffer = bufferOf.lookup(element);
+          if (!buffer)
+            buffer = e.fold<ReinterpretOp>(MemRefType::get(ShapedType::kDynamic, element), words);
           return denseView(e, type, buffer, start * (wordBytes / scalarBytes(element)), sizes);
         })
         .Case([&](memref::ReinterpretCastOp reshape) -> Value {
@@ -277,6 +281,18 @@ void sarek::scheduleWithArena(Launcher &launcher, FusedOp loop) {
         Arena arena;
         arena.size = slice[0];
         arena.words = launcher.allocate(e.getIndexType(), threads * slice[0]).front();
+        // On Vulkan, one buffer seen as several types is several bindings, which a driver must then
+        // take care to keep in order. A buffer for each type asks less of it.
+        if (launcher.target.isVulkan())
+          loop.walk([&](AllocOp allocation) {
+            Type element = allocation.getType().getElementType();
+            Value &buffer = arena.bufferOf[element];
+            if (!buffer)
+              buffer = launcher
+                           .allocate(element,
+                                     threads * slice[0] * (Arena::wordBytes / scalarBytes(element)))
+                           .front();
+          });
         arena.needed = launcher.allocateZeros(e.getIndexType(), 1);
         launcher.range(Values{threads}, [&] {
           Scalar thread = e.fold<GlobalIdOp>(Axis::X);
