@@ -223,7 +223,7 @@ Expected<NpyHeader> sarek::consumeNpyHeader(StringRef &file) {
   file = file.drop_front(2);
   if (file.size() < lengthFormat.bytes)
     return truncated();
-  uint64_t length = std::get<uint64_t>(loadNumber(lengthFormat, file.data()));
+  uint64_t length = std::get<uint64_t>(loadNumber(lengthFormat, file.begin()));
   file = file.drop_front(lengthFormat.bytes);
   if (file.size() < length)
     return truncated();

@@ -283,7 +283,7 @@ llvm::Expected<HostValue> sarek::readNpy(StringRef file, Type type,
   llvm::Expected<HostValue> value = allocateAs(type, header->shape);
   if (!value)
     return value;
-  if (Error error = moveElements(*header, file.data(), element, moves, value->bytes()))
+  if (Error error = moveElements(*header, file.begin(), element, moves, value->bytes()))
     return error;
 
   std::set<std::string> roundings;

@@ -11,7 +11,6 @@
 
 using namespace sarek;
 using llvm::APFloat;
-using llvm::StringRef;
 
 static_assert(std::endian::native == std::endian::little,
               "a narrow integer is taken to be the first bytes of a wide one");
