@@ -2,6 +2,7 @@
 #ifndef SAREK_COMPILER_COMPILE_H
 #define SAREK_COMPILER_COMPILE_H
 
+#include "Compiler/Options.h"
 #include "Values/Executable.h"
 #include "mlir/IR/BuiltinOps.h"
 
@@ -10,14 +11,6 @@ namespace sarek {
 namespace runtime {
 class Device;
 } // namespace runtime
-
-struct CompileOptions {
-  std::string entry = "main";
-  /// Drops the per-element checks.
-  bool unchecked = false;
-  /// Emits remarks that say what became of the program.
-  bool explain = false;
-};
 
 // These leave `source` as it is. They report through the context's diagnostics, and return null on
 // failure.

@@ -1,0 +1,20 @@
+// The choices that change what a program is compiled to.
+#ifndef SAREK_COMPILER_OPTIONS_H
+#define SAREK_COMPILER_OPTIONS_H
+
+#include <string>
+
+namespace sarek {
+
+/// Cache/Records.h lists these fields for the cache's key.
+struct CompileOptions {
+  std::string entry = "main";
+  /// Drops the per-element checks.
+  bool unchecked = false;
+  /// Emits remarks that say what became of the program.
+  bool explain = false;
+};
+
+} // namespace sarek
+
+#endif // SAREK_COMPILER_OPTIONS_H
