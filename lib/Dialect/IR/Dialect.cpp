@@ -1,6 +1,7 @@
 #include "Sarek/IR/Dialect.h"
 
 #include "Sarek/IR/Types.h"
+#include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
@@ -29,6 +30,27 @@ struct Inliner : DialectInlinerInterface {
   bool isLegalToInline(Operation *, Region *, bool, IRMapping &) const final { return true; }
 };
 
+/// Bytecode holds an op's properties by position. So adding an attribute or an operand group to an
+/// op takes a new version, and code that reads the old ones. Files with no version are version 1.
+struct Versioning : BytecodeDialectInterface {
+  using BytecodeDialectInterface::BytecodeDialectInterface;
+  static constexpr uint64_t current = 1;
+
+  void writeVersion(DialectBytecodeWriter &writer) const final { writer.writeVarInt(current); }
+
+  std::unique_ptr<DialectVersion> readVersion(DialectBytecodeReader &reader) const final {
+    uint64_t version = 0;
+    if (failed(reader.readVarInt(version)))
+      return nullptr;
+    if (version > current) {
+      reader.emitError() << "this bytecode holds version " << version << " of the sarek dialect, "
+                         << "but this release of Sarek reads up to version " << current;
+      return nullptr;
+    }
+    return std::make_unique<DialectVersion>();
+  }
+};
+
 } // namespace
 
 void SarekDialect::initialize() {
@@ -40,7 +62,7 @@ void SarekDialect::initialize() {
   addIntrinsicOps();
   addKernelOps();
   addNestOps();
-  addInterfaces<Inliner>();
+  addInterfaces<Inliner, Versioning>();
 }
 
 Operation *SarekDialect::materializeConstant(OpBuilder &builder, Attribute value, Type type,
