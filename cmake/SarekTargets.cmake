@@ -48,14 +48,25 @@ function(sarek_library name)
   add_dependencies(${name} SarekGenerated)
 endfunction()
 
+# Builds what the compiler reads from share/sarek and lib/sarek when it runs.
+add_custom_target(sarek-data)
+
 add_custom_target(sarek-tools)
 
-# sarek_tool(NAME USES ...) builds the sources under this folder into an executable. They are
-# compiled as a library's are, or the precompiled header would be refused.
+# sarek_tool(sarek-NAME USES ...) builds the sources under this folder into an executable. They
+# define the C function sarek_NAME_main in place of main, so that one library can hold every tool.
 function(sarek_tool name)
   sarek_library(${name}-objects OBJECT ${ARGN})
-  add_executable(${name})
+  string(MAKE_C_IDENTIFIER ${name}_main entry)
+  set(main ${CMAKE_CURRENT_BINARY_DIR}/main.c)
+  file(CONFIGURE OUTPUT ${main} CONTENT "int ${entry}(int, char **);
+int main(int argc, char **argv) { return ${entry}(argc, argv); }\n")
+  add_executable(${name} ${main})
   target_link_libraries(${name} PRIVATE ${name}-objects)
+  add_dependencies(${name} sarek-data)
   add_dependencies(sarek-tools ${name})
-  sarek_bundle(${name} bin)
+  install(TARGETS ${name} DESTINATION bin)
+
+  target_link_libraries(SarekStandalone PRIVATE ${name}-objects)
+  sarek_standalone_executable(${name} bin ${main})
 endfunction()

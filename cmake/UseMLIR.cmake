@@ -18,7 +18,7 @@ target_compile_options(SarekMLIR INTERFACE $<$<CONFIG:Release>:-O1>)
 target_include_directories(SarekMLIR SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
 # Not mlir_target_link_libraries, which adds static copies of what these hold.
 set(shared_mlir MLIR LLVM)
-# For executables with the property SAREK_STATIC_MLIR. The linker takes only the members they use.
+# For targets with the property SAREK_STATIC_MLIR. The linker takes only the members they use.
 file(GLOB static_mlir ${LLVM_LIBRARY_DIR}/libMLIR*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
 list(APPEND static_mlir z zstd)
 target_link_libraries(SarekMLIR INTERFACE

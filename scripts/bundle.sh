@@ -1,5 +1,5 @@
 #!/bin/bash
-# Packs dist/sarek.tar.xz. The build's `dist` target runs this, once it has relinked the tools.
+# Packs dist/sarek.tar.xz. The build's `dist` target runs this, once it has linked the standalone form.
 #   bundle.sh BUILD LLVM_TOOLS PYTHON
 set -euo pipefail
 
@@ -10,7 +10,7 @@ archive=$source/dist/sarek.tar.xz
 
 rm -rf "$bundle"
 mkdir -p "$bundle"/{lib,python} "$source/dist"
-cp -r "$build"/relinked/* "$bundle"
+cp -r "$build"/standalone/* "$bundle"
 if [[ ! -f $build/share/sarek/libdevice.10.bc ]]; then
   echo "error: the build has no libdevice.10.bc; run scripts/setup.sh and configure again" >&2
   exit 1
@@ -37,12 +37,11 @@ EOF
 chmod +x "$bundle/bin/sarek-lit"
 
 # Every library but the C and C++ runtimes, which a machine's own drivers must be free to use.
-libraries=$(find "$bundle"/{bin,libexec} -type f ! -name sarek-lit -exec ldd {} + |
-  awk '$2 == "=>" && $1 !~ /^lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u)
+libraries=$(find "$bundle"/{bin,lib,libexec} -type f ! -name sarek-lit -exec ldd {} + |
+  awk '$2 == "=>" && $1 !~ /^lib(Sarek|c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u)
 xargs cp -L -t "$bundle/lib" <<<"$libraries"
 
-# The tools hold much the same code, which a dictionary larger than one of them finds.
-XZ_OPT=${XZ_OPT:---lzma2=preset=6,dict=128MiB} tar --create --xz --file "$archive.part" \
+XZ_OPT="--threads=0 ${XZ_OPT:--1}" tar --create --xz --file "$archive.part" \
   --sort=name --owner=0 --group=0 --exclude=__pycache__ --directory "$build/bundle" sarek
 mv "$archive.part" "$archive"
 echo "$archive: $(($(stat -c %s "$archive") >> 20)) MiB"

@@ -1,5 +1,6 @@
 #include "Compiler/CodeGen.h"
 
+#include "Compiler/Installation.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
@@ -10,8 +11,6 @@
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
@@ -45,9 +44,9 @@ static Error linkLibdevice(Module &module) {
   if (none_of(module, [](Function &function) { return function.getName().starts_with("__nv_"); }))
     return Error::success();
 
-  SmallString<128> path(sys::path::parent_path(sys::path::parent_path(
-      sys::fs::getMainExecutable(nullptr, reinterpret_cast<void *>(&linkLibdevice)))));
-  sys::path::append(path, "share", "sarek", "libdevice.10.bc");
+  std::string path;
+  if (Error error = sarek::findLibdevice().moveInto(path))
+    return error;
   SMDiagnostic problem;
   std::unique_ptr<Module> library = getLazyIRFileModule(path, problem, module.getContext());
   if (!library)

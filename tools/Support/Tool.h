@@ -6,8 +6,8 @@
 
 namespace sarek {
 
-/// Each tool defines this.
-extern const char *const toolName;
+/// Each tool sets this first.
+inline const char *toolName = "sarek";
 
 enum ExitStatus : uint8_t { Success = 0, ProgramError = 1, UsageError = 2 };
 

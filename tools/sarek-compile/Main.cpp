@@ -11,8 +11,6 @@ using llvm::createStringError;
 using llvm::Error;
 using llvm::Expected;
 
-const char *const sarek::toolName = "sarek-compile";
-
 namespace {
 
 struct CommandLine {
@@ -123,7 +121,8 @@ ExitStatus exportProgram(const CommandLine &line) {
 
 } // namespace
 
-int main(int argc, char **argv) {
+extern "C" int sarek_compile_main(int argc, char **argv) {
+  toolName = "sarek-compile";
   CommandLine line;
   std::vector<Flag> flags = flagsOf(line);
   if (Error error = parseFlags(flags, ArrayRef<const char *>(argv + 1, argv + argc),

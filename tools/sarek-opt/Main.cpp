@@ -74,7 +74,7 @@ static int optimize(StringRef inputPath, StringRef outputPath, DialectRegistry &
   return 0;
 }
 
-int main(int argc, char **argv) {
+extern "C" int sarek_opt_main(int argc, char **argv) {
   DialectRegistry registry;
   sarek::registerDialects(registry);
   registry.insert<LLVM::LLVMDialect, NVVM::NVVMDialect>();

@@ -16,8 +16,6 @@ using llvm::Error;
 using llvm::Expected;
 using llvm::formatv;
 
-const char *const sarek::toolName = "sarek-run";
-
 namespace {
 
 Expected<func::FuncOp> findEntry(ModuleOp module, StringRef name, StringRef file) {
@@ -173,7 +171,8 @@ ExitStatus runProgram(const CommandLine &line) {
 
 } // namespace
 
-int main(int argc, char **argv) {
+extern "C" int sarek_run_main(int argc, char **argv) {
+  toolName = "sarek-run";
   Expected<CommandLine> line = parseCommandLine(ArrayRef<const char *>(argv + 1, argv + argc));
   if (!line)
     return fail(UsageError, line.takeError());

@@ -1,0 +1,28 @@
+# lib/libSarek.so: the dialect, the compiler, the runtime and the C API, on the shared MLIR.
+
+include(CheckLinkerFlag)
+check_linker_flag(CXX -fuse-ld=lld SAREK_HAS_LLD)
+if(SAREK_HAS_LLD)
+  add_link_options(-fuse-ld=lld)
+endif()
+
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Empty.c CONTENT "")
+
+function(sarek_shared_library name folder)
+  add_library(${name} SHARED ${ARGN} ${PROJECT_BINARY_DIR}/Empty.c)
+  set_target_properties(${name} PROPERTIES OUTPUT_NAME Sarek LIBRARY_OUTPUT_DIRECTORY ${folder})
+  target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:include>)
+  target_link_libraries(${name} PRIVATE SarekCompiler)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/lib/CAPI)
+    target_link_libraries(${name} PRIVATE SarekCAPI)
+  endif()
+  # Threads of the runtime outlive a dlclose.
+  target_link_options(${name} PRIVATE LINKER:--gc-sections,-z,defs,-z,nodelete)
+  add_dependencies(${name} sarek-data)
+endfunction()
+
+sarek_shared_library(Sarek ${PROJECT_BINARY_DIR}/lib)
+set_target_properties(Sarek PROPERTIES LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,SarekCompiler)
+# Data stays preemptible: MLIR tells types and traits apart by the addresses of inline variables.
+target_link_options(Sarek PRIVATE LINKER:-Bsymbolic-functions)
