@@ -1,0 +1,89 @@
+"""What the front end is asked, and what it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ._types import DType, Type
+
+ENTRY = "main"
+
+NEEDS_BROADCAST = "an axis of length 1 has to be stretched"
+"""A run that fails with this message has written nothing. Run `Translation.general()` instead."""
+
+
+class CompileError(TypeError):
+    """A function that Sarek cannot compile. The message shows the line."""
+
+    __module__ = "sarek"
+
+
+@dataclass(frozen=True)
+class Options:
+    """A compiled function has these as `__sarek_options__`, beside its `__wrapped__`."""
+
+    fastmath: bool = False
+    contract: bool = True
+    unchecked: bool = False
+    default_float: DType = np.dtype(np.float64)
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How a kernel is launched. The entry takes `rank` sizes, as `index`, after the arguments.
+
+    With no `block` they are the `shape=`, as the user wrote it; otherwise the `grid=`, x first.
+    """
+
+    rank: int
+    block: tuple[int, ...] | None = None
+
+
+class Guard(NamedTuple):
+    """Something that the program was made from. Once it has changed, the program is out of date.
+
+    | key | holds while |
+    |---|---|
+    | `None` | the list or dict `owner` has the items, or the keys and then the values, in `value` |
+    | any other, if `owner` is a dict | `owner[key] is value` |
+    | any other | `getattr(owner, key) is value`; for a cell, `key` is "cell_contents" |
+    """
+
+    owner: Any
+    key: str | None
+    value: Any
+
+    def holds(self) -> bool:
+        owner, key, value = self
+        if key is None:
+            items = (*owner, *owner.values()) if isinstance(owner, dict) else owner
+            return len(items) == len(value) and all(
+                now is then for now, then in zip(items, value, strict=True)
+            )
+        try:
+            return (owner[key] if isinstance(owner, dict) else getattr(owner, key)) is value
+        except (KeyError, AttributeError, ValueError):
+            return False
+
+
+@dataclass(frozen=True)
+class Translation:
+    """A module whose entry takes the arguments' leaves, a launch's sizes, and `captured`'s leaves.
+
+    A failed check whose message starts with the name of an exception, such as "ValueError: ",
+    perhaps after "assertion failed: ", stands for that exception.
+    """
+
+    text: str
+    result: Type
+    written: frozenset[int]
+    """The arrays that are written, counting depth first through the arguments and `captured`."""
+    captured: tuple[tuple[Any, Type], ...]
+    """Arrays that the function found in globals and closures, and their types."""
+    guards: tuple[Guard, ...]
+    general: Callable[[], Translation] | None
+    """If a run can fail with `NEEDS_BROADCAST`, translates again to a program that cannot."""
