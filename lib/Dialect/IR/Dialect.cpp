@@ -33,7 +33,7 @@ struct Inliner : DialectInlinerInterface {
 /// Bytecode holds an op's properties by position. So adding an attribute or an operand group to an
 /// op takes a new version, and code that reads the old ones. Files with no version are version 1.
 struct Versioning : BytecodeDialectInterface {
-  using BytecodeDialectInterface::BytecodeDialectInterface;
+  explicit Versioning(Dialect *dialect) : BytecodeDialectInterface(dialect) {}
   static constexpr uint64_t current = 1;
 
   void writeVersion(DialectBytecodeWriter &writer) const final { writer.writeVarInt(current); }
