@@ -1,5 +1,6 @@
 #include "Sarek/IR/Dialect.h"
 
+#include "Sarek/IR/DerivativeOps.h"
 #include "Sarek/IR/Types.h"
 #include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -62,6 +63,10 @@ void SarekDialect::initialize() {
   addIntrinsicOps();
   addKernelOps();
   addNestOps();
+  addOperations<
+#define GET_OP_LIST
+#include "Sarek/IR/DerivativeOps.cpp.inc"
+      >();
   addInterfaces<Inliner, Versioning>();
 }
 
