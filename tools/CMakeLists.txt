@@ -1,4 +1,5 @@
 add_subdirectory(Support)
 add_subdirectory(sarek-compile)
+add_subdirectory(sarek-lsp-server)
 add_subdirectory(sarek-opt)
 add_subdirectory(sarek-run)

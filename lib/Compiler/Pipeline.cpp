@@ -9,6 +9,7 @@
 #include "Conversion/Flatten/Flatten.h"
 #include "Conversion/KernelLimits.h"
 #include "Conversion/KernelsToTasks/KernelsToTasks.h"
+#include "Conversion/LinalgToArrays/LinalgToArrays.h"
 #include "Conversion/NestsToKernels/KeepOnDevice.h"
 #include "Conversion/NestsToKernels/NestsToKernels.h"
 #include "Conversion/ToGPU/FixBlockShapes.h"
@@ -91,6 +92,7 @@ static ArrayRef<Step> pipeline() {
       {Resolved, "keep-entries", [](ModuleOp m, Options o) { keepEntries(m, o.entry); }},
       {Resolved, "resolve-intrinsics", [](ModuleOp m, const Target &t) {
          return resolveIntrinsics(m, platformOf(t)); }},
+      {Resolved, "linalg-to-arrays", linalgToArrays},
       {Resolved, "clarify-subviews", clarifySubviews},
       {Resolved, "lower-tail-calls", lowerTailCalls},
       {Resolved, "verify-kernels", verifyKernels},

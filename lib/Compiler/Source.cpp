@@ -1,5 +1,6 @@
 #include "Compiler/Source.h"
 
+#include "Conversion/LinalgToArrays/LinalgToArrays.h"
 #include "Values/File.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
@@ -106,6 +107,9 @@ llvm::Error sarek::checkNesting(const MemoryBuffer &source) {
 
 SourceParser::SourceParser(MLIRContext &context) : context(context), handler(sources, &context) {
   context.printOpOnDiagnostic(false);
+  DialectRegistry loadedOnDemand;
+  registerLinalgDialect(loadedOnDemand);
+  context.appendDialectRegistry(loadedOnDemand);
 }
 
 OwningOpRef<ModuleOp> SourceParser::parse(std::unique_ptr<MemoryBuffer> source) {

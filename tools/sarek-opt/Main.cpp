@@ -1,5 +1,6 @@
 #include "Compiler/Passes.h"
 #include "Compiler/Source.h"
+#include "Conversion/LinalgToArrays/LinalgToArrays.h"
 #include "Conversion/ToSPIRV/ToSPIRV.h"
 #include "Sarek/IR/Dialect.h"
 #include "Sarek/Registry.h"
@@ -77,6 +78,7 @@ static int optimize(StringRef inputPath, StringRef outputPath, DialectRegistry &
 extern "C" int sarek_opt_main(int argc, char **argv) {
   DialectRegistry registry;
   sarek::registerDialects(registry);
+  sarek::registerLinalgDialect(registry);
   registry.insert<LLVM::LLVMDialect, NVVM::NVVMDialect>();
   sarek::registerSpirvDialect(registry);
   sarek::registerPasses();

@@ -1,0 +1,1 @@
+sarek_tool(sarek-lsp-server USES SarekCompiler)
