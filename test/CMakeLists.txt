@@ -10,4 +10,4 @@ configure_file(sarek-lit.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/sarek-lit @ONLY)
 
 add_custom_target(check-sarek COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/sarek-lit -sv
                                       ${CMAKE_CURRENT_SOURCE_DIR} USES_TERMINAL)
-add_dependencies(check-sarek sarek-tools sarek-unit-tests)
+add_dependencies(check-sarek sarek-tools sarek-unit-tests SarekPlugin)

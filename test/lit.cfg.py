@@ -46,3 +46,11 @@ config.available_features.update(filter(shutil.which, ("ptxas", "glslangValidato
 if compiler := shutil.which("cc") or shutil.which("clang-22"):
     config.available_features.add("cc")
     config.substitutions.append(("%cc", compiler))
+
+# The bundle has neither a plugin nor a build to install.
+if os.path.exists(os.path.join(build, "CMakeCache.txt")):
+    config.available_features.add("cmake-build")
+    config.substitutions.append(("%build", build))
+    plugin = os.path.join(build, "lib", "SarekPlugin.so")
+    mlir_opt = f"mlir-opt --load-dialect-plugin={plugin} --load-pass-plugin={plugin}"
+    config.substitutions.append(("%mlir-opt", mlir_opt))

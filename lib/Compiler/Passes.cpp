@@ -1,8 +1,8 @@
-#include "Compiler/Passes.h"
-
+#include "Compiler/MixedModule.h"
 #include "Compiler/Pipeline.h"
 #include "Conversion/ToLLVM/ToLLVM.h"
 #include "Conversion/ToSPIRV/ToSPIRV.h"
+#include "Sarek/Embedding.h"
 #include "Sarek/IR/Dialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Pass/Pass.h"
@@ -58,10 +58,14 @@ struct RoutePass : SarekPass<RoutePass<route>> {
   StringRef getDescription() const final { return route->description; }
 
   void runOnOperation() final {
-    ModuleOp module = this->getOperation();
     Settings settings = this->settingsFor(route->kind);
-    if (failed(runStages(module, Stage::Resolved, route->last, settings)) ||
-        (route->convert && failed(route->convert(module, settings.target, Numbering(module)))))
+    auto compile = [&](ModuleOp program) {
+      if (failed(runStages(program, Stage::Resolved, route->last, settings)))
+        return failure();
+      return route->convert ? route->convert(program, settings.target, Numbering(program))
+                            : success();
+    };
+    if (failed(transformOwnPart(this->getOperation(), compile)))
       this->signalPassFailure();
   }
 };

@@ -1,7 +1,7 @@
-#include "Compiler/Passes.h"
 #include "Compiler/Source.h"
 #include "Conversion/LinalgToArrays/LinalgToArrays.h"
 #include "Conversion/ToSPIRV/ToSPIRV.h"
+#include "Sarek/Embedding.h"
 #include "Sarek/IR/Dialect.h"
 #include "Sarek/Registry.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"

@@ -38,6 +38,13 @@ static bool isSourceType(Type type) {
   return isElement(type) || isArray(type);
 }
 
+bool sarek::isSource(Operation *op) {
+  return isSourceOp(op) && llvm::all_of(op->getResultTypes(), isSourceType) &&
+         llvm::all_of(op->getRegions(), [](Region &region) {
+           return llvm::all_of(region.getArgumentTypes(), isSourceType);
+         });
+}
+
 static LogicalResult verifyTypes(Operation *op, TypeRange types) {
   for (Type type : types)
     if (!isSourceType(type))

@@ -9,6 +9,9 @@ namespace sarek {
 
 mlir::LogicalResult verifySource(mlir::ModuleOp module);
 
+/// Whether the language has this op, and the types that it makes. Ops inside it are not looked at.
+bool isSource(mlir::Operation *op);
+
 } // namespace sarek
 
 #endif // SAREK_DIALECT_TRANSFORMS_VERIFYSOURCE_H
