@@ -31,6 +31,8 @@ config.test_exec_root = os.path.join(build, "test-output")
 
 config.environment["PATH"] = os.pathsep.join([tools, config.environment["PATH"]])
 config.environment["SAREK_VERIFY_STEPS"] = "1"
+# Each run compiles afresh, unless its test turns the cache on in a folder of its own.
+config.environment["SAREK_CACHE_SIZE"] = "0"
 config.environment["SAREK_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
 config.environment.update(vulkan_environment(sarek_run))
 if "vulkan" in devices and "SAREK_VULKAN_VALIDATE" not in config.environment:

@@ -11,15 +11,14 @@
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
-#include "llvm/Support/SmallVectorMemoryBuffer.h"
 #include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace llvm;
-using sarek::CodeGenerator;
 
-Expected<CodeGenerator> CodeGenerator::create(const sarek::Target &target) {
+static Expected<std::unique_ptr<TargetMachine>> machineFor(const sarek::Target &target) {
   [[maybe_unused]] static const bool initialized = [] {
     InitializeNativeTarget();
     InitializeNativeTargetAsmPrinter();
@@ -35,8 +34,8 @@ Expected<CodeGenerator> CodeGenerator::create(const sarek::Target &target) {
   const llvm::Target *backEnd = TargetRegistry::lookupTarget(triple, problem);
   if (!backEnd)
     return createStringError(problem);
-  return CodeGenerator(std::unique_ptr<TargetMachine>(
-      backEnd->createTargetMachine(triple, target.chip, target.features, {}, Reloc::PIC_)));
+  return std::unique_ptr<TargetMachine>(
+      backEnd->createTargetMachine(triple, target.chip, target.features, {}, Reloc::PIC_));
 }
 
 /// Brings in the functions of NVIDIA's math library that `module` calls.
@@ -64,11 +63,11 @@ static Error linkLibdevice(Module &module) {
   return Error::success();
 }
 
-void CodeGenerator::optimize(Module &module) {
+static void optimize(Module &module, TargetMachine &machine) {
   // The code is as vectorised as it should be.
   PipelineTuningOptions tuning;
   tuning.LoopVectorization = tuning.SLPVectorization = tuning.LoopInterleaving = false;
-  PassBuilder builder(machine.get(), tuning);
+  PassBuilder builder(&machine, tuning);
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager callGraph;
@@ -80,7 +79,7 @@ void CodeGenerator::optimize(Module &module) {
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
 
   ModulePassManager passes;
-  if (machine->getTargetTriple().isNVPTX())
+  if (machine.getTargetTriple().isNVPTX())
     passes = builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2);
   else
     cantFail(builder.parsePassPipeline(
@@ -91,8 +90,11 @@ void CodeGenerator::optimize(Module &module) {
   passes.run(module, modules);
 }
 
-Expected<std::unique_ptr<MemoryBuffer>> CodeGenerator::generate(mlir::ModuleOp source,
-                                                                Effort effort) {
+Expected<std::string> sarek::generateCode(mlir::ModuleOp source, const Target &target,
+                                          Effort effort) {
+  std::unique_ptr<TargetMachine> machine;
+  if (Error error = machineFor(target).moveInto(machine))
+    return error;
   mlir::registerBuiltinDialectTranslation(*source.getContext());
   mlir::registerLLVMDialectTranslation(*source.getContext());
   mlir::registerNVVMDialectTranslation(*source.getContext());
@@ -116,7 +118,7 @@ Expected<std::unique_ptr<MemoryBuffer>> CodeGenerator::generate(mlir::ModuleOp s
     }
   }
   if (effort == Effort::Full)
-    optimize(*module);
+    optimize(*module, *machine);
   machine->setOptLevel(effort == Effort::Full ? CodeGenOptLevel::Default : CodeGenOptLevel::None);
 
   SmallString<0> code;
@@ -128,5 +130,5 @@ Expected<std::unique_ptr<MemoryBuffer>> CodeGenerator::generate(mlir::ModuleOp s
     return createStringError("this build of LLVM cannot generate code for " +
                              machine->getTargetCPU());
   emitter.run(*module);
-  return std::make_unique<SmallVectorMemoryBuffer>(std::move(code));
+  return std::string(code);
 }

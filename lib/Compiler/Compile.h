@@ -13,7 +13,7 @@ class Device;
 } // namespace runtime
 
 // These leave `source` as it is. They report through the context's diagnostics, and return null on
-// failure.
+// failure. What they make depends on the context's registry, and so is never cached.
 
 std::unique_ptr<Executable> compile(mlir::ModuleOp source, const CompileOptions &options,
                                     runtime::Device &device);

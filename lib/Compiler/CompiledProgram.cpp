@@ -1,96 +1,102 @@
 #include "Compiler/CompiledProgram.h"
 
-#include "Compiler/Spirv.h"
-#include "Conversion/ToLLVM/Functions.h"
-#include "Conversion/ToLLVM/ToLLVM.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Interfaces/LoopLikeInterface.h"
+#include "Compiler/Jit.h"
+#include "Compiler/Source.h"
 
-using namespace mlir;
+#include <mutex>
+#include <pthread.h>
+#include <shared_mutex>
+
 using namespace sarek;
 
-using Effort = CodeGenerator::Effort;
+using Clock = std::chrono::steady_clock;
 
-CompiledProgram::CompiledProgram(ModuleOp flat, Settings settings, CodeGenerator forHost,
-                                 CodeGenerator forDevice, std::unique_ptr<Jit> jit)
-    : settings(std::move(settings)), numbering(flat), forHost(std::move(forHost)),
-      forDevice(std::move(forDevice)), jit(std::move(jit)) {
-  for (const Numbering::Site &site : numbering.sites())
-    description.sites.push_back({site.location, site.message, site.detailCount});
+static std::shared_mutex forkLock;
+// Handlers that are installed first take their locks last, as a run that asks for a kernel does.
+[[gnu::constructor(101)]] static void holdBackForks() {
+  pthread_atfork([] { forkLock.lock(); }, [] { forkLock.unlock(); },
+                 [] { std::construct_at(&forkLock); });
+}
 
-  for (Operation &op : llvm::make_early_inc_range(*flat.getBody())) {
-    if (!isa<KernelOp, gpu::GPUModuleOp>(op))
-      continue;
-    ModuleOp alone = *kernels.emplace_back(ModuleOp::create(op.getLoc()));
-    Operation *kernel = isa<KernelOp>(op) ? &op : &op.getRegion(0).front().front();
-    kernel->moveBefore(alone.getBody(), alone.end());
-    if (kernel != &op)
-      op.erase();
-    description.kernels.emplace_back([this, alone]() -> runtime::Result<runtime::KernelCode> {
-      llvm::Expected<runtime::KernelCode> code = compileKernel(alone);
-      if (!code)
-        return runtime::Error{llvm::toString(code.takeError())};
-      return std::move(*code);
+void sarek::runCompiler(llvm::function_ref<void()> work) {
+  std::shared_lock noFork(forkLock);
+  callWithDeepStack([&] { return work(), 0; });
+}
+
+namespace {
+
+class CompiledProgram final : public BuiltProgram {
+public:
+  CompiledProgram(Signature signature, std::unique_ptr<KernelSource> source)
+      : entrySignature(std::move(signature)), source(std::move(source)) {}
+
+  llvm::Error load(const HostImage &host, Clock::time_point start) {
+    if (llvm::Error error = Jit::create().moveInto(jit))
+      return error;
+    llvm::Expected<void *> entry = jit->load(host.code.bytes, host.code.symbol);
+    if (!entry)
+      return entry.takeError();
+    description.entry = reinterpret_cast<SarekEntry>(*entry);
+    description.sites = host.sites;
+    kernels.resize(host.kernelCount);
+    for (size_t number = 0; number < host.kernelCount; ++number)
+      description.kernels.emplace_back([this, number] { return kernel(number); });
+    milliseconds = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+    return llvm::Error::success();
+  }
+
+  const Signature &signature() const final { return entrySignature; }
+  const runtime::Program &program() const final { return description; }
+  double buildMilliseconds() const final { return milliseconds; }
+  bool isCached() const final { return source->isCached(); }
+
+private:
+  runtime::Result<runtime::KernelCode> kernel(size_t number) {
+    runtime::Result<runtime::KernelCode> code;
+    runCompiler([&] {
+      std::scoped_lock alone(mutex);
+      if (!kernels[number])
+        if (llvm::Error error = loadKernel(number).moveInto(kernels[number])) {
+          code = runtime::Error{llvm::toString(std::move(error))};
+          return;
+        }
+      code = *kernels[number];
     });
+    return code;
   }
-}
 
-llvm::Expected<std::unique_ptr<CompiledProgram>> CompiledProgram::create(OwningOpRef<ModuleOp> flat,
-                                                                         const Settings &settings) {
-  llvm::Expected<CodeGenerator> forHost = CodeGenerator::create(Target::host());
-  if (!forHost)
-    return forHost.takeError();
-  llvm::Expected<CodeGenerator> forDevice =
-      CodeGenerator::create(settings.target.isVulkan() ? Target::host() : settings.target);
-  if (!forDevice)
-    return forDevice.takeError();
-  llvm::Expected<std::unique_ptr<Jit>> jit = Jit::create();
-  if (!jit)
-    return jit.takeError();
+  llvm::Expected<runtime::KernelCode> loadKernel(size_t number) {
+    llvm::Expected<KernelImage> image = source->get(number);
+    if (!image)
+      return image.takeError();
+    if (auto *ptx = std::get_if<runtime::PtxKernel>(&*image))
+      return std::move(*ptx);
+    if (auto *spirv = std::get_if<runtime::SpirvKernel>(&*image))
+      return std::move(*spirv);
+    const auto &object = std::get<ObjectCode>(*image);
+    llvm::Expected<void *> task = jit->load(object.bytes, object.symbol);
+    if (!task)
+      return task.takeError();
+    return reinterpret_cast<SarekTask>(*task);
+  }
 
-  std::unique_ptr<CompiledProgram> compiled(new CompiledProgram(
-      *flat, settings, std::move(*forHost), std::move(*forDevice), std::move(*jit)));
-  if (llvm::Error error = compiled->compileHost(*flat))
+  Signature entrySignature;
+  runtime::Program description;
+  double milliseconds = 0;
+
+  std::mutex mutex;
+  std::unique_ptr<KernelSource> source;
+  std::unique_ptr<Jit> jit;
+  std::vector<std::optional<runtime::KernelCode>> kernels;
+};
+
+} // namespace
+
+llvm::Expected<std::unique_ptr<BuiltProgram>>
+sarek::loadProgram(Signature signature, const HostImage &host,
+                   std::unique_ptr<KernelSource> kernels, Clock::time_point start) {
+  auto program = std::make_unique<CompiledProgram>(std::move(signature), std::move(kernels));
+  if (llvm::Error error = program->load(host, start))
     return error;
-  return compiled;
-}
-
-llvm::Error CompiledProgram::compileHost(ModuleOp host) {
-  bool hasLoop =
-      host.walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); }).wasInterrupted();
-  if (failed(convertToLLVM(host, settings.target, numbering)))
-    return llvm::createStringError("internal error: cannot lower the host code");
-  auto object = forHost.generate(host, hasLoop ? Effort::Full : Effort::Quick);
-  if (!object)
-    return object.takeError();
-  llvm::Expected<void *> entry = jit->load(std::move(*object), symbolFor(settings.options.entry));
-  if (!entry)
-    return entry.takeError();
-  description.entry = reinterpret_cast<SarekEntry>(*entry);
-  return llvm::Error::success();
-}
-
-llvm::Expected<runtime::KernelCode> CompiledProgram::compileKernel(ModuleOp source) {
-  // The source stays whole, so that a run after a failure here fails in the same way.
-  OwningOpRef<ModuleOp> module = source.clone();
-  if (settings.target.isVulkan())
-    return compileShader(*module, settings.target, numbering);
-  Operation &kernel = source.getBody()->front();
-  std::string symbol = symbolFor(SymbolTable::getSymbolName(&kernel));
-  if (failed(runStages(*module, Stage::Vectors, Stage::Vectors, settings)) ||
-      failed(convertToLLVM(*module, settings.target, numbering)))
-    return llvm::createStringError("internal error: cannot lower this kernel");
-  auto code = forDevice.generate(*module, Effort::Full);
-  if (!code)
-    return code.takeError();
-
-  if (auto function = dyn_cast<gpu::GPUFuncOp>(kernel)) {
-    runtime::PtxKernel ptx = {(*code)->getBuffer().str(), symbol};
-    llvm::copy(*function.getKnownBlockSize(), ptx.block.begin());
-    return ptx;
-  }
-  llvm::Expected<void *> task = jit->load(std::move(*code), symbol);
-  if (!task)
-    return task.takeError();
-  return reinterpret_cast<SarekTask>(*task);
+  return program;
 }

@@ -1,39 +1,33 @@
-// A flat program as machine code. The host function is compiled at once, and each kernel when the
-// runtime first launches it, so that versions which never run cost little.
+// A program's machine code, loaded into this process. The host function is loaded at once, and each
+// kernel when the runtime first launches it, so that versions which never run cost little.
 #ifndef SAREK_COMPILER_COMPILEDPROGRAM_H
 #define SAREK_COMPILER_COMPILEDPROGRAM_H
 
-#include "Compiler/CodeGen.h"
-#include "Compiler/Jit.h"
-#include "Compiler/Pipeline.h"
-#include "Conversion/ToLLVM/Numbering.h"
-#include "Runtime/Program.h"
+#include "Compiler/Build.h"
+#include "Compiler/FlatProgram.h"
+
+#include <chrono>
 
 namespace sarek {
 
-class CompiledProgram {
+/// Only one thread at a time calls `get`.
+class KernelSource {
 public:
-  static llvm::Expected<std::unique_ptr<CompiledProgram>>
-  create(mlir::OwningOpRef<mlir::ModuleOp> flat, const Settings &settings);
+  virtual ~KernelSource() = default;
 
-  /// It refers to this object.
-  const runtime::Program &program() const { return description; }
-
-private:
-  CompiledProgram(mlir::ModuleOp flat, Settings settings, CodeGenerator forHost,
-                  CodeGenerator forDevice, std::unique_ptr<Jit> jit);
-
-  llvm::Error compileHost(mlir::ModuleOp host);
-  llvm::Expected<runtime::KernelCode> compileKernel(mlir::ModuleOp source);
-
-  Settings settings;
-  Numbering numbering;
-  CodeGenerator forHost, forDevice;
-  std::unique_ptr<Jit> jit;
-  /// A module for each kernel.
-  std::vector<mlir::OwningOpRef<mlir::ModuleOp>> kernels;
-  runtime::Program description;
+  virtual llvm::Expected<KernelImage> get(size_t number) = 0;
+  /// Whether nothing of the program has had to be compiled.
+  virtual bool isCached() const { return false; }
 };
+
+/// `start` is when building began.
+llvm::Expected<std::unique_ptr<BuiltProgram>>
+loadProgram(Signature signature, const HostImage &host, std::unique_ptr<KernelSource> kernels,
+            std::chrono::steady_clock::time_point start);
+
+/// Calls `work` on a deep stack. A `fork` by another thread waits until it returns, since the child
+/// would otherwise inherit locks that nothing ever releases.
+void runCompiler(llvm::function_ref<void()> work);
 
 } // namespace sarek
 

@@ -68,10 +68,10 @@ Expected<std::unique_ptr<Jit>> Jit::create() {
   return jit;
 }
 
-Expected<void *> Jit::load(std::unique_ptr<MemoryBuffer> object, StringRef symbol) {
+Expected<void *> Jit::load(StringRef object, StringRef symbol) {
   JITDylib &library = state->session.createBareJITDylib(std::to_string(state->objects++));
   library.addGenerator(std::make_unique<ProcessSymbols>());
-  if (Error error = state->linker.add(library, std::move(object)))
+  if (Error error = state->linker.add(library, MemoryBuffer::getMemBufferCopy(object)))
     return error;
   Expected<ExecutorSymbolDef> found = state->session.lookup({&library}, symbol);
   if (!found)

@@ -3,7 +3,6 @@
 #define SAREK_COMPILER_JIT_H
 
 #include "llvm/Support/Error.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 namespace sarek {
 
@@ -13,7 +12,7 @@ public:
   ~Jit();
 
   /// The address of `symbol` in `object`, which stays loaded for as long as this lives.
-  llvm::Expected<void *> load(std::unique_ptr<llvm::MemoryBuffer> object, llvm::StringRef symbol);
+  llvm::Expected<void *> load(llvm::StringRef object, llvm::StringRef symbol);
 
 private:
   Jit();

@@ -12,31 +12,28 @@ static llvm::Error errorOf(const runtime::Result<T> &result) {
   return llvm::createStringError(result.error().message);
 }
 
-static size_t rankOf(Type type) {
-  auto array = dyn_cast<ShapedType>(type);
-  return array ? array.getRank() : 0;
-}
-
 namespace {
 
 class NativeExecutable final : public Executable {
 public:
-  NativeExecutable(std::unique_ptr<CompiledProgram> program, runtime::Device &device,
-                   FunctionType signature, double compileMilliseconds)
+  NativeExecutable(std::shared_ptr<BuiltProgram> program, runtime::Device &device,
+                   TypeRange resultTypes)
       : code(std::move(program)), device(device), loaded(device, code->program()),
-        signature(signature), compiledAhead(compileMilliseconds) {}
+        signature(code->signature()), resultTypes(resultTypes) {}
 
   llvm::Error setInputs(std::vector<HostValue> values) final {
     inputs.clear();
     for (HostValue &value : values) {
       Input &input = inputs.emplace_back();
-      Type type = signature.getInput(inputs.size() - 1);
-      if (!isa<ShapedType>(type)) {
+      const ValueLayout &layout = signature.arguments[inputs.size() - 1];
+      if (!layout.isInBuffer()) {
         std::memcpy(&input.bits, value.bytes().data(), value.bytes().size());
         continue;
       }
       input.sizes.assign(value.shape().begin(), value.shape().end());
-      if (isa<MemRefType>(type))
+      if (layout.element.isAggregate())
+        input.sizes.push_back(layout.wordsPerElement);
+      if (layout.kind == ValueLayout::Kind::MemRef)
         input.original = std::move(value);
       else if (llvm::Error error = upload(input, HostValue(std::move(value))))
         return error;
@@ -58,17 +55,17 @@ public:
     }
 
     resultSlots.clear();
-    for (Type type : signature.getResults())
-      resultSlots.resize(resultSlots.size() + 1 + rankOf(type));
+    for (const ValueLayout &layout : signature.results)
+      resultSlots.resize(resultSlots.size() + layout.slotCount());
     runtime::Result<runtime::RunReport> report = loaded.run(arguments, resultSlots);
     if (!report)
       return errorOf(report);
 
     const uint64_t *slot = resultSlots.data();
-    for (Type type : signature.getResults()) {
-      resultBuffers.push_back(isa<ShapedType>(type) ? runtime::Buffer::adopt(*slot)
-                                                    : runtime::Buffer());
-      slot += 1 + rankOf(type);
+    for (const ValueLayout &layout : signature.results) {
+      resultBuffers.push_back(layout.isInBuffer() ? runtime::Buffer::adopt(*slot)
+                                                  : runtime::Buffer());
+      slot += layout.slotCount();
     }
     return RunStatistics{report->milliseconds, report->launches, report->peakBytes};
   }
@@ -76,8 +73,8 @@ public:
   llvm::Expected<std::vector<HostValue>> takeResults() final {
     std::vector<HostValue> results;
     const uint64_t *slot = resultSlots.data();
-    for (auto [type, buffer] : llvm::zip(signature.getResults(), resultBuffers)) {
-      SmallVector<int64_t> shape(slot + 1, slot + 1 + rankOf(type));
+    for (auto [type, layout, buffer] : llvm::zip(resultTypes, signature.results, resultBuffers)) {
+      SmallVector<int64_t> shape(slot + 1, slot + 1 + layout.shape.size());
       llvm::Expected<HostValue> value = HostValue::allocate(getElementTypeOrSelf(type), shape);
       if (!value)
         return value.takeError();
@@ -88,13 +85,15 @@ public:
                !done)
         return errorOf(done);
       results.push_back(std::move(*value));
-      slot += 1 + rankOf(type);
+      slot += layout.slotCount();
     }
     resultBuffers.clear();
     return results;
   }
 
-  double compileMilliseconds() const final { return compiledAhead + loaded.compileMilliseconds(); }
+  double compileMilliseconds() const final {
+    return code->buildMilliseconds() + loaded.compileMilliseconds();
+  }
 
 private:
   struct Input {
@@ -114,11 +113,11 @@ private:
     return llvm::Error::success();
   }
 
-  std::unique_ptr<CompiledProgram> code;
+  std::shared_ptr<BuiltProgram> code;
   runtime::Device &device;
   runtime::LoadedProgram loaded;
-  FunctionType signature;
-  double compiledAhead;
+  const Signature &signature;
+  SmallVector<Type> resultTypes;
   std::vector<Input> inputs;
   std::vector<uint64_t> resultSlots;
   std::vector<runtime::Buffer> resultBuffers;
@@ -126,10 +125,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Executable> sarek::makeNativeExecutable(std::unique_ptr<CompiledProgram> program,
+std::unique_ptr<Executable> sarek::makeNativeExecutable(std::shared_ptr<BuiltProgram> program,
                                                         runtime::Device &device,
-                                                        FunctionType signature,
-                                                        double compileMilliseconds) {
-  return std::make_unique<NativeExecutable>(std::move(program), device, signature,
-                                            compileMilliseconds);
+                                                        TypeRange resultTypes) {
+  return std::make_unique<NativeExecutable>(std::move(program), device, resultTypes);
 }

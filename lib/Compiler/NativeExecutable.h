@@ -2,16 +2,16 @@
 #ifndef SAREK_COMPILER_NATIVEEXECUTABLE_H
 #define SAREK_COMPILER_NATIVEEXECUTABLE_H
 
-#include "Compiler/CompiledProgram.h"
+#include "Compiler/Build.h"
 #include "Values/Executable.h"
+#include "mlir/IR/TypeRange.h"
 
 namespace sarek {
 
-/// `signature` is the entry's once aggregates are split, while tensors are still tensors.
-std::unique_ptr<Executable> makeNativeExecutable(std::unique_ptr<CompiledProgram> program,
+/// `resultTypes` are those of the program's signature, in the context that the results should have.
+std::unique_ptr<Executable> makeNativeExecutable(std::shared_ptr<BuiltProgram> program,
                                                  runtime::Device &device,
-                                                 mlir::FunctionType signature,
-                                                 double compileMilliseconds);
+                                                 mlir::TypeRange resultTypes);
 
 } // namespace sarek
 

@@ -6,7 +6,7 @@
 
 namespace sarek {
 
-/// Cache/Records.h lists these fields for the cache's key.
+/// Each field is part of the cache's key.
 struct CompileOptions {
   std::string entry = "main";
   /// Drops the per-element checks.

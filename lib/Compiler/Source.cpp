@@ -1,8 +1,11 @@
 #include "Compiler/Source.h"
 
 #include "Conversion/LinalgToArrays/LinalgToArrays.h"
+#include "Sarek/IR/Dialect.h"
+#include "Sarek/Registry.h"
 #include "Values/File.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -74,47 +77,139 @@ llvm::Expected<std::unique_ptr<MemoryBuffer>> readFileOrStandardInput(StringRef 
   return llvm::errorOrToExpected(MemoryBuffer::getSTDIN());
 }
 
-} // namespace
-
-llvm::Expected<std::unique_ptr<MemoryBuffer>> sarek::readSource(StringRef path) {
-  llvm::Expected<std::unique_ptr<MemoryBuffer>> file = readFileOrStandardInput(path);
-  if (!file || isBytecode(**file))
-    return file;
-
-  StringRef text = (*file)->getBuffer();
+/// A copy of `file`, in UTF-8 without a byte-order mark if it is text.
+llvm::Expected<std::unique_ptr<MemoryBuffer>> decodeSource(llvm::MemoryBufferRef file) {
+  StringRef text = file.getBuffer(), name = file.getBufferIdentifier();
+  if (isBytecode(file))
+    return MemoryBuffer::getMemBufferCopy(text, name);
   ArrayRef<char> bytes(text.data(), text.size());
   std::string fromUtf16;
   if (llvm::hasUTF16ByteOrderMark(bytes) && llvm::convertUTF16ToUTF8String(bytes, fromUtf16))
     text = fromUtf16;
   text.consume_front("\xef\xbb\xbf");
   if (text.contains('\0'))
-    return llvm::createStringError("'" + path + "' is a binary file, not MLIR text or bytecode");
-  return MemoryBuffer::getMemBufferCopy(text, (*file)->getBufferIdentifier());
+    return llvm::createStringError("'" + name + "' is a binary file, not MLIR text or bytecode");
+  return MemoryBuffer::getMemBufferCopy(text, name);
+}
+
+std::optional<BuildMessage> findNestingError(const MemoryBuffer &source) {
+  std::optional<size_t> at = isBytecode(source) ? std::nullopt : findTooDeep(source.getBuffer());
+  if (!at)
+    return std::nullopt;
+  StringRef before = source.getBuffer().take_front(*at);
+  size_t lineStart = before.rfind('\n') + 1;
+  return BuildMessage{.file = source.getBufferIdentifier().str(),
+                      .line = static_cast<unsigned>(before.count('\n') + 1),
+                      .column = static_cast<unsigned>(*at - lineStart + 1),
+                      .text =
+                          "nesting is deeper than the limit of " + std::to_string(nestingLimit)};
+}
+
+std::string spellError(const BuildMessage &error) {
+  if (error.file.empty())
+    return "error: " + error.text;
+  return llvm::formatv("{0}:{1}:{2}: error: {3}", error.file, error.line, error.column, error.text);
+}
+
+BuildMessage::Severity severityOf(const Diagnostic &diagnostic) {
+  switch (diagnostic.getSeverity()) {
+  case DiagnosticSeverity::Note:
+    return BuildMessage::Severity::Note;
+  case DiagnosticSeverity::Warning:
+    return BuildMessage::Severity::Warning;
+  case DiagnosticSeverity::Remark:
+    return BuildMessage::Severity::Remark;
+  default:
+    return BuildMessage::Severity::Error;
+  }
+}
+
+void record(Diagnostic &diagnostic, std::vector<BuildMessage> &messages) {
+  BuildMessage &message = messages.emplace_back(
+      BuildMessage{.severity = severityOf(diagnostic), .text = diagnostic.str()});
+  if (auto place = diagnostic.getLocation()->findInstanceOf<FileLineColRange>()) {
+    message.file = place.getFilename().str();
+    message.line = place.getStartLine();
+    message.column = place.getStartColumn();
+  }
+  for (Diagnostic &note : diagnostic.getNotes())
+    record(note, messages);
+}
+
+} // namespace
+
+llvm::Expected<std::unique_ptr<MemoryBuffer>> sarek::readSource(StringRef path) {
+  llvm::Expected<std::unique_ptr<MemoryBuffer>> file = readFileOrStandardInput(path);
+  return file ? decodeSource(**file) : file.takeError();
 }
 
 llvm::Error sarek::checkNesting(const MemoryBuffer &source) {
-  std::optional<size_t> at = isBytecode(source) ? std::nullopt : findTooDeep(source.getBuffer());
-  if (!at)
-    return llvm::Error::success();
-  StringRef before = source.getBuffer().take_front(*at);
-  size_t lineStart = before.rfind('\n') + 1;
-  return llvm::createStringError(
-      llvm::formatv("{0}:{1}:{2}: error: nesting is deeper than the limit of {3}",
-                    source.getBufferIdentifier(), before.count('\n') + 1, *at - lineStart + 1,
-                    nestingLimit)
-          .str());
+  std::optional<BuildMessage> error = findNestingError(source);
+  return error ? llvm::createStringError(spellError(*error)) : llvm::Error::success();
 }
 
-SourceParser::SourceParser(MLIRContext &context) : context(context), handler(sources, &context) {
+std::unique_ptr<MLIRContext> sarek::createContext() {
+  DialectRegistry dialects;
+  registerDialects(dialects);
+  // The threads of MLIR's pool would not have a deep stack.
+  auto context = std::make_unique<MLIRContext>(dialects, MLIRContext::Threading::DISABLED);
+  context->loadAllAvailableDialects();
+  return context;
+}
+
+llvm::Error sarek::checkHasFunction(ModuleOp module, StringRef name, StringRef file) {
+  SmallVector<StringRef> names;
+  for (func::FuncOp function : module.getOps<func::FuncOp>())
+    if (!function.isExternal())
+      names.push_back(function.getName());
+  if (llvm::is_contained(names, name))
+    return llvm::Error::success();
+  std::string hint =
+      names.empty() ? "it defines no functions" : "the entry may be " + llvm::join(names, ", ");
+  return llvm::createStringError("'" + file + "' has no function @" + name + "; " + hint);
+}
+
+SourceParser::SourceParser(MLIRContext &context, raw_ostream &log,
+                           std::vector<BuildMessage> *messages)
+    : context(context), log(log), messages(messages), handler(sources, &context, log),
+      recorder(&context, [messages](Diagnostic &diagnostic) {
+        if (messages)
+          record(diagnostic, *messages);
+        // This passes it on to `handler`.
+        return failure();
+      }) {
   context.printOpOnDiagnostic(false);
   DialectRegistry loadedOnDemand;
   registerLinalgDialect(loadedOnDemand);
   context.appendDialectRegistry(loadedOnDemand);
 }
 
+void SourceParser::report(BuildMessage error) {
+  log << spellError(error) << "\n";
+  if (messages)
+    messages->push_back(std::move(error));
+}
+
+OwningOpRef<ModuleOp> SourceParser::parseProgram(const BuildRequest &request) {
+  for (const SourceFile &file : request.libraries) {
+    OwningOpRef<ModuleOp> library = parse(file);
+    if (!library || failed(Registry::of(context).addLibrary(*library)))
+      return nullptr;
+  }
+  return parse(request.source);
+}
+
+OwningOpRef<ModuleOp> SourceParser::parse(const SourceFile &source) {
+  llvm::Expected<std::unique_ptr<MemoryBuffer>> text = decodeSource({source.bytes, source.name});
+  if (text)
+    return parse(std::move(*text));
+  report({.text = llvm::toString(text.takeError())});
+  return nullptr;
+}
+
 OwningOpRef<ModuleOp> SourceParser::parse(std::unique_ptr<MemoryBuffer> source) {
-  if (llvm::Error error = checkNesting(*source)) {
-    llvm::errs() << toString(std::move(error)) << "\n";
+  if (std::optional<BuildMessage> error = findNestingError(*source)) {
+    report(std::move(*error));
     return nullptr;
   }
   // MLIR parses a manager's first buffer, so each source has one to itself as well.

@@ -2,6 +2,7 @@
 #ifndef SAREK_COMPILER_SOURCE_H
 #define SAREK_COMPILER_SOURCE_H
 
+#include "Compiler/Build.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/Support/Error.h"
@@ -18,19 +19,36 @@ llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readSource(llvm::StringRef p
 /// The error for text that nests past the limit, which MLIR's parser would overflow its stack on.
 llvm::Error checkNesting(const llvm::MemoryBuffer &source);
 
-/// Parses sources. While it lives, the context's diagnostics go to standard error, as
-/// `file:line:column: error: ...` above the line and a caret.
+/// A context with all of Sarek's dialects loaded, which compiles on the thread that calls it.
+std::unique_ptr<mlir::MLIRContext> createContext();
+
+/// An error that lists the functions of `module`, which was read from `file`, if it lacks this one.
+llvm::Error checkHasFunction(mlir::ModuleOp module, llvm::StringRef name, llvm::StringRef file);
+
+/// Parses sources. While it lives, the context's diagnostics go to `log`, as
+/// `file:line:column: error: ...` above the line and a caret, and to `messages` if there is one.
 class SourceParser {
 public:
-  explicit SourceParser(mlir::MLIRContext &context);
+  explicit SourceParser(mlir::MLIRContext &context, llvm::raw_ostream &log = llvm::errs(),
+                        std::vector<BuildMessage> *messages = nullptr);
 
   /// Returns null after a diagnostic.
   mlir::OwningOpRef<mlir::ModuleOp> parse(std::unique_ptr<llvm::MemoryBuffer> source);
+  /// Parses the request's source, once its libraries are in the context's registry.
+  mlir::OwningOpRef<mlir::ModuleOp> parseProgram(const BuildRequest &request);
+
+  /// Reports an error without its line of source.
+  void report(BuildMessage error);
 
 private:
+  mlir::OwningOpRef<mlir::ModuleOp> parse(const SourceFile &source);
+
   mlir::MLIRContext &context;
+  llvm::raw_ostream &log;
+  std::vector<BuildMessage> *messages;
   llvm::SourceMgr sources;
   mlir::SourceMgrDiagnosticHandler handler;
+  mlir::ScopedDiagnosticHandler recorder;
 };
 
 /// Calls `work` on a stack that is deep enough for the compiler to recurse to the nesting limit.

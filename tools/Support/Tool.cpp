@@ -1,7 +1,5 @@
 #include "Support/Tool.h"
 
-#include "Sarek/IR/Dialect.h"
-#include "Sarek/Registry.h"
 #include "llvm/Support/Regex.h"
 
 using namespace mlir;
@@ -15,30 +13,20 @@ ExitStatus sarek::fail(ExitStatus status, llvm::Error error) {
   return status;
 }
 
-// The threads of MLIR's pool would not have a deep stack.
-SourceProgram::SourceProgram() : context(MLIRContext::Threading::DISABLED), parser(context) {
-  DialectRegistry dialects;
-  registerDialects(dialects);
-  context.appendDialectRegistry(dialects);
-  context.loadAllAvailableDialects();
-}
-
-ExitStatus SourceProgram::load(StringRef path, ArrayRef<std::string> libraries) {
-  for (const std::string &libraryPath : libraries) {
-    llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> source = readSource(libraryPath);
-    if (!source)
-      return fail(UsageError, source.takeError());
-    OwningOpRef<ModuleOp> library = parser.parse(std::move(*source));
-    if (!library || failed(Registry::of(context).addLibrary(*library)))
-      return ProgramError;
-  }
-
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> source = readSource(path);
-  if (!source)
-    return fail(UsageError, source.takeError());
-  text = **source;
-  if (text.getBuffer().trim().empty())
-    return fail(UsageError, llvm::createStringError("'" + path + "' is empty"));
-  module = parser.parse(std::move(*source));
-  return module ? Success : ProgramError;
+llvm::Expected<BuildRequest> sarek::readSources(StringRef path, ArrayRef<std::string> libraries) {
+  auto read = [](StringRef from, SourceFile &to) -> llvm::Error {
+    llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> file = readSource(from);
+    if (file)
+      to = {(*file)->getBufferIdentifier().str(), (*file)->getBuffer().str()};
+    return file.takeError();
+  };
+  BuildRequest request;
+  for (const std::string &library : libraries)
+    if (llvm::Error error = read(library, request.libraries.emplace_back()))
+      return error;
+  if (llvm::Error error = read(path, request.source))
+    return error;
+  if (StringRef(request.source.bytes).trim().empty())
+    return llvm::createStringError("'" + path + "' is empty");
+  return request;
 }

@@ -14,16 +14,18 @@ enum ExitStatus : uint8_t { Success = 0, ProgramError = 1, UsageError = 2 };
 /// Prints `error`, and returns `status`.
 ExitStatus fail(ExitStatus status, llvm::Error error);
 
+/// Reads a program's file, which must not be empty, and those of its libraries.
+llvm::Expected<BuildRequest> readSources(llvm::StringRef path,
+                                         llvm::ArrayRef<std::string> libraries);
+
 /// A parsed program, in a context that holds its libraries.
 struct SourceProgram {
-  SourceProgram();
+  /// Says what is wrong, and leaves `module` null, if it cannot be parsed.
+  explicit SourceProgram(const BuildRequest &sources)
+      : context(createContext()), parser(*context), module(parser.parseProgram(sources)) {}
 
-  /// Says what is wrong, unless it returns Success.
-  ExitStatus load(llvm::StringRef path, llvm::ArrayRef<std::string> libraries);
-
-  mlir::MLIRContext context;
+  std::unique_ptr<mlir::MLIRContext> context;
   SourceParser parser;
-  llvm::MemoryBufferRef text;
   mlir::OwningOpRef<mlir::ModuleOp> module;
 };
 

@@ -105,13 +105,16 @@ ExitStatus exportProgram(const CommandLine &line) {
   if (line.folder.empty())
     return fail(UsageError, createStringError("-o is needed, with the folder to write to"));
 
-  SourceProgram program;
-  if (ExitStatus status = program.load(line.program, line.libraries))
-    return status;
+  Expected<BuildRequest> sources = readSources(line.program, line.libraries);
+  if (!sources)
+    return fail(UsageError, sources.takeError());
+  SourceProgram program(*sources);
+  if (!program.module)
+    return ProgramError;
   if (Error error = checkEntry(*program.module, line))
     return fail(UsageError, std::move(error));
-  FailureOr<std::vector<ExportedFile>> files =
-      exportKernels(*program.module, program.text, *language, line.options);
+  FailureOr<std::vector<ExportedFile>> files = exportKernels(
+      *program.module, {sources->source.bytes, sources->source.name}, *language, line.options);
   if (failed(files))
     return ProgramError;
   if (Error error = write(line.folder, *files))

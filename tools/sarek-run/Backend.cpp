@@ -1,5 +1,10 @@
 #include "Backend.h"
 
+#include "Compiler/FlatProgram.h"
+#include "Compiler/NativeExecutable.h"
+#include "Sarek/IR/Dialect.h"
+#include "mlir/AsmParser/AsmParser.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -28,9 +33,48 @@ void Backend::printAll(raw_ostream &out) {
   print("interp:cuda", "the interpreter, on the kernels that CUDA would run");
 }
 
-std::unique_ptr<Executable> Backend::prepare(ModuleOp source, const CompileOptions &options) const {
-  if (device)
-    return compile(source, options, *device);
-  return chosen == "interp" ? interpretSource(source, options)
-                            : interpretCudaKernels(source, options);
+ExitStatus Backend::prepare(const BuildRequest &request, Runnable &runnable) {
+  return device ? build(request, runnable) : interpret(request, runnable);
+}
+
+ExitStatus Backend::interpret(const BuildRequest &request, Runnable &runnable) {
+  interpreted = std::make_unique<SourceProgram>(request);
+  ModuleOp module = *interpreted->module;
+  if (!module)
+    return ProgramError;
+  const CompileOptions &options = request.options;
+  if (llvm::Error error = checkHasFunction(module, options.entry, request.source.name))
+    return fail(UsageError, std::move(error));
+  FailureOr<Signature> signature = describeEntry(module, options.entry);
+  if (failed(signature))
+    return ProgramError;
+  runnable = {.signature = std::move(*signature),
+              .type = module.lookupSymbol<func::FuncOp>(options.entry).getFunctionType(),
+              .executable = chosen == "interp" ? interpretSource(module, options)
+                                               : interpretCudaKernels(module, options)};
+  return runnable.executable ? Success : ProgramError;
+}
+
+ExitStatus Backend::build(const BuildRequest &request, Runnable &runnable) {
+  BuildResult result = buildProgram(request, device->info());
+  if (result.lacksEntry)
+    return fail(UsageError, llvm::createStringError(result.messages.back().text));
+  llvm::errs() << result.log;
+  if (!result.program)
+    return ProgramError;
+  runnable.built = std::move(result.program);
+  runnable.signature = runnable.built->signature();
+
+  // A program from the cache is never parsed, so its types are made from their spelling.
+  DialectRegistry dialects;
+  registerDialects(dialects);
+  typeContext = std::make_unique<MLIRContext>(dialects, MLIRContext::Threading::DISABLED);
+  auto typesOf = [&](ArrayRef<ValueLayout> values) {
+    return llvm::map_to_vector(
+        values, [&](const ValueLayout &value) { return parseType(value.type, typeContext.get()); });
+  };
+  runnable.type = FunctionType::get(typeContext.get(), typesOf(runnable.signature.arguments),
+                                    typesOf(runnable.signature.results));
+  runnable.executable = makeNativeExecutable(runnable.built, *device, runnable.type.getResults());
+  return Success;
 }

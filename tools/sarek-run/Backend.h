@@ -2,10 +2,19 @@
 #ifndef SAREK_RUN_BACKEND_H
 #define SAREK_RUN_BACKEND_H
 
-#include "Compiler/Compile.h"
-#include "Runtime/Device.h"
+#include "Support/Tool.h"
+#include "Values/Executable.h"
 
 namespace sarek {
+
+/// An entry function that is ready to run.
+struct Runnable {
+  Signature signature;
+  mlir::FunctionType type;
+  /// Null for the interpreter.
+  std::shared_ptr<BuiltProgram> built;
+  std::unique_ptr<Executable> executable;
+};
 
 class Backend {
 public:
@@ -15,13 +24,19 @@ public:
   /// What `auto` turned out to be, for one.
   llvm::StringRef name() const { return chosen; }
 
-  /// Returns null after a diagnostic. The result must not outlive the backend.
-  std::unique_ptr<Executable> prepare(mlir::ModuleOp source, const CompileOptions &options) const;
+  /// Fills `runnable`, which must not outlive the backend, or says what is wrong.
+  ExitStatus prepare(const BuildRequest &request, Runnable &runnable);
 
 private:
+  ExitStatus interpret(const BuildRequest &request, Runnable &runnable);
+  ExitStatus build(const BuildRequest &request, Runnable &runnable);
+
   std::string chosen;
   /// Null for the interpreter.
   std::unique_ptr<runtime::Device> device;
+  /// One of these holds the types of the runnable.
+  std::unique_ptr<SourceProgram> interpreted;
+  std::unique_ptr<mlir::MLIRContext> typeContext;
 };
 
 } // namespace sarek

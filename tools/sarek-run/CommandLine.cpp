@@ -31,24 +31,23 @@ std::vector<Flag> flagsOf(CommandLine &line) {
   return {
       {"--device", "NAME", "auto (the default), cpu, cuda[:N], vulkan[:N], interp or interp:cuda",
        [&](StringRef name) { return parseDevice(name, line.device); }},
-      {"--entry", "NAME", "the function to run; main by default", storeIn(line.entry)},
+      {"--entry", "NAME", "the function to run; main by default", storeIn(line.options.entry)},
       {"--input", "VALUE...", "one for each argument, in order; see below", appendTo(line.inputs)},
       {"--output", "FILE.npy...", "one for each result; with none, the results are printed",
        appendTo(line.outputs)},
       {"--library", "FILE.mlir...", "modules whose functions sarek.intrinsic may name",
        appendTo(line.libraries)},
       {"--unchecked", "", "drop the checks on each element, such as those of bounds",
-       setTo(line.unchecked, true)},
+       setTo(line.options.unchecked, true)},
       {"--explain", "", "say what became one kernel, its schedule, and the checks that remain",
-       setTo(line.explain, true)},
+       setTo(line.options.explain, true)},
       {"--threads", "N", "threads on the CPU; one for each core by default",
        [&](StringRef n) { return parseCount(n, mostThreads, line.threads); }},
       {"--repeat", "N", "time N runs after one warm-up, and report the median",
        [&](StringRef n) { return parseCount(n, mostRepeats, line.repeat); }},
       {"--report", "FILE.json", "write the device, times, launches and peak memory",
        storeIn(line.report)},
-      {"--no-cache", "", "compile afresh, and keep nothing",
-       [](StringRef) -> Error { return Error::success(); }},
+      {"--no-cache", "", "compile afresh, and keep nothing", setTo(line.useCache, false)},
       {"--list-devices", "", "list the devices of this machine",
        setTo(line.action, CommandLine::ListDevices)},
       {"--help", "", "print this page", setTo(line.action, CommandLine::Help)},
@@ -64,7 +63,7 @@ Expected<CommandLine> sarek::parseCommandLine(ArrayRef<const char *> arguments) 
     return error;
   if (line.action == CommandLine::Run && line.program.empty())
     return createStringError("no program is given; see --help");
-  if (line.explain && line.device == "interp")
+  if (line.options.explain && line.device == "interp")
     return createStringError("--explain needs a device that compiles; interp makes no kernels");
   return line;
 }

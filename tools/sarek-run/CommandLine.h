@@ -2,6 +2,7 @@
 #ifndef SAREK_RUN_COMMANDLINE_H
 #define SAREK_RUN_COMMANDLINE_H
 
+#include "Compiler/Options.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
@@ -17,13 +18,12 @@ struct CommandLine {
 
   std::string program;
   std::string device = "auto";
-  std::optional<std::string> entry;
+  CompileOptions options;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<std::string> libraries;
   std::optional<std::string> report;
-  bool unchecked = false;
-  bool explain = false;
+  bool useCache = true;
   /// 0 means one for each core.
   unsigned threads = 0;
   /// 0 means a single run, with no warm-up.

@@ -6,7 +6,6 @@
 #include "Support/Tool.h"
 #include "Values/Literal.h"
 #include "Values/Npy.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
 
@@ -18,42 +17,18 @@ using llvm::formatv;
 
 namespace {
 
-Expected<func::FuncOp> findEntry(ModuleOp module, StringRef name, StringRef file) {
-  SmallVector<StringRef> others;
-  for (func::FuncOp function : module.getOps<func::FuncOp>()) {
-    if (function.isExternal())
-      continue;
-    if (function.getName() == name)
-      return function;
-    others.push_back(function.getName());
-  }
-  std::string hint =
-      others.empty() ? "it defines no functions" : "--entry may name " + llvm::join(others, ", ");
-  return llvm::createStringError("'" + file + "' has no function @" + name + "; " + hint);
-}
-
-LogicalResult checkSignature(func::FuncOp entry) {
-  for (ArrayRef<Type> types : {entry.getArgumentTypes(), entry.getResultTypes()})
-    for (Type type : types)
-      if (!isHostType(type))
-        return entry.emitError() << "an entry function takes and returns scalars, aggregates, and "
-                                    "ranked tensors or memrefs of them, but @"
-                                 << entry.getName() << " has " << type;
-  return success();
-}
-
-Error checkCounts(const CommandLine &line, func::FuncOp entry) {
+Error checkCounts(const CommandLine &line, FunctionType entry) {
   auto mismatch = [&](StringRef flag, size_t given, StringRef noun, ArrayRef<Type> types) {
     return llvm::createStringError(
         formatv("@{0} has {1} {2}{3} ({4}) and needs one {5} for each, but got {6}",
-                entry.getName(), types.size(), noun, types.size() == 1 ? "" : "s",
+                line.options.entry, types.size(), noun, types.size() == 1 ? "" : "s",
                 llvm::join(llvm::map_to_vector(types, spellType), ", "), flag, given)
             .str());
   };
-  if (line.inputs.size() != entry.getNumArguments())
-    return mismatch("--input", line.inputs.size(), "argument", entry.getArgumentTypes());
+  if (line.inputs.size() != entry.getNumInputs())
+    return mismatch("--input", line.inputs.size(), "argument", entry.getInputs());
   if (!line.outputs.empty() && line.outputs.size() != entry.getNumResults())
-    return mismatch("--output", line.outputs.size(), "result", entry.getResultTypes());
+    return mismatch("--output", line.outputs.size(), "result", entry.getResults());
   return Error::success();
 }
 
@@ -73,7 +48,7 @@ Expected<RunStatistics> measure(Executable &executable, unsigned repeat) {
   return statistics;
 }
 
-void writeReport(raw_ostream &out, StringRef device, double compileMilliseconds,
+void writeReport(raw_ostream &out, StringRef device, const Runnable &entry,
                  const RunStatistics &run) {
   llvm::json::OStream json(out, /*IndentSize=*/2);
   auto milliseconds = [&](StringRef key, double value) {
@@ -83,8 +58,8 @@ void writeReport(raw_ostream &out, StringRef device, double compileMilliseconds,
   };
   json.object([&] {
     json.attribute("device", device);
-    milliseconds("compile_ms", compileMilliseconds);
-    json.attribute("cached", false);
+    milliseconds("compile_ms", entry.executable->compileMilliseconds());
+    json.attribute("cached", entry.built && entry.built->isCached());
     milliseconds("run_ms", run.milliseconds);
     json.attribute("launches", run.launches);
     json.attribute("peak_bytes", run.peakBytes);
@@ -92,11 +67,11 @@ void writeReport(raw_ostream &out, StringRef device, double compileMilliseconds,
   out << "\n";
 }
 
-Signedness signednessOf(func::FuncOp entry, size_t result) {
-  return entry.getResultAttr(result, "sarek.unsigned") ? Signedness::Unsigned : Signedness::Signed;
+Signedness signednessOf(const Runnable &entry, size_t result) {
+  return entry.signature.results[result].isUnsigned ? Signedness::Unsigned : Signedness::Signed;
 }
 
-Error printResults(func::FuncOp entry, ArrayRef<HostValue> results) {
+Error printResults(const Runnable &entry, ArrayRef<HostValue> results) {
   llvm::raw_fd_ostream &out = llvm::outs();
   for (auto [position, result] : llvm::enumerate(results)) {
     printLiteral(out, result, signednessOf(entry, position));
@@ -109,9 +84,9 @@ Error printResults(func::FuncOp entry, ArrayRef<HostValue> results) {
                : Error::success();
 }
 
-ExitStatus execute(const CommandLine &line, func::FuncOp entry, const Backend &backend,
-                   Executable &executable) {
-  if (Error error = checkCounts(line, entry))
+ExitStatus execute(const CommandLine &line, const Backend &backend, const Runnable &entry) {
+  Executable &executable = *entry.executable;
+  if (Error error = checkCounts(line, entry.type))
     return fail(UsageError, std::move(error));
   std::vector<std::string> files = line.outputs;
   if (line.report)
@@ -119,7 +94,7 @@ ExitStatus execute(const CommandLine &line, func::FuncOp entry, const Backend &b
   Expected<std::vector<Destination>> destinations = findDestinations(files);
   if (!destinations)
     return fail(UsageError, destinations.takeError());
-  Expected<std::vector<HostValue>> inputs = readInputs(line.inputs, entry.getArgumentTypes());
+  Expected<std::vector<HostValue>> inputs = readInputs(line.inputs, entry.type.getInputs());
   if (!inputs)
     return fail(UsageError, inputs.takeError());
 
@@ -141,7 +116,7 @@ ExitStatus execute(const CommandLine &line, func::FuncOp entry, const Backend &b
     if (position < line.outputs.size())
       writeNpy(out, (*results)[position], signednessOf(entry, position));
     else
-      writeReport(out, backend.name(), executable.compileMilliseconds(), *statistics);
+      writeReport(out, backend.name(), entry, *statistics);
   };
   if (Error error = writeAll(*destinations, write))
     return fail(ProgramError, std::move(error));
@@ -149,24 +124,19 @@ ExitStatus execute(const CommandLine &line, func::FuncOp entry, const Backend &b
 }
 
 ExitStatus runProgram(const CommandLine &line) {
-  SourceProgram program;
-  if (ExitStatus status = program.load(line.program, line.libraries))
-    return status;
-  ModuleOp module = *program.module;
-
-  CompileOptions options{.unchecked = line.unchecked, .explain = line.explain};
-  options.entry = line.entry.value_or(options.entry);
-  Expected<func::FuncOp> entry = findEntry(module, options.entry, line.program);
-  if (!entry)
-    return fail(UsageError, entry.takeError());
-  if (failed(checkSignature(*entry)))
-    return ProgramError;
+  Expected<BuildRequest> request = readSources(line.program, line.libraries);
+  if (!request)
+    return fail(UsageError, request.takeError());
+  request->options = line.options;
+  request->useCache = line.useCache;
 
   Expected<Backend> backend = Backend::open(line.device, line.threads);
   if (!backend)
     return fail(UsageError, backend.takeError());
-  std::unique_ptr<Executable> executable = backend->prepare(module, options);
-  return executable ? execute(line, *entry, *backend, *executable) : ProgramError;
+  Runnable entry;
+  if (ExitStatus status = backend->prepare(*request, entry))
+    return status;
+  return execute(line, *backend, entry);
 }
 
 } // namespace

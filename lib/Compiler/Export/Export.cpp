@@ -197,12 +197,10 @@ private:
     if (failed(convertToLLVM(*alone, settings.target, numbering)))
       return failure();
 
-    llvm::Expected<CodeGenerator> generator = CodeGenerator::create(settings.target);
-    auto ptx = generator ? generator->generate(*alone, CodeGenerator::Effort::Full)
-                         : generator.takeError();
+    llvm::Expected<std::string> ptx = generateCode(*alone, settings.target, Effort::Full);
     if (!ptx)
       return emitError(location, llvm::toString(ptx.takeError()));
-    files.back().contents = (*ptx)->getBuffer();
+    files.back().contents = std::move(*ptx);
     return success();
   }
 

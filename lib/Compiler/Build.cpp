@@ -1,0 +1,168 @@
+// The cache holds an entry for each program, and one for each kernel that has ever been launched.
+// A program's entry has its flat form as bytecode, from which a later process compiles the kernels
+// that it is the first to launch. A kernel's key is made from that bytecode, so it can only ever
+// meet host code that numbers kernels and sites as it does.
+#include "Compiler/Build.h"
+
+#include "Compiler/Cache/DiskCache.h"
+#include "Compiler/CompiledProgram.h"
+#include "Compiler/Installation.h"
+#include "Compiler/Source.h"
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/Parser/Parser.h"
+
+#include <atomic>
+
+using namespace mlir;
+using namespace sarek;
+
+using Clock = std::chrono::steady_clock;
+
+namespace {
+
+struct ProgramEntry {
+  Signature signature;
+  HostImage host;
+  std::string flatBytecode;
+  /// Of the settings and the bytecode.
+  Digest flatDigest;
+  std::vector<BuildMessage> messages;
+  std::string log;
+};
+
+/// All that decides what a program is compiled to, beside its source.
+Digest digestOfCompiler(const Settings &settings) {
+  static const Digest host = digestOf(encode(compilerIdentity(), Target::host()));
+  if (settings.target.kind != Target::Kind::Cuda)
+    return digestOf(encode(host, settings));
+  static const Digest libdevice = [] {
+    auto file = llvm::MemoryBuffer::getFile(llvm::expectedToOptional(findLibdevice()).value_or(""));
+    return digestOf(file ? (*file)->getBuffer() : "");
+  }();
+  return digestOf(encode(host, settings, libdevice));
+}
+
+class CachingCompiler final : public KernelSource {
+public:
+  CachingCompiler(const BuildRequest &request, const runtime::DeviceInfo &device)
+      : settings(settingsFor(targetFor(device), request.options)) {
+    if (request.useCache && !request.options.explain)
+      cache = DiskCache::fromEnvironment();
+  }
+
+  /// Returns null once `result` says what went wrong.
+  const ProgramEntry *prepare(const BuildRequest &request, BuildResult &result) {
+    if (!cache)
+      return compile(request, result) ? &entry : nullptr;
+    Digest key = digestOf(encode(digestOfCompiler(settings), request.source, request.libraries));
+    if (std::optional<ProgramEntry> found = cache->load<ProgramEntry>(key)) {
+      entry = std::move(*found);
+      result.messages = entry.messages;
+      result.log = entry.log;
+      return &entry;
+    }
+    if (!compile(request, result))
+      return nullptr;
+    entry.flatDigest = digestOf(encode(digestOfCompiler(settings), entry.flatBytecode));
+    entry.messages = result.messages;
+    entry.log = result.log;
+    cache->store(key, entry);
+    entry.flatBytecode = {};
+    return &entry;
+  }
+
+  llvm::Expected<KernelImage> get(size_t number) final {
+    if (!cache)
+      return flat->compileKernel(number);
+    Digest key = digestOf(encode(entry.flatDigest, number));
+    if (std::optional<KernelImage> found = cache->load<KernelImage>(key))
+      return std::move(*found);
+    if (!flat)
+      if (llvm::Error error = readFlatProgram())
+        return error;
+    llvm::Expected<KernelImage> image = flat->compileKernel(number);
+    if (image)
+      cache->store(key, *image);
+    return image;
+  }
+
+  bool isCached() const final { return !hasCompiled; }
+
+private:
+  void startCompiler() {
+    hasCompiled = true;
+    if (!context)
+      context = createContext();
+  }
+
+  bool compile(const BuildRequest &request, BuildResult &result) {
+    startCompiler();
+    llvm::raw_string_ostream log(result.log);
+    SourceParser parser(*context, log, &result.messages);
+    OwningOpRef<ModuleOp> source = parser.parseProgram(request);
+    if (!source)
+      return false;
+    if (llvm::Error error =
+            checkHasFunction(*source, settings.options.entry, request.source.name)) {
+      result.lacksEntry = true;
+      parser.report({.text = llvm::toString(std::move(error))});
+      return false;
+    }
+
+    FailureOr<Signature> signature = describeEntry(*source, settings.options.entry);
+    if (failed(signature))
+      return false;
+    entry.signature = std::move(*signature);
+    OwningOpRef<ModuleOp> module = lowerTo(Stage::Flat, *source, settings);
+    if (!module)
+      return false;
+    if (llvm::raw_string_ostream out(entry.flatBytecode);
+        cache && failed(writeBytecodeToFile(*module, out)))
+      return false;
+    flat.emplace(std::move(module), settings);
+    if (llvm::Error error = flat->compileHost().moveInto(entry.host)) {
+      emitError(source->getLoc(), llvm::toString(std::move(error)));
+      return false;
+    }
+    return true;
+  }
+
+  llvm::Error readFlatProgram() {
+    startCompiler();
+    std::string cause;
+    ScopedDiagnosticHandler handler(context.get(), [&](Diagnostic &error) { cause = error.str(); });
+    auto module = parseSourceString<ModuleOp>(
+        entry.flatBytecode, ParserConfig(context.get(), /*verifyAfterParse=*/false));
+    if (!module)
+      return llvm::createStringError("internal error: cannot read a cached program: " + cause);
+    flat.emplace(std::move(module), settings);
+    return llvm::Error::success();
+  }
+
+  Settings settings;
+  std::optional<DiskCache> cache;
+  ProgramEntry entry;
+  std::atomic<bool> hasCompiled = false;
+  // These exist only once something has been compiled.
+  std::unique_ptr<MLIRContext> context;
+  std::optional<FlatProgram> flat;
+};
+
+} // namespace
+
+BuildResult sarek::buildProgram(const BuildRequest &request, const runtime::DeviceInfo &device) {
+  Clock::time_point start = Clock::now();
+  BuildResult result;
+  runCompiler([&] {
+    auto compiler = std::make_unique<CachingCompiler>(request, device);
+    const ProgramEntry *entry = compiler->prepare(request, result);
+    if (!entry)
+      return;
+    if (llvm::Error error = loadProgram(entry->signature, entry->host, std::move(compiler), start)
+                                .moveInto(result.program)) {
+      result.messages.push_back({.text = llvm::toString(std::move(error))});
+      result.log += "error: " + result.messages.back().text + "\n";
+    }
+  });
+  return result;
+}

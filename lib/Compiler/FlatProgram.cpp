@@ -1,0 +1,170 @@
+#include "Compiler/FlatProgram.h"
+
+#include "Compiler/CodeGen.h"
+#include "Compiler/Explain.h"
+#include "Compiler/Spirv.h"
+#include "Conversion/ToLLVM/Functions.h"
+#include "Conversion/ToLLVM/ToLLVM.h"
+#include "Sarek/IR/Dialect.h"
+#include "Sarek/IR/Layout.h"
+#include "Values/Schema.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/LoopLikeInterface.h"
+
+using namespace mlir;
+using namespace sarek;
+
+static ElementLayout::Kind kindOf(const Schema &schema) {
+  using enum ElementLayout::Kind;
+  if (schema.kind != Schema::Scalar)
+    return schema.kind == Schema::Variant ? Variant
+                                          : (schema.kind == Schema::Tuple ? Tuple : Record);
+  if (schema.type.isInteger(1))
+    return Bool;
+  if (schema.type.isIndex())
+    return Index;
+  if (schema.type.isBF16())
+    return BFloat16;
+  unsigned width = llvm::Log2_64(schema.size);
+  return schema.format.isFloat() ? std::array{Float16, Float32, Float64}[width - 1]
+                                 : std::array{Int8, Int16, Int32, Int64}[width];
+}
+
+static ElementLayout layoutOf(const Schema &schema) {
+  ElementLayout layout{.kind = kindOf(schema),
+                       .size = schema.size,
+                       .partName = schema.name,
+                       .offset = schema.offset};
+  for (const Schema &part : schema.parts) {
+    layout.parts.push_back(layoutOf(part));
+    layout.alignment = std::max(layout.alignment, layout.parts.back().alignment);
+  }
+  if (schema.type) {
+    layout.alignment = alignOf(schema.type);
+    layout.name = TypeSwitch<Type, std::string>(schema.type)
+                      .Case<RecordType, VariantType>([](auto type) { return type.getName().str(); })
+                      .Default(spellType);
+  }
+  return layout;
+}
+
+static ValueLayout layoutOf(Type type, DictionaryAttr attributes) {
+  ValueLayout layout{.element = layoutOf(Schema::of(getElementTypeOrSelf(type))),
+                     .isUnsigned = attributes && attributes.contains("sarek.unsigned"),
+                     .type = spellType(type)};
+  if (isa<ShapedType>(type))
+    layout.kind = isa<MemRefType>(type) ? ValueLayout::Kind::MemRef : ValueLayout::Kind::Tensor;
+  for (int64_t size : declaredShape(type))
+    layout.shape.push_back(ShapedType::isDynamic(size) ? ValueLayout::dynamic : size);
+  if (layout.element.isAggregate())
+    layout.wordsPerElement = static_cast<int64_t>(layout.element.size / layout.element.alignment);
+  return layout;
+}
+
+FailureOr<Signature> sarek::describeEntry(ModuleOp source, StringRef name) {
+  auto entry = source.lookupSymbol<func::FuncOp>(name);
+  if (!entry || entry.isExternal())
+    return emitError(source.getLoc()) << "there is no function @" << name;
+  for (ArrayRef<Type> types : {entry.getArgumentTypes(), entry.getResultTypes()})
+    for (Type type : types)
+      if (!isHostType(type))
+        return entry.emitError() << "an entry function takes and returns scalars, aggregates, and "
+                                    "ranked tensors or memrefs of them, but @"
+                                 << name << " has " << type;
+  Signature signature;
+  for (auto [number, type] : llvm::enumerate(entry.getArgumentTypes()))
+    signature.arguments.push_back(layoutOf(type, entry.getArgAttrDict(number)));
+  for (auto [number, type] : llvm::enumerate(entry.getResultTypes()))
+    signature.results.push_back(layoutOf(type, entry.getResultAttrDict(number)));
+  return signature;
+}
+
+OwningOpRef<ModuleOp> sarek::lowerTo(Stage stage, ModuleOp source, const Settings &settings) {
+  DialectRegistry registry;
+  registerDialects(registry);
+  source.getContext()->appendDialectRegistry(registry);
+  for (StringRef dialect : registry.getDialectNames())
+    source.getContext()->getOrLoadDialect(dialect);
+
+  if (settings.options.explain && stage != Stage::Resolved && failed(explain(source, settings)))
+    return nullptr;
+  OwningOpRef<ModuleOp> module = source.clone();
+  if (failed(runStages(*module, Stage::Resolved, stage, settings)))
+    return nullptr;
+  return module;
+}
+
+Target sarek::targetFor(const runtime::DeviceInfo &device) {
+  if (device.kind == runtime::DeviceKind::Vulkan)
+    return vulkanTarget(device);
+  if (device.kind == runtime::DeviceKind::Cuda)
+    return Target::cuda(device.computeCapability, device.processorCount);
+  return Target::host();
+}
+
+Settings sarek::settingsFor(Target target, const CompileOptions &options) {
+  return {std::move(target), options, std::getenv("SAREK_VERIFY_STEPS") != nullptr};
+}
+
+FlatProgram::FlatProgram(OwningOpRef<ModuleOp> flat, Settings settings)
+    : settings(std::move(settings)), numbering(*flat), host(std::move(flat)) {
+  for (Operation &op : llvm::make_early_inc_range(*host->getBody())) {
+    if (!isa<KernelOp, gpu::GPUModuleOp>(op))
+      continue;
+    ModuleOp alone = *kernels.emplace_back(ModuleOp::create(op.getLoc()));
+    Operation *kernel = isa<KernelOp>(op) ? &op : &op.getRegion(0).front().front();
+    kernel->moveBefore(alone.getBody(), alone.end());
+    if (kernel != &op)
+      op.erase();
+  }
+}
+
+llvm::Expected<HostImage> FlatProgram::compileHost() {
+  OwningOpRef<ModuleOp> module = std::move(host);
+  bool hasLoop =
+      module->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); }).wasInterrupted();
+  if (failed(convertToLLVM(*module, settings.target, numbering)))
+    return llvm::createStringError("internal error: cannot lower the host code");
+  llvm::Expected<std::string> object =
+      generateCode(*module, settings.target.isGpu() ? Target::host() : settings.target,
+                   hasLoop ? Effort::Full : Effort::Quick);
+  if (!object)
+    return object.takeError();
+
+  HostImage image{.code = {std::move(*object), symbolFor(settings.options.entry)},
+                  .kernelCount = kernels.size()};
+  for (const Numbering::Site &site : numbering.sites())
+    image.sites.push_back({site.location, site.message, site.detailCount});
+  return image;
+}
+
+llvm::Expected<KernelImage> FlatProgram::compileKernel(size_t number) const {
+  // The source stays whole, so that a run after a failure here fails in the same way.
+  ModuleOp source = *kernels[number];
+  OwningOpRef<ModuleOp> module = source.clone();
+  if (settings.target.isVulkan())
+    return compileShader(*module, settings.target, numbering);
+
+  std::string cause;
+  ScopedDiagnosticHandler handler(source.getContext(), [&](Diagnostic &diagnostic) {
+    if (cause.empty())
+      cause = ": " + diagnostic.str();
+  });
+  if (failed(runStages(*module, Stage::Vectors, Stage::Vectors, settings)) ||
+      failed(convertToLLVM(*module, settings.target, numbering)))
+    return llvm::createStringError("internal error: cannot lower this kernel" + cause);
+  llvm::Expected<std::string> code = generateCode(*module, settings.target, Effort::Full);
+  if (!code)
+    return llvm::createStringError(llvm::toString(code.takeError()) + cause);
+
+  Operation &kernel = source.getBody()->front();
+  std::string symbol = symbolFor(SymbolTable::getSymbolName(&kernel));
+  auto function = dyn_cast<gpu::GPUFuncOp>(kernel);
+  if (!function)
+    return ObjectCode{std::move(*code), symbol};
+  runtime::PtxKernel ptx = {std::move(*code), symbol};
+  llvm::copy(*function.getKnownBlockSize(), ptx.block.begin());
+  return ptx;
+}

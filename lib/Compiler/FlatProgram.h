@@ -1,0 +1,54 @@
+// A program at level 4, whose host function and kernels are compiled one at a time into images:
+// plain data, which can be loaded into this process, kept in the cache or linked into a library.
+#ifndef SAREK_COMPILER_FLATPROGRAM_H
+#define SAREK_COMPILER_FLATPROGRAM_H
+
+#include "Compiler/Pipeline.h"
+#include "Compiler/Signature.h"
+#include "Conversion/ToLLVM/Numbering.h"
+#include "Runtime/Program.h"
+
+namespace sarek {
+
+/// An object file, and the one function in it that is called from outside.
+struct ObjectCode {
+  std::string bytes, symbol;
+};
+
+struct HostImage {
+  ObjectCode code;
+  std::vector<runtime::Site> sites;
+  uint64_t kernelCount = 0;
+};
+
+using KernelImage = std::variant<ObjectCode, runtime::PtxKernel, runtime::SpirvKernel>;
+
+/// The entry function's signature, or an error if it is missing or no caller could pass its types.
+mlir::FailureOr<Signature> describeEntry(mlir::ModuleOp source, llvm::StringRef entry);
+
+/// A copy of `source` at `stage`, or null after a diagnostic.
+mlir::OwningOpRef<mlir::ModuleOp> lowerTo(Stage stage, mlir::ModuleOp source,
+                                          const Settings &settings);
+
+Target targetFor(const runtime::DeviceInfo &device);
+Settings settingsFor(Target target, const CompileOptions &options);
+
+class FlatProgram {
+public:
+  FlatProgram(mlir::OwningOpRef<mlir::ModuleOp> flat, Settings settings);
+
+  /// This uses up the host function.
+  llvm::Expected<HostImage> compileHost();
+  llvm::Expected<KernelImage> compileKernel(size_t number) const;
+
+private:
+  Settings settings;
+  Numbering numbering;
+  mlir::OwningOpRef<mlir::ModuleOp> host;
+  /// A module for each kernel.
+  std::vector<mlir::OwningOpRef<mlir::ModuleOp>> kernels;
+};
+
+} // namespace sarek
+
+#endif // SAREK_COMPILER_FLATPROGRAM_H
