@@ -43,7 +43,12 @@ class Explanation {
 public:
   /// Every op that the compiler derives from one of `source` keeps its location, and that is how
   /// the later stages are traced back.
-  explicit Explanation(ModuleOp source) {
+  Explanation(ModuleOp asWritten, ModuleOp source) {
+    // An op of `linalg` has become several by then, and is known by its own name.
+    asWritten.walk([&](Operation *op) {
+      if (op->getName().getDialectNamespace() == "linalg" && worksOnArrays(op))
+        names.try_emplace(op->getLoc(), op->getName().stripDialect());
+    });
     source.walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (worksOnArrays(op)) {
         names.try_emplace(op->getLoc(), op->getName().stripDialect());
@@ -209,7 +214,7 @@ LogicalResult sarek::explain(ModuleOp source, const Settings &settings) {
   OwningOpRef<ModuleOp> module = source.clone();
   if (failed(runStages(*module, Stage::Resolved, Stage::Resolved, settings)))
     return failure();
-  Explanation explanation(*module);
+  Explanation explanation(source, *module);
   if (failed(runStages(*module, Stage::Nests, Stage::Nests, settings)))
     return failure();
   explanation.addLoops(*module);
