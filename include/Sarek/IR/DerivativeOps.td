@@ -22,7 +22,15 @@ def Sarek_VjpOp : Sarek_DerivativeOp<"vjp"> {
     argument that does. The type is the function's.
 
     ```mlir
-    %y, %dx, %dw = sarek.vjp @f(%x, %w, %n) seeds(%dy) : (tensor<?xf32>, f32, i32) -> f32
+    func.func private @f(%x: f32, %n: i32) -> f32 {
+      %y = math.fpowi %x, %n : f32, i32
+      return %y : f32
+    }
+
+    func.func @backwards(%x: f32, %n: i32, %dy: f32) -> (f32, f32) {
+      %y, %dx = sarek.vjp @f(%x, %n) seeds(%dy) : (f32, i32) -> f32
+      return %y, %dx : f32, f32
+    }
     ```
   }];
 }
@@ -34,7 +42,15 @@ def Sarek_JvpOp : Sarek_DerivativeOp<"jvp"> {
     that does. The type is the function's.
 
     ```mlir
-    %y, %dy = sarek.jvp @f(%x, %w, %n) seeds(%dx, %dw) : (tensor<?xf32>, f32, i32) -> f32
+    func.func private @f(%x: f32, %n: i32) -> f32 {
+      %y = math.fpowi %x, %n : f32, i32
+      return %y : f32
+    }
+
+    func.func @forwards(%x: f32, %n: i32, %dx: f32) -> (f32, f32) {
+      %y, %dy = sarek.jvp @f(%x, %n) seeds(%dx) : (f32, i32) -> f32
+      return %y, %dy : f32, f32
+    }
     ```
   }];
 }
@@ -43,7 +59,11 @@ def Sarek_StopGradientOp : Sarek_Op<"stop_gradient", [Pure, AllTypesMatch<["valu
   let summary = "The identity, with derivative zero";
   let description = [{
     ```mlir
-    %constant = sarek.stop_gradient %x : f32
+    func.func @square_with_slope_x(%x: f32) -> f32 {
+      %constant = sarek.stop_gradient %x : f32
+      %y = arith.mulf %constant, %x : f32
+      return %y : f32
+    }
     ```
   }];
   let arguments = (ins Sarek_Value:$value);
