@@ -20,10 +20,11 @@ lint() {
   fi
 }
 
-lint clang-format clang-format-22 --dry-run --Werror {bench,include,lib,test,tools}/**/*.{c,cpp,cu,h}
+lint clang-format clang-format-22 --dry-run --Werror \
+  {bench,examples,include,lib,python,scripts,test,tools}/**/*.{c,cpp,cu,h}
 lint ruff "$python_tools/ruff" check --quiet
 lint ruff-format "$python_tools/ruff" format --check --quiet
 lint mypy "$python_tools/mypy" --no-error-summary
-lint shellcheck shellcheck .ci/run test/sarek-lit.in {bench,scripts,test}/**/*.sh
+lint shellcheck shellcheck .ci/run test/sarek-lit.in {bench,examples,scripts,test}/**/*.sh
 lint clang-tidy "$python_tools/python3" scripts/tidy.py "$build"
 exit $status

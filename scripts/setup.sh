@@ -17,7 +17,7 @@ packages=(
 )
 for target in "$@"; do
   case $target in
-  lint) packages+=(clang-format-22 clang-tidy-22 shellcheck) ;;
+  lint) packages+=(clang-format-22 clang-tidy-22 libclang-22-dev shellcheck) ;;
   bench) packages+=(libomp-22-dev ocl-icd-opencl-dev pocl-opencl-icd) ;;
   dist) packages+=(patchelf xz-utils) ;;
   *) echo "usage: $0 [lint] [bench] [dist]" >&2 && exit 2 ;;

@@ -17,6 +17,7 @@ from pathlib import Path
 CLANG_TIDY = "clang-tidy-22"
 SOURCE = Path(__file__).resolve().parent.parent
 PASSES = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "sarek" / "tidy"
+PLUGIN_SOURCE = SOURCE / "scripts" / "TidyScope.cpp"
 
 
 @dataclass
@@ -36,7 +37,7 @@ def inputs_by_source(build: Path) -> dict[Path, list[Path]]:
     for record in output_of("ninja", "-C", build, "-t", "deps").split("\n\n"):
         names = [line.strip() for line in record.splitlines() if line.startswith(" ")]
         paths = [(build / name).resolve() for name in names if not name.startswith("/usr/")]
-        for source in (path for path in paths if path.suffix == ".cpp"):
+        for source in (path for path in paths if path.suffix in (".c", ".cpp")):
             inputs[source] = [path for path in paths if path.suffix != ".pch"]
     return inputs
 
@@ -48,7 +49,7 @@ def units_of(build: Path) -> list[Unit]:
     return [
         Unit(file, command, inputs.get(file, []))
         for file, command in sorted(commands.items())
-        if not file.is_relative_to(build)
+        if file.is_relative_to(SOURCE) and not file.is_relative_to(build)
     ]
 
 
@@ -57,15 +58,28 @@ def digest(file: Path) -> bytes:
     return hashlib.sha256(file.read_bytes()).digest()
 
 
-def check(unit: Unit, build: Path, version: str) -> bool:
-    key = hashlib.sha256((version + unit.command.replace(str(SOURCE), "")).encode())
+def build_plugin() -> Path:
+    """Its name stands for its source and for the version of clang-tidy."""
+    key = hashlib.sha256(output_of(CLANG_TIDY, "--version").encode() + digest(PLUGIN_SOURCE))
+    plugin = PASSES / f"{key.hexdigest()}.so"
+    if not plugin.exists():
+        headers = output_of("llvm-config-22", "--includedir").strip()
+        partial = plugin.with_suffix(f".{os.getpid()}")
+        flags = ["-std=c++20", "-shared", "-fPIC", "-isystem", headers]
+        subprocess.run(["clang++-22", *flags, PLUGIN_SOURCE, "-o", partial], check=True)
+        partial.rename(plugin)
+    return plugin
+
+
+def check(unit: Unit, build: Path, plugin: Path) -> bool:
+    key = hashlib.sha256((plugin.name + unit.command.replace(str(SOURCE), "")).encode())
     for file in [SOURCE / ".clang-tidy", unit.file, *unit.inputs]:
         key.update(digest(file))
     passed = PASSES / key.hexdigest()
     if passed.exists():
         return True
 
-    command = [CLANG_TIDY, "--quiet", "-p", str(build), str(unit.file)]
+    command = [CLANG_TIDY, "--quiet", f"--load={plugin}", "-p", str(build), str(unit.file)]
     run = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     if run.returncode != 0:
         print(run.stdout, flush=True)
@@ -78,10 +92,10 @@ def check(unit: Unit, build: Path, version: str) -> bool:
 
 def main(build: Path, files: list[Path]) -> int:
     PASSES.mkdir(parents=True, exist_ok=True)
-    version = output_of(CLANG_TIDY, "--version")
+    plugin = build_plugin()
     units = [unit for unit in units_of(build) if not files or unit.file in files]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        results = list(pool.map(lambda unit: check(unit, build, version), units))
+        results = list(pool.map(lambda unit: check(unit, build, plugin), units))
     return 0 if results and all(results) else 1
 
 
