@@ -1,4 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
+
+# pip offers the compiler that built Python. Sarek is tested with Clang.
+if(SKBUILD AND NOT CMAKE_CXX_COMPILER)
+  find_program(SAREK_CLANG clang++-22)
+  if(SAREK_CLANG)
+    set(CMAKE_C_COMPILER clang-22)
+    set(CMAKE_CXX_COMPILER clang++-22)
+  endif()
+endif()
+
 project(Sarek VERSION 0.1.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -23,6 +33,7 @@ include(Libdevice)
 include(SharedLibrary)
 include(Standalone)
 include(SarekTargets)
+include(Ccache)
 
 add_subdirectory(include/Sarek/IR)
 add_subdirectory(lib)
@@ -30,3 +41,4 @@ add_subdirectory(tools)
 if(SAREK_BUILD_TESTS)
   add_subdirectory(test)
 endif()
+include(Install)

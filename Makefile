@@ -1,10 +1,7 @@
 # Each target first installs what it is missing. docs/building.md has the details.
 BUILD ?= build
 
-# Without these, ccache passes over every file that uses the precompiled header.
-export CCACHE_SLOPPINESS ?= pch_defines,time_macros,include_file_mtime,include_file_ctime
-
-.PHONY: build configure demo test test-long lint bench dist clean
+.PHONY: build configure demo test test-long lint bench install wheel dist clean
 
 PYTHON := $(shell scripts/venv-path.sh)/bin/python3
 
@@ -14,8 +11,7 @@ build: configure
 configure:
 	@scripts/setup.sh $(filter lint bench dist,$(MAKECMDGOALS))
 	@test -f $(BUILD)/build.ninja || cmake -B $(BUILD) -G Ninja \
-	  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 \
-	  -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld
+	  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
 
 demo: configure
 	cmake --build $(BUILD) --target sarek-run
@@ -32,6 +28,13 @@ lint: build
 
 bench: build
 	PATH="$(abspath $(BUILD))/bin:$$PATH" $(PYTHON) bench/run.py
+
+install: build
+	cmake --install $(BUILD) $(if $(PREFIX),--prefix "$(PREFIX)")
+
+wheel:
+	@scripts/setup.sh
+	$(PYTHON) -m pip wheel --no-deps --wheel-dir dist .
 
 dist: configure
 	cmake --build $(BUILD) --target dist

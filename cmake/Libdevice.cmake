@@ -7,7 +7,7 @@ find_file(SAREK_LIBDEVICE libdevice.10.bc
           DOC "NVIDIA's libdevice.10.bc, from a CUDA toolkit or the nvidia-nvvm package")
 if(SAREK_LIBDEVICE)
   configure_file(${SAREK_LIBDEVICE} share/sarek/libdevice.10.bc COPYONLY)
-else()
+elseif(NOT SKBUILD)
   message(WARNING "libdevice.10.bc was not found, so programs cannot use math functions on CUDA. "
                   "Run scripts/setup.sh, or set SAREK_LIBDEVICE.")
 endif()

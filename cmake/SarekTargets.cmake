@@ -65,7 +65,7 @@ int main(int argc, char **argv) { return ${entry}(argc, argv); }\n")
   target_link_libraries(${name} PRIVATE ${name}-objects)
   add_dependencies(${name} sarek-data)
   add_dependencies(sarek-tools ${name})
-  install(TARGETS ${name} DESTINATION bin)
+  install(TARGETS ${name} EXPORT Sarek DESTINATION bin)
 
   target_link_libraries(SarekStandalone PRIVATE ${name}-objects)
   sarek_standalone_executable(${name} bin ${main})

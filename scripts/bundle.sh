@@ -9,13 +9,12 @@ bundle=$build/bundle/sarek
 archive=$source/dist/sarek.tar.xz
 
 rm -rf "$bundle"
-mkdir -p "$bundle"/{lib,python} "$source/dist"
-cp -r "$build"/standalone/* "$bundle"
+mkdir -p "$source/dist"
 if [[ ! -f $build/share/sarek/libdevice.10.bc ]]; then
   echo "error: the build has no libdevice.10.bc; run scripts/setup.sh and configure again" >&2
   exit 1
 fi
-cp -r "$build/share" "$bundle"
+"$source/scripts/stage.sh" bundle "$build" "$bundle"
 for part in README.md docs examples bench test; do
   [[ ! -e $source/$part ]] || cp -r "$source/$part" "$bundle"
 done
@@ -24,6 +23,9 @@ done
 for tool in FileCheck count not split-file; do
   cp "$llvm_tools/$tool" "$bundle/bin"
   patchelf --remove-needed libz3.so.4 "$bundle/bin/$tool"
+  for library in libz.so.1 libzstd.so.1; do
+    patchelf --replace-needed $library "${library/.so/-sarek.so}" "$bundle/bin/$tool"
+  done
   patchelf --set-rpath "\$ORIGIN/../lib" "$bundle/bin/$tool"
 done
 cp -r "$("$python" -c 'import lit; print(lit.__path__[0])')" "$bundle/python"
@@ -35,11 +37,6 @@ PYTHONPATH="$root/python${PYTHONPATH:+:$PYTHONPATH}" \
   exec python3 -c 'import lit.main; lit.main.main()' --param "build=$root" "$@"
 EOF
 chmod +x "$bundle/bin/sarek-lit"
-
-# Every library but the C and C++ runtimes, which a machine's own drivers must be free to use.
-libraries=$(find "$bundle"/{bin,lib,libexec} -type f ! -name sarek-lit -exec ldd {} + |
-  awk '$2 == "=>" && $1 !~ /^lib(Sarek|c|m|dl|rt|pthread|gcc_s|stdc\+\+)\.so/ { print $3 }' | sort -u)
-xargs cp -L -t "$bundle/lib" <<<"$libraries"
 
 XZ_OPT="--threads=0 ${XZ_OPT:--1}" tar --create --xz --file "$archive.part" \
   --sort=name --owner=0 --group=0 --exclude=__pycache__ --directory "$build/bundle" sarek

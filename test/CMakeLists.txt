@@ -11,3 +11,10 @@ configure_file(sarek-lit.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/sarek-lit @ONLY)
 add_custom_target(check-sarek COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/sarek-lit -sv
                                       ${CMAKE_CURRENT_SOURCE_DIR} USES_TERMINAL)
 add_dependencies(check-sarek sarek-tools sarek-unit-tests SarekPlugin)
+
+# The tests build these against an installed copy. Here they meet the warnings and the linters.
+add_library(SarekExampleC OBJECT ${PROJECT_SOURCE_DIR}/examples/embed-c/weigh.c)
+target_link_libraries(SarekExampleC PRIVATE SarekOptions)
+add_library(SarekExampleCpp OBJECT ${PROJECT_SOURCE_DIR}/examples/embed-cpp/Discs.cpp)
+target_link_libraries(SarekExampleCpp PRIVATE SarekDialect)
+target_precompile_headers(SarekExampleCpp REUSE_FROM SarekPrecompiled)

@@ -87,7 +87,8 @@ static bool holdsSarekOp(Operation *op) {
 static bool isInLanguage(Operation *op) {
   if (op->getName().getDialectNamespace() == "linalg")
     return llvm::none_of(op->getOperandTypes(), llvm::IsaPred<BaseMemRefType>);
-  return isSource(op);
+  return isSource(op) || llvm::is_contained({"affine.apply", "affine.min", "affine.max"},
+                                            op->getName().getStringRef());
 }
 
 /// The ops that the pipeline may replace or erase.
