@@ -15,8 +15,6 @@ struct ShaderFeatures {
   bool int64Atomics = true, sharedInt64Atomics = true;
   bool float32AtomicAdd = false, sharedFloat32AtomicAdd = false;
   bool float64AtomicAdd = false, sharedFloat64AtomicAdd = false;
-  /// Shuffles and ballots.
-  bool subgroupOps = true;
   /// The sums of the float widths, such as `32 + 64`, at which a shader may ask for IEEE's special
   /// values and for rounding to nearest.
   unsigned preservedFloats = 0, nearestFloats = 0;

@@ -7,6 +7,7 @@
 #include "Compiler/Pipeline.h"
 #include "Conversion/ToLLVM/Functions.h"
 #include "Conversion/ToLLVM/ToLLVM.h"
+#include "Dialect/Analysis/Holds.h"
 #include "Sarek/IR/Types.h"
 #include "Values/Schema.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -33,11 +34,6 @@ static Target targetFor(Language language) {
   if (language == Language::Hlsl)
     target.vectorBytes = 4;
   return target;
-}
-
-static bool holds(Operation *root, function_ref<bool(Operation *)> matches) {
-  return root->walk([&](Operation *op) { return WalkResult(failure(matches(op))); })
-      .wasInterrupted();
 }
 
 /// Each argument of a user's kernel, once aggregates are split.
@@ -126,7 +122,7 @@ private:
     shapeLaunches(module);
     // Schedules need no subgroups, and so run anywhere. A user who asks for them gets the usual
     // size.
-    if (holds(module, llvm::IsaPred<LaneIdOp, SubgroupSizeOp, ShuffleOp, BallotOp>))
+    if (holds<LaneIdOp, SubgroupSizeOp, ShuffleOp, BallotOp>(module))
       settings.target.subgroupSize = 32;
 
     for (auto function : module.getOps<func::FuncOp>()) {

@@ -2,6 +2,7 @@
 
 #include "Conversion/Vectorize/Lanes.h"
 #include "Conversion/Vectorize/SplitBlocks.h"
+#include "Dialect/Analysis/Holds.h"
 #include "Dialect/Transforms/VerifyKernels.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/KernelOps.h"
@@ -38,12 +39,7 @@ public:
   TaskBuilder(KernelOp source, LaunchOp example, const Target &target)
       : source(source), e(source), rank(example.getSizes().size()),
         shape(example.isRange() ? BlockShape{1, 1, 1} : example.getBlockShape()),
-        byBlock(source
-                    .walk([](Operation *op) {
-                      return needsBlock(op) ? WalkResult::interrupt() : WalkResult::advance();
-                    })
-                    .wasInterrupted()),
-        width(lanesFor(source.getOperation(), target)) {
+        byBlock(holds(source, needsBlock)), width(lanesFor(source.getOperation(), target)) {
     while (!byBlock && rank < 3 && (shape[rank] > 1 || shape[2] > 1))
       ++rank;
   }

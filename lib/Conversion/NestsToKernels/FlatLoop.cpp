@@ -1,5 +1,6 @@
 #include "Conversion/NestsToKernels/FlatLoop.h"
 
+#include "Dialect/Analysis/Holds.h"
 #include "Dialect/Analysis/SizeEqualities.h"
 #include "Dialect/Analysis/Uses.h"
 #include "Sarek/IR/CheckOps.h"
@@ -7,10 +8,6 @@
 
 using namespace mlir;
 using namespace sarek;
-
-static bool holdsAssertion(Operation &op) {
-  return op.walk([](AssertOp) { return WalkResult::interrupt(); }).wasInterrupted();
-}
 
 static bool isStreamLoad(Operation &op, FusedOp loop) {
   auto load = dyn_cast<memref::LoadOp>(op);
@@ -50,7 +47,7 @@ FlatLoop::FlatLoop(FusedOp loop, ValueRange destinations)
   // Streams are read ahead of the body, so none may rely on an assertion in it.
   std::optional<SizeEqualities> onceAsserted;
   for (Operation &op : *body) {
-    if (!onceAsserted && holdsAssertion(op))
+    if (!onceAsserted && holds<AssertOp>(&op))
       onceAsserted.emplace(loop);
     if (isStreamLoad(op, loop) &&
         (!onceAsserted || onceAsserted->hasSizes(op.getOperand(0), size))) {
@@ -70,7 +67,7 @@ void FlatLoop::findHalves() {
   }
   Values neededEarly = contributions;
   for (Operation &op : *body)
-    if (holdsAssertion(op) && !afterCollectives.contains(&op)) {
+    if (holds<AssertOp>(&op) && !afterCollectives.contains(&op)) {
       early.insert(&op);
       llvm::append_range(neededEarly, valuesUsedBy(&op));
     }
@@ -115,6 +112,23 @@ FlatLoop::Begun FlatLoop::begin(Emitter &e, Value index, ValueRange streamed) co
     if (streamed.empty() || !llvm::is_contained(streamLoads, op))
       e.clone(*op, mapping);
   return {lookUp(mapping, contributions), lookUp(mapping, carried)};
+}
+
+FlatLoop::Begun FlatLoop::beginIfInside(Emitter &e, Value index) const {
+  Values all = e.choose(
+      e(index) < size,
+      [&] {
+        Begun point = begin(e, index);
+        return concatenate(point.contribution, point.carried);
+      },
+      [&] {
+        Values unused = combine.neutral();
+        for (Type type : carriedTypes())
+          unused.push_back(e.constant(0, type));
+        return unused;
+      });
+  auto *split = all.begin() + combine.neutral().size();
+  return {{all.begin(), split}, {split, all.end()}};
 }
 
 SmallVector<FlatLoop::Begun> FlatLoop::beginTogether(Emitter &e, ValueRange indices) const {

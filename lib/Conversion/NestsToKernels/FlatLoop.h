@@ -29,6 +29,8 @@ public:
 
   /// `streamed` has the element of each of `streams`, or is empty if the body should load them.
   Begun begin(Emitter &e, mlir::Value index, mlir::ValueRange streamed = {}) const;
+  /// Like `begin`, but a point past the end does not run, and contributes the neutral values.
+  Begun beginIfInside(Emitter &e, mlir::Value index) const;
   /// Begins several points op by op, so that their loads are in flight together despite checks.
   llvm::SmallVector<Begun> beginTogether(Emitter &e, mlir::ValueRange indices) const;
   /// Gives the element of each of `outputs`. Only a scan has prefixes.

@@ -1,5 +1,6 @@
 #include "Conversion/ToGPU/InsertPolls.h"
 
+#include "Dialect/Analysis/Holds.h"
 #include "Dialect/Builder/Emitter.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/KernelOps.h"
@@ -9,15 +10,6 @@
 
 using namespace mlir;
 using namespace sarek;
-
-template <typename... Ops>
-static bool holds(Operation *root) {
-  return root
-      ->walk([](Operation *op) {
-        return isa<Ops...>(op) ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
 
 static bool meetsOtherThreads(Operation *op) {
   return holds<BarrierOp, ShuffleOp, BallotOp, AtomicLoadOp, AtomicCasOp, memref::AtomicRMWOp>(op);

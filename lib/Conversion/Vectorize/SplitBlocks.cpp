@@ -3,6 +3,7 @@
 #include "Conversion/KernelLimits.h"
 #include "Conversion/Vectorize/Lanes.h"
 #include "Conversion/Vectorize/Prepare.h"
+#include "Dialect/Analysis/Holds.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Matchers.h"
@@ -10,15 +11,6 @@
 
 using namespace mlir;
 using namespace sarek;
-
-template <typename... Ops>
-static bool holds(Operation *op) {
-  return op
-      ->walk([](Operation *inner) {
-        return isa<Ops...>(inner) ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
-}
 
 namespace {
 

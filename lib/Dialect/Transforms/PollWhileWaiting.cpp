@@ -1,5 +1,6 @@
 #include "Dialect/Transforms/PollWhileWaiting.h"
 
+#include "Dialect/Analysis/Holds.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -10,10 +11,9 @@ using namespace sarek;
 
 bool sarek::mayWait(Operation *op) {
   auto readsAtomically = [](Operation *inner) {
-    bool reads = isa<AtomicCasOp, AtomicLoadOp, memref::AtomicRMWOp>(inner) && !inner->use_empty();
-    return reads ? WalkResult::interrupt() : WalkResult::advance();
+    return isa<AtomicCasOp, AtomicLoadOp, memref::AtomicRMWOp>(inner) && !inner->use_empty();
   };
-  return isa<scf::WhileOp>(op) && op->walk(readsAtomically).wasInterrupted();
+  return isa<scf::WhileOp>(op) && holds(op, readsAtomically);
 }
 
 LogicalResult sarek::pollWhileWaiting(ModuleOp module) {

@@ -5,7 +5,6 @@
 #include "Conversion/NestsToKernels/Filter.h"
 
 #include "Conversion/NestsToKernels/Gpu/LookBack.h"
-#include "Conversion/NestsToKernels/Gpu/Tile.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -63,44 +62,30 @@ static void copyOut(ThreadBlock &block, ValueRange packed, Scalar start, Scalar 
 
 void sarek::scheduleGpuFilter(Launcher &launcher, const Filters &filters) {
   Emitter &e = launcher.e;
-  const FlatLoop &loop = filters.loop;
   // Large tiles make look-back rare, and this much leaves room for several blocks a processor.
-  constexpr unsigned threads = 128, sharedBytes = 32U << 10;
+  constexpr unsigned threads = LookBackGrid::threads, sharedBytes = 32U << 10;
   unsigned pointBytes = std::max<unsigned>(filters.bytes(), 4 * filters.all.size());
-  TileShape shape = TileShape::forLoop(loop, launcher.target, sharedBytes / threads / pointBytes);
-  unsigned tileSize = threads * shape.pointsPerThread();
+  LookBackGrid grid(launcher, filters.loop, filters.add, sharedBytes / threads / pointBytes);
 
-  Scalar size = e(loop.size), wholeTiles = size.floorDiv(tileSize);
-  Scalar blocks = wholeTiles + size.mod(tileSize).ceilDiv(threads);
-  Value words =
-      launcher.allocateZeros(e.getI64Type(), blocks * LookBack::wordsPerTile(filters.add));
-
-  launcher.as("a filter in one pass, with look-back").grid(blocks, threads, [&] {
+  launcher.as("a filter in one pass, with look-back").grid(grid.blocks, threads, [&] {
     ThreadBlock block(e, launcher.target, threads);
-    unsigned capacity = tileSize / block.subgroups;
+    unsigned capacity = grid.tileSize / block.subgroups;
     Scalar start = block.subgroup * capacity;
     SmallVector<Values> packed;
     for (const Filter &filter : filters.all)
-      packed.push_back(block.share(filter.types(), tileSize));
+      packed.push_back(block.share(filter.types(), grid.tileSize));
 
-    auto packTile = [&](Tile tile) {
+    Values counts = grid.withTile(block, [&](Tile tile) {
       SmallVector<SmallVector<Values>> runs = tile.begin();
       tile.finishAll();
-      Values counts;
+      Values kept;
       for (auto [filter, arrays] : llvm::zip(filters.all, packed))
-        counts.push_back(pack(block, filter, runs, arrays, start));
-      return counts;
-    };
-    Values counts = e.choose(
-        block.id < wholeTiles,
-        [&] { return packTile(Tile::whole(block, loop, shape, block.id * tileSize + start)); },
-        [&] {
-          Scalar first = wholeTiles * tileSize + (block.id - wholeTiles) * threads;
-          return packTile(Tile::remainder(block, loop, first + block.thread));
-        });
+        kept.push_back(pack(block, filter, runs, arrays, start));
+      return kept;
+    });
 
-    Values before = prefixOfSubgroup(block, filters.add, words, counts);
-    Scalar isLast = block.id.eq(blocks - 1) & block.thread.eq(threads - 1);
+    Values before = prefixOfSubgroup(block, filters.add, grid.words, counts);
+    Scalar isLast = block.id.eq(grid.blocks - 1) & block.thread.eq(threads - 1);
     for (size_t number = 0; number < counts.size(); ++number) {
       const Filter &filter = filters.all[number];
       Scalar first = e(before[number]), count = e(counts[number]);

@@ -100,23 +100,10 @@ private:
 
   void scan(const FlatLoop &loop) {
     const Operator &combine = loop.combine;
-    size_t components = combine.neutral().size();
     e.loop(0, loop.size, size, combine.neutral(), [&](Scalar first, Values before) {
       Scalar i = first + rank, inside = i < loop.size;
-      Values begun = e.choose(
-          inside,
-          [&] {
-            FlatLoop::Begun point = loop.begin(e, i);
-            return concatenate(point.contribution, point.carried);
-          },
-          [&] {
-            Values unused = combine.neutral();
-            for (Type type : loop.carriedTypes())
-              unused.push_back(e.constant(0, type));
-            return unused;
-          });
-      Values scanned =
-          block.scanSubgroup(combine, ValueRange(begun).take_front(components), block.subgroupSize);
+      FlatLoop::Begun point = loop.beginIfInside(e, i);
+      Values scanned = block.scanSubgroup(combine, point.contribution, block.subgroupSize);
       Values total = block.broadcast(scanned, block.subgroupSize - 1), start = before;
       if (isWholeBlock) {
         Values ofSubgroups = block.scanSubgroup(
@@ -128,9 +115,7 @@ private:
                     block.broadcast(block.shiftUp(ofSubgroups, combine.neutral()), block.subgroup));
       }
       Values inclusive = combine(e, start, scanned), exclusive = block.shiftUp(inclusive, start);
-      e.when(inside, [&] {
-        loop.finish(e, i, ValueRange(begun).drop_front(components), inclusive, exclusive);
-      });
+      e.when(inside, [&] { loop.finish(e, i, point.carried, inclusive, exclusive); });
       return combine(e, before, total);
     });
   }

@@ -3,7 +3,6 @@
 // A block keeps its tile in registers. Each thread scans its runs, shuffles join the runs of a
 // subgroup, shared memory joins the subgroups, and look-back joins the blocks.
 #include "Conversion/NestsToKernels/Gpu/LookBack.h"
-#include "Conversion/NestsToKernels/Gpu/Tile.h"
 #include "Conversion/NestsToKernels/Schedules.h"
 
 using namespace mlir;
@@ -45,29 +44,16 @@ static unsigned registersPerPoint(const FlatLoop &loop) {
 void sarek::scheduleGpuScan(Launcher &launcher, const FlatLoop &loop) {
   if (!launcher.target.blocksMayWait)
     return scheduleGpuTwoPassScan(launcher, loop);
-  Emitter &e = launcher.e;
   // Large tiles make look-back rare, and registers are the largest memory that a block has.
-  constexpr unsigned threads = 128, registersForPoints = 64;
-  TileShape shape = TileShape::forLoop(loop, launcher.target,
-                                       std::max(registersForPoints / registersPerPoint(loop), 1U));
-  unsigned tileSize = threads * shape.pointsPerThread();
+  constexpr unsigned threads = LookBackGrid::threads, registersForPoints = 64;
+  LookBackGrid grid(launcher, loop, loop.combine,
+                    std::max(registersForPoints / registersPerPoint(loop), 1U));
 
-  Scalar size = e(loop.size), wholeTiles = size.floorDiv(tileSize);
-  Scalar blocks = wholeTiles + size.mod(tileSize).ceilDiv(threads);
-  Value words =
-      launcher.allocateZeros(e.getI64Type(), blocks * LookBack::wordsPerTile(loop.combine));
-
-  launcher.as("a scan in one pass, with look-back").grid(blocks, threads, [&] {
-    ThreadBlock block(e, launcher.target, threads);
-    e.when(
-        block.id < wholeTiles,
-        [&] {
-          Scalar first = block.id * tileSize + block.subgroup * (tileSize / block.subgroups);
-          scanTile(block, loop.combine, words, Tile::whole(block, loop, shape, first));
-        },
-        [&] {
-          Scalar first = wholeTiles * tileSize + (block.id - wholeTiles) * threads;
-          scanTile(block, loop.combine, words, Tile::remainder(block, loop, first + block.thread));
-        });
+  launcher.as("a scan in one pass, with look-back").grid(grid.blocks, threads, [&] {
+    ThreadBlock block(launcher.e, launcher.target, threads);
+    grid.withTile(block, [&](Tile tile) {
+      scanTile(block, loop.combine, grid.words, std::move(tile));
+      return Values();
+    });
   });
 }

@@ -95,23 +95,6 @@ static Values column(ArrayRef<Values> rows, unsigned number) {
   return llvm::map_to_vector(rows, [&](const Values &row) { return row[number]; });
 }
 
-FlatLoop::Begun Tile::beginGuarded() {
-  Values all = e.choose(
-      first < loop.size,
-      [&] {
-        FlatLoop::Begun point = loop.begin(e, first);
-        return concatenate(point.contribution, point.carried);
-      },
-      [&] {
-        Values unused = loop.combine.neutral();
-        for (Type type : loop.carriedTypes())
-          unused.push_back(e.constant(0, type));
-        return unused;
-      });
-  auto *split = all.begin() + loop.combine.neutral().size();
-  return {{all.begin(), split}, {split, all.end()}};
-}
-
 SmallVector<SmallVector<Values>> Tile::begin() {
   SmallVector<SmallVector<Values>> loaded(shape.rounds), contributions(shape.rounds);
   if (!guarded)
@@ -121,8 +104,9 @@ SmallVector<SmallVector<Values>> Tile::begin() {
 
   for (unsigned round = 0; round < shape.rounds; ++round)
     for (unsigned i = 0; i < shape.run; ++i) {
-      FlatLoop::Begun point =
-          guarded ? beginGuarded() : loop.begin(e, runStart(round) + i, column(loaded[round], i));
+      FlatLoop::Begun point = guarded
+                                  ? loop.beginIfInside(e, first)
+                                  : loop.begin(e, runStart(round) + i, column(loaded[round], i));
       contributions[round].push_back(point.contribution);
       carried.push_back(point.carried);
     }

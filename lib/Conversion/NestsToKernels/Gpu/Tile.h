@@ -42,7 +42,6 @@ private:
         roundStride(block.subgroupSize * shape.run), guarded(guarded) {}
 
   Scalar runStart(unsigned round) const { return first + round * roundStride; }
-  FlatLoop::Begun beginGuarded();
 
   Emitter &e;
   const FlatLoop &loop;
