@@ -8,6 +8,7 @@
 #include "Dialect/Transforms/Reshapes.h"
 #include "Sarek/IR/CheckOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -121,6 +122,43 @@ static bool touchesBuffers(FusedOp loop) {
                       [](Value value) { return isa<MemRefType>(value.getType()); });
 }
 
+static FusedOp onlyLoopIn(FusedOp loop) {
+  auto loops = loop.getOps<FusedOp>();
+  return llvm::hasSingleElement(loops) ? *loops.begin() : nullptr;
+}
+
+/// Whether `loop` is a map around one reduction that reads by row and by column, as a matrix
+/// product does. Tiles make such a nest many times faster, but not once it has other loops in it.
+static bool looksLikeContraction(FusedOp loop) {
+  FusedOp inner = loop;
+  while (FusedOp next = onlyLoopIn(inner))
+    inner = next;
+  if (inner == loop || !isMap(loop) || inner.getOps<TotalOp>().empty())
+    return false;
+  constexpr int64_t leastDepth = 4;
+  if (getConstantIntValue(inner.getSizes().front()).value_or(leastDepth) < leastDepth)
+    return false;
+
+  SmallVector<DenseSet<Value>> indicesOfReads;
+  for (auto read : inner.getOps<tensor::ExtractOp>()) {
+    DenseSet<Value> indices;
+    for (Value index : read.getIndices()) {
+      if (auto check = index.getDefiningOp<CheckOp>())
+        index = check.getValue();
+      if (isa<BlockArgument>(index) && !isDefinedOutside(index, loop))
+        indices.insert(index);
+    }
+    if (!indices.contains(inner.getIndices().front()))
+      continue;
+    if (llvm::any_of(indicesOfReads, [&](const DenseSet<Value> &other) {
+          return !llvm::set_is_subset(indices, other) && !llvm::set_is_subset(other, indices);
+        }))
+      return true;
+    indicesOfReads.push_back(std::move(indices));
+  }
+  return false;
+}
+
 static constexpr StringLiteral needsAll = "that needs the finished result";
 
 namespace {
@@ -205,6 +243,8 @@ private:
     }
     if (!nestingAgrees(earlier, later))
       return "a loop with loops over arrays inside is fused only with maps";
+    if (!tilesAgree(earlier, later, reads))
+      return "a contraction runs in tiles only if it has no other loop inside";
     if (!collectivesAgree(earlier, later, reads))
       return "a scan cannot feed a scan or a reduction in the same pass";
     if (!histsAgree(earlier, later) || !histsAgree(later, earlier))
@@ -217,6 +257,22 @@ private:
     return (isMap(earlier) && isMap(later)) ||
            !(Cost(*earlier.getBody()).holdsArrays || Cost(*later.getBody()).holdsArrays) ||
            later->getParentOfType<FusedOp>();
+  }
+
+  /// A contraction takes in no loops, but for a reduction that alone reads its rows. An
+  /// element-wise map joins it later, once both nests are collapsed.
+  static bool tilesAgree(FusedOp earlier, FusedOp later, ArrayRef<tensor::ExtractOp> reads) {
+    if (later->getParentOfType<FusedOp>() || earlier.getOps<FusedOp>().empty() ||
+        later.getOps<FusedOp>().empty())
+      return true;
+    if (looksLikeContraction(later))
+      return false;
+    if (!looksLikeContraction(earlier))
+      return true;
+    FusedOp fold = onlyLoopIn(later);
+    return fold && !isMap(fold) && earlier->hasOneUse() && reads.size() == 1 &&
+           reads.front()->getParentOp() == fold &&
+           llvm::is_contained(reads.front()->getOperands(), fold.getIndices().front());
   }
 
   /// A schedule makes one pass with one kind of collective, so no prefix may feed another.
@@ -305,6 +361,12 @@ private:
 } // namespace
 
 static void mergeLoops(Block &block) {
+  // Merging the loops around this block may have brought a row and its readers together. Once the
+  // row's loop has merged with a reduction, it could no longer be copied to them.
+  if (isa<FusedOp>(block.getParentOp()))
+    for (FusedOp loop : llvm::to_vector(block.getOps<FusedOp>()))
+      if (shouldRecompute(loop))
+        copyToReads(loop);
   if (!block.getOps<FusedOp>().empty())
     Merger(block).run();
   for (Operation &op : block)
