@@ -111,7 +111,7 @@ static LogicalResult inlineResource(arith::ConstantOp constant) {
     return constant.emitError() << "the resource '" << resource.getRawHandle().getKey() << "' has "
                                 << bytes.size() << " bytes, but " << type << " takes " << expected;
   if (type.getElementType().isInteger(1))
-    constant.setValueAttr(DenseElementsAttr::get(type, ArrayRef(llvm::to_vector_of<bool>(bytes))));
+    constant.setValueAttr(DenseElementsAttr::get(type, ArrayRef(SmallVector<bool>(bytes))));
   else
     constant.setValueAttr(DenseElementsAttr::getFromRawBuffer(type, bytes));
   return success();
