@@ -13,10 +13,9 @@ function(sarek_shared_library name folder)
   set_target_properties(${name} PROPERTIES OUTPUT_NAME Sarek LIBRARY_OUTPUT_DIRECTORY ${folder})
   target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                $<INSTALL_INTERFACE:include>)
-  target_link_libraries(${name} PRIVATE SarekCompiler)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/lib/CAPI)
-    target_link_libraries(${name} PRIVATE SarekCAPI)
-  endif()
+  # Linking the target SarekCAPI would name SarekCompiler, a whole archive, twice.
+  target_link_libraries(${name} PRIVATE $<TARGET_OBJECTS:SarekCAPI> SarekCompiler)
+  add_dependencies(${name} SarekCAPI)
   # Threads of the runtime outlive a dlclose.
   target_link_options(${name} PRIVATE LINKER:--gc-sections,-z,defs,-z,nodelete)
   add_dependencies(${name} sarek-data)

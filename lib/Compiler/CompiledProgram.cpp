@@ -2,24 +2,16 @@
 
 #include "Compiler/Jit.h"
 #include "Compiler/Source.h"
+#include "Runtime/Fork.h"
 
 #include <mutex>
-#include <pthread.h>
-#include <shared_mutex>
 
 using namespace sarek;
 
 using Clock = std::chrono::steady_clock;
 
-static std::shared_mutex forkLock;
-// Handlers that are installed first take their locks last, as a run that asks for a kernel does.
-[[gnu::constructor(101)]] static void holdBackForks() {
-  pthread_atfork([] { forkLock.lock(); }, [] { forkLock.unlock(); },
-                 [] { std::construct_at(&forkLock); });
-}
-
 void sarek::runCompiler(llvm::function_ref<void()> work) {
-  std::shared_lock noFork(forkLock);
+  runtime::ForkDelay noFork;
   callWithDeepStack([&] { return work(), 0; });
 }
 

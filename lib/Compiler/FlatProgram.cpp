@@ -5,7 +5,9 @@
 #include "Compiler/Spirv.h"
 #include "Conversion/ToLLVM/Functions.h"
 #include "Conversion/ToLLVM/ToLLVM.h"
+#include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/Dialect.h"
+#include "Sarek/IR/KernelOps.h"
 #include "Sarek/IR/Layout.h"
 #include "Values/Schema.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -140,6 +142,17 @@ llvm::Expected<HostImage> FlatProgram::compileHost() {
   return image;
 }
 
+static bool failsOrPrints(Operation *kernel) {
+  return kernel
+      ->walk([](Operation *op) {
+        // An assertion with no message only ends its thread.
+        auto assertion = dyn_cast<AssertOp>(op);
+        bool isSeen = assertion ? !assertion.getMessage().empty() : isa<PrintfOp>(op);
+        return isSeen ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 llvm::Expected<KernelImage> FlatProgram::compileKernel(size_t number) const {
   // The source stays whole, so that a run after a failure here fails in the same way.
   ModuleOp source = *kernels[number];
@@ -166,5 +179,6 @@ llvm::Expected<KernelImage> FlatProgram::compileKernel(size_t number) const {
     return ObjectCode{std::move(*code), symbol};
   runtime::PtxKernel ptx = {std::move(*code), symbol};
   llvm::copy(*function.getKnownBlockSize(), ptx.block.begin());
+  ptx.mustBeAwaited = failsOrPrints(function);
   return ptx;
 }

@@ -13,6 +13,8 @@ struct CompileOptions {
   bool unchecked = false;
   /// Emits remarks that say what became of the program.
   bool explain = false;
+  /// Lets arguments on CUDA be aligned only as their elements are, and not to 32 bytes.
+  bool unalignedArguments = false;
 };
 
 } // namespace sarek

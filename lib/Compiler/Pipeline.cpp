@@ -14,6 +14,7 @@
 #include "Conversion/NestsToKernels/NestsToKernels.h"
 #include "Conversion/ToGPU/FixBlockShapes.h"
 #include "Conversion/ToGPU/InsertPolls.h"
+#include "Conversion/ToGPU/LoosenAlignment.h"
 #include "Conversion/ToGPU/ToGPU.h"
 #include "Conversion/Vectorize/SplitBlocks.h"
 #include "Conversion/Vectorize/Vectorize.h"
@@ -146,6 +147,8 @@ static ArrayRef<Step> pipeline() {
       {Flat, "flatten", flatten},
       {Flat, "simplify", simplify},
       {Flat, "trim-kernels", trimKernels},
+      {Flat, "loosen-alignment", [](ModuleOp m, Options o) {
+         if (o.unalignedArguments) loosenAlignment(m); }, Devices::Gpu},
       {Flat, "to-gpu", convertToGpu, Devices::Gpu},
 
       {Vectors, "vectorize", vectorize, Devices::Cpu},

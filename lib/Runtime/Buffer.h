@@ -8,7 +8,13 @@
 
 namespace sarek::runtime {
 
-/// One reference to a SarekBuffer, or nothing. It must not outlive its device.
+/// Tells the owner of some memory that the runtime is done with it.
+struct Release {
+  void (*function)(void *context) = nullptr;
+  void *context = nullptr;
+};
+
+/// One reference to a SarekBuffer, or nothing. Any thread may drop one, and never waits to.
 class Buffer {
 public:
   Buffer() = default;
@@ -33,6 +39,8 @@ public:
 
   explicit operator bool() const { return buffer != nullptr; }
   SarekBuffer *get() const { return buffer; }
+  /// Hands the reference over.
+  SarekBuffer *take() { return std::exchange(buffer, nullptr); }
 
 private:
   SarekBuffer *buffer = nullptr;

@@ -12,30 +12,43 @@ static const Site *findSite(const Program &program, int64_t site) {
   return exists ? &program.sites[site] : nullptr;
 }
 
-static Error errorAt(const Site *site, const std::string &message) {
-  return {(site ? site->location + ": error: " : "error: ") + message};
+static Error errorAt(const Site *site, const Error &cause) {
+  return Error::at(site ? site->location : "", cause.message, cause.kind);
 }
 
 static Error describe(const SarekFailure &check, const Program &program) {
   const Site *site = findSite(program, check.sitePlusOne - 1);
   if (!site)
-    return errorAt(nullptr, "a check failed at a site that the program does not list");
+    return errorAt(nullptr, {"a check failed at a site that the program does not list"});
 
   std::string message = site->message;
   size_t count = std::min<size_t>(site->detailCount, std::size(check.details));
   for (int64_t detail : std::span(check.details, count))
     if (size_t hole = message.find("{}"); hole != std::string::npos)
       message.replace(hole, 2, std::to_string(detail));
-  return errorAt(site, message);
+  return errorAt(site, {message, kindOfCheck(site->message)});
 }
 
+static thread_local SarekCall *innermost = nullptr;
+
+SarekCall::SarekCall(LoadedProgram &loaded, Interrupt interrupt)
+    : loaded(loaded), device(loaded.device), holdings(device), interrupt(interrupt),
+      outer(std::exchange(innermost, this)) {}
+
+SarekCall::~SarekCall() { innermost = outer; }
+
+SarekCall &SarekCall::current() { return *innermost; }
+
 bool SarekCall::finish() {
+  hasUnseenOutcome = false;
+  if (interrupt.hasStopped())
+    error = error.value_or(errorAt(nullptr, {"the run was interrupted", ErrorKind::Interrupted}));
   if (Status finished = device.finish(); !finished) {
-    error = error.value_or(errorAt(nullptr, finished.error().message));
+    error = error.value_or(errorAt(nullptr, finished.error()));
   } else if (device.hasFailedCheck()) {
     Result<SarekFailure> check = device.takeFailedCheck();
-    error = error.value_or(check ? describe(*check, loaded.program)
-                                 : errorAt(nullptr, check.error().message));
+    error =
+        error.value_or(check ? describe(*check, loaded.program) : errorAt(nullptr, check.error()));
   }
   return !error;
 }
@@ -43,9 +56,14 @@ bool SarekCall::finish() {
 bool SarekCall::proceed(const Status &status, int32_t site) {
   if (!status)
     fail(status.error(), site);
-  else if (device.hasFailedCheck())
+  else if (device.hasFailedCheck() || isInterrupted())
     finish();
   return !error;
+}
+
+bool SarekCall::isInterrupted() {
+  // The callback may use this device, and must not find our failure there.
+  return interrupt.isDue() && (!hasUnseenOutcome || finish()) && interrupt.ask();
 }
 
 bool SarekCall::launch(int32_t kernel, const Grid &grid, std::span<const uint64_t> arguments,
@@ -53,15 +71,18 @@ bool SarekCall::launch(int32_t kernel, const Grid &grid, std::span<const uint64_
   if (error || std::ranges::min(grid) <= 0)
     return !error;
   // Waiting first keeps the device's work out of the time that is set aside as compiling.
-  if (!loaded.kernels[kernel] && !(finish() && proceed(loaded.loadKernel(kernel), site)))
+  if (!loaded.kernels[kernel] &&
+      !(finish() && proceed(loaded.loadKernel(kernel, compileMilliseconds), site)))
     return false;
   ++launches;
-  return proceed(loaded.kernels[kernel]->launch(grid, arguments), site);
+  LoadedKernel &code = *loaded.kernels[kernel];
+  hasUnseenOutcome |= code.mustBeAwaited();
+  return proceed(code.launch(grid, arguments), site);
 }
 
 void SarekCall::fail(const Error &cause, int32_t site) {
   if (finish())
-    error = errorAt(findSite(loaded.program, site), cause.message);
+    error = errorAt(findSite(loaded.program, site), cause);
 }
 
 void SarekCall::fail(const SarekFailure &check) {
@@ -80,6 +101,7 @@ SarekBuffer *sarekAllocate(SarekCall *call, uint64_t bytes, uint32_t flags, int3
 }
 
 bool sarekRead(SarekCall *call, void *host, const void *device, uint64_t bytes) {
+  call->hasUnseenOutcome = false;
   return call->proceed(call->device.read(host, device, bytes), noSite);
 }
 

@@ -9,8 +9,14 @@ struct SarekCall {
   using Error = sarek::runtime::Error;
   using Status = sarek::runtime::Result<>;
 
-  explicit SarekCall(sarek::runtime::LoadedProgram &loaded)
-      : loaded(loaded), device(loaded.device) {}
+  explicit SarekCall(sarek::runtime::LoadedProgram &loaded,
+                     sarek::runtime::Interrupt interrupt = {});
+  SarekCall(const SarekCall &) = delete;
+  SarekCall &operator=(const SarekCall &) = delete;
+  ~SarekCall();
+
+  /// The run that this thread is in.
+  static SarekCall &current();
 
   // These return false once the run has failed, and `error` then says why.
 
@@ -29,8 +35,23 @@ struct SarekCall {
   sarek::runtime::LoadedProgram &loaded;
   sarek::runtime::Device &device;
   sarek::runtime::Holdings holdings;
+  sarek::runtime::Interrupt interrupt;
   uint64_t launches = 0;
+  double compileMilliseconds = 0;
+  bool waitsAtEnd = false;
+  /// Whether a kernel that can fail or print was launched since the last wait.
+  bool hasUnseenOutcome = false;
   std::optional<Error> error;
+
+  /// On the CPU, where runs go on side by side, each has an error word of its own.
+  SarekFailure cpuFailure = {};
+  SarekErrorWord cpuErrorWord = {0, &cpuFailure};
+
+private:
+  bool isInterrupted();
+
+  /// An interrupt's callback may start a run within this one.
+  SarekCall *outer;
 };
 
 #endif // SAREK_RUNTIME_CALL_H

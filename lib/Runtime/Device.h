@@ -6,7 +6,9 @@
 #include "Runtime/Kernel.h"
 #include "Runtime/VulkanFeatures.h"
 
+#include <atomic>
 #include <memory>
+#include <mutex>
 #include <string_view>
 #include <vector>
 
@@ -28,9 +30,11 @@ struct DeviceInfo {
   VulkanFeatures vulkan = {};
 };
 
-/// Does its work in the order that it is asked. One thread at a time may use a device, along with
-/// its buffers and programs, which must not outlive it.
-class Device {
+/// Does its work in the order that it is asked. Several threads may use one at once: on the CPU
+/// they run side by side, and on a GPU they take turns.
+///
+/// Its buffers and programs keep it alive if it is held by `share`, and must not outlive it if not.
+class Device : public std::enable_shared_from_this<Device> {
 public:
   Device(const Device &) = delete;
   Device &operator=(const Device &) = delete;
@@ -38,12 +42,46 @@ public:
 
   const DeviceInfo &info() const { return properties; }
 
+  Result<Buffer> create(uint64_t bytes, bool zeroed = false);
   /// A new buffer that holds a copy of `host`.
   Result<Buffer> upload(std::span<const char> host);
-  /// Fills `host` from the start of `buffer`.
-  Result<> download(std::span<char> host, const Buffer &buffer);
+  /// A new buffer that holds a copy of the first `bytes` of `source`.
+  Result<Buffer> duplicate(const Buffer &source, uint64_t bytes);
+  /// The caller's own memory, as a buffer. `release` is called, with no lock held, once that has no
+  /// references and the device is done with it.
+  Result<Buffer> wrap(void *address, uint64_t bytes, Release release = {});
 
-  // What follows is for running programs, and is what each kind of device implements.
+  /// Fills `host` from `buffer`.
+  Result<> download(std::span<char> host, const Buffer &buffer, uint64_t offset = 0);
+  Result<> overwrite(const Buffer &buffer, uint64_t offset, std::span<const char> host);
+  Result<> synchronize();
+
+  /// Puts the device's work so far before a CUDA stream's later work, or the other way round.
+  enum class Order : uint8_t { BeforeStream, AfterStream };
+  Result<> order(Order order, void *stream);
+  /// Lets any stream use `buffer`, starting with this one.
+  Result<> exportBuffer(const Buffer &buffer, void *stream);
+
+  /// Calls `work`, which gives a Result, while no other thread is using the GPU.
+  template <typename Work>
+  auto inTurn(Work work) -> decltype(work()) {
+    if (properties.kind == DeviceKind::Cpu)
+      return work();
+    if (isLost())
+      return lostToFork();
+    turn.lock();
+    ++turnDepth;
+    auto result = work();
+    endTurn();
+    return result;
+  }
+
+  /// Marks a buffer as one that a caller holds. Its last release is then `retire`.
+  void publish(SarekBuffer &buffer);
+  void retire(SarekBuffer *buffer);
+
+  // What follows is for running programs, and is what each kind of device implements. It is called
+  // within a turn.
 
   /// Returns one reference. `flags` are SarekAllocationFlags.
   virtual Result<SarekBuffer *> allocate(uint64_t bytes, uint32_t flags) = 0;
@@ -51,6 +89,7 @@ public:
   virtual Result<> read(void *host, const void *device, uint64_t bytes) = 0;
   /// `host` may be reused as soon as this returns.
   virtual Result<> write(void *device, const void *host, uint64_t bytes) = 0;
+  virtual Result<> copy(void *to, const void *from, uint64_t bytes);
   virtual Result<std::unique_ptr<LoadedKernel>> load(const KernelCode &code) = 0;
   /// Waits for all earlier work.
   virtual Result<> finish() = 0;
@@ -69,8 +108,30 @@ protected:
 
   Error outOfMemory(uint64_t bytes) const;
 
+  virtual Result<> orderStreams(Order order, void *stream) { return {}; }
+  /// Frees buffers that have no references left, and adds the releases that may be called to `due`.
+  virtual void reclaim(std::span<SarekBuffer *const> buffers, std::vector<Release> &due);
+
   DeviceInfo properties;
+
+private:
+  friend std::shared_ptr<Device> share(std::unique_ptr<Device> device);
+
+  bool isLost() const;
+  Error lostToFork() const;
+  Result<Buffer> handOut(Result<SarekBuffer *> allocated);
+  bool tryTurn();
+  void endTurn();
+
+  std::recursive_mutex turn;
+  unsigned turnDepth = 0;
+  /// Buffers wait in `retired` for the end of a turn, so that dropping one never waits for a run.
+  std::mutex retiredGuard;
+  std::vector<SarekBuffer *> retired, reclaiming;
+  std::atomic<bool> hasRetired = false;
 };
+
+std::shared_ptr<Device> share(std::unique_ptr<Device> device);
 
 /// Opens "cpu", "cuda[:N]", "vulkan[:N]" or "auto", which is the first CUDA device, else a hardware
 /// Vulkan device, else the CPU. The CPU uses `threads` threads; 0 means one for each core.

@@ -15,6 +15,8 @@ struct PtxKernel {
   std::string ptx;
   std::string entry;
   std::array<unsigned, 3> block = {256, 1, 1};
+  /// Whether it can fail a check, or prints.
+  bool mustBeAwaited = true;
 };
 
 /// A compute shader for Vulkan 1.1, and how the slots of a launch reach it.
@@ -82,6 +84,9 @@ public:
   /// Starts the kernel over a grid that is not empty. A failed check is not an error here: it
   /// shows in Device::hasFailedCheck.
   virtual Result<> launch(const Grid &grid, std::span<const uint64_t> arguments) = 0;
+
+  /// Whether a run that launches it has to wait for it.
+  virtual bool mustBeAwaited() const { return true; }
 };
 
 } // namespace sarek::runtime

@@ -3,6 +3,7 @@
 #define SAREK_RUNTIME_PROGRAM_H
 
 #include "Runtime/Device.h"
+#include "Runtime/Interrupt.h"
 
 #include <functional>
 
@@ -16,6 +17,10 @@ struct Site {
   std::string message;
   unsigned detailCount = 0;
 };
+
+/// What kind of error a failed check is. Its message says so in its first words, since that is the
+/// part of a check which every step of the compiler, and the interpreter, hands on.
+ErrorKind kindOfCheck(std::string_view message);
 
 struct Program {
   SarekEntry entry = nullptr;
@@ -35,6 +40,7 @@ private:
   friend class LoadedProgram;
 
   std::vector<uint64_t> slots;
+  std::vector<uint32_t> bufferSlots;
   std::vector<Buffer> buffers;
 };
 
@@ -48,10 +54,12 @@ struct RunReport {
   uint64_t peakBytes = 0;
 };
 
-/// A program on one device, with the kernels that it has launched so far.
+/// A program on one device, with the kernels that it has launched so far. Several threads may run
+/// it at once.
 class LoadedProgram {
 public:
   LoadedProgram(Device &device, Program program);
+  ~LoadedProgram();
 
   /// Fills `results` as SarekEntry describes; pass each buffer's slot to Buffer::adopt. Dropping
   /// one run's results before the next lets it reuse their memory.
@@ -60,18 +68,29 @@ public:
   /// `results` means nothing, and the program can run again.
   Result<RunReport> run(const Arguments &arguments, std::span<uint64_t> results);
 
+  /// Like `run`, but reads no clock, and waits for the device only if an error may be waiting
+  /// there. `bufferSlots` lists the arguments that are buffers. It overwrites those.
+  Result<> start(std::span<uint64_t> arguments, std::span<const uint32_t> bufferSlots,
+                 std::span<uint64_t> results, Interrupt interrupt = {});
+
   /// The time spent compiling and loading kernels, over all runs, failed ones too.
   double compileMilliseconds() const { return compileTime; }
 
 private:
   friend struct ::SarekCall;
 
-  Result<> loadKernel(int32_t number);
+  Result<> enter(SarekCall &call, std::span<uint64_t> arguments,
+                 std::span<const uint32_t> bufferSlots, std::span<uint64_t> results);
+  /// Adds the time that it takes to `milliseconds`.
+  Result<> loadKernel(int32_t number, double &milliseconds);
 
   Device &device;
+  std::shared_ptr<Device> keptAlive;
   Program program;
-  std::vector<std::unique_ptr<LoadedKernel>> kernels;
-  double compileTime = 0;
+  /// Each is null until it is loaded, and then owned.
+  std::vector<std::atomic<LoadedKernel *>> kernels;
+  std::mutex loading;
+  std::atomic<double> compileTime = 0;
 };
 
 } // namespace sarek::runtime

@@ -17,7 +17,8 @@ extern "C" {
 /* One run of a program. */
 typedef struct SarekCall SarekCall;
 
-/* Reference-counted device memory, whose address is a multiple of 256. */
+/* Reference-counted device memory. What sarekAllocate gives starts at a multiple of 256; an
+ * argument may be aligned only as its elements are. */
 typedef struct SarekBuffer SarekBuffer;
 
 /* A failed check. A site is a row of the program's table of places and messages, from 0. */

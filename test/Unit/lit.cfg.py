@@ -15,6 +15,7 @@ config.name = "Sarek-Unit"
 config.test_format = lit.formats.GoogleTest(".", "Tests")
 config.test_source_root = config.test_exec_root = os.path.join(build, "libexec")
 config.environment.update(vulkan_environment(os.path.join(build, "bin", "sarek-run")))
+config.environment["SAREK_CACHE_SIZE"] = "0"
 for name in ("CUDA_VISIBLE_DEVICES", "HOME"):
     if name in os.environ:
         config.environment[name] = os.environ[name]

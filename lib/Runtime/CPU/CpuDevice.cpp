@@ -3,7 +3,8 @@
 #include "Runtime/CPU/Host.h"
 #include "Runtime/CPU/HostMemory.h"
 #include "Runtime/CPU/Workers.h"
-#include "Runtime/Memory/Allocation.h"
+#include "Runtime/Call.h"
+#include "Runtime/Fork.h"
 #include "Runtime/Memory/ByteSize.h"
 
 #include <algorithm>
@@ -14,18 +15,17 @@ namespace {
 
 class CpuKernel final : public LoadedKernel {
 public:
-  CpuKernel(SarekTask task, Workers &workers, SarekErrorWord &error)
-      : task(task), workers(workers), error(error) {}
+  CpuKernel(SarekTask task, Workers &workers) : task(task), workers(workers) {}
 
   Result<> launch(const Grid &grid, std::span<const uint64_t> arguments) override {
-    workers.run(task, grid[0], arguments.data(), error);
+    SarekCall &call = SarekCall::current();
+    workers.run(task, grid[0], arguments.data(), call.cpuErrorWord, call.interrupt);
     return {};
   }
 
 private:
   SarekTask task;
   Workers &workers;
-  SarekErrorWord &error;
 };
 
 /// A copy or, with no source, a clearing, as a task for each chunk.
@@ -70,20 +70,25 @@ public:
     return {};
   }
 
+  Result<> copy(void *to, const void *from, uint64_t bytes) override {
+    return write(to, from, bytes);
+  }
+
   Result<std::unique_ptr<LoadedKernel>> load(const KernelCode &code) override {
     const SarekTask *task = std::get_if<SarekTask>(&code);
     if (!task)
       return Error{"the kernel was not compiled for the CPU"};
-    return {std::make_unique<CpuKernel>(*task, workers, error)};
+    return {std::make_unique<CpuKernel>(*task, workers)};
   }
 
   Result<> finish() override { return {}; }
 
-  bool hasFailedCheck() const override { return error.failed != 0; }
+  bool hasFailedCheck() const override { return SarekCall::current().cpuErrorWord.failed != 0; }
 
   Result<SarekFailure> takeFailedCheck() override {
-    error.failed = 0;
-    return std::exchange(failure, {});
+    SarekCall &call = SarekCall::current();
+    call.cpuErrorWord.failed = 0;
+    return std::exchange(call.cpuFailure, {});
   }
 
   uint64_t reservedBytes() const override { return pool.reservedBytes(); }
@@ -93,14 +98,13 @@ private:
     Transfer work = {static_cast<char *>(to), static_cast<const char *>(from), bytes};
     auto chunks = static_cast<int64_t>(roundUp(bytes, Transfer::chunk) / Transfer::chunk);
     SarekErrorWord neverSet = {};
-    workers.run(Transfer::task, chunks, reinterpret_cast<const uint64_t *>(&work), neverSet);
+    Interrupt never;
+    workers.run(Transfer::task, chunks, reinterpret_cast<const uint64_t *>(&work), neverSet, never);
   }
 
   HostMemory memory;
-  MemoryPool pool{memory};
+  MemoryPool pool{memory, &hostPoolMutex()};
   Workers workers;
-  SarekFailure failure = {};
-  SarekErrorWord error = {0, &failure};
 };
 
 } // namespace

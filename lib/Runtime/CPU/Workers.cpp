@@ -1,46 +1,126 @@
 #include "Runtime/CPU/Workers.h"
 
+#include "Runtime/Fork.h"
 #include "Runtime/Memory/ByteSize.h"
 
+#include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <pthread.h>
 
 #include <atomic>
+#include <chrono>
+#include <optional>
 #include <thread>
+#include <utility>
+#include <vector>
 
 namespace sarek::runtime {
 
 /// A kernel keeps a whole block's arrays in its frame.
 constexpr uint64_t workerStackBytes = 16 * MiB;
 
-Workers::Workers(unsigned count)
-    : count(count), stackSize(tbb::global_control::thread_stack_size, workerStackBytes),
-      arena(static_cast<int>(count)) {
-  // oneTBB stops at the number of cores unless told. The lowest limit in the process wins, so a
-  // small count must not set one.
-  if (std::cmp_greater(count, tbb::info::default_concurrency()))
-    threadLimit.emplace(tbb::global_control::max_allowed_parallelism, count);
+namespace {
+
+struct Launch {
+  /// Runs the next task, unless there is none to run.
+  bool step() {
+    std::atomic_ref failed(error.failed);
+    if (failed.load(std::memory_order_relaxed))
+      return false;
+    int64_t ticket = next.fetch_add(1, std::memory_order_relaxed);
+    if (ticket >= tasks)
+      return false;
+    task(arguments, &error, ticket);
+    if (pthread_self() == caller && interrupt.isDue() && interrupt.ask())
+      failed = 1;
+    return true;
+  }
+
+  void work() {
+    while (step())
+      continue;
+  }
+
+  SarekTask task;
+  int64_t tasks;
+  const uint64_t *arguments;
+  SarekErrorWord &error;
+  Interrupt &interrupt;
+  pthread_t caller = pthread_self();
+  /// Alone in its pair of cache lines, since every thread writes it.
+  alignas(128) std::atomic<int64_t> next = 0;
+};
+
+} // namespace
+
+/// oneTBB does not work in a forked child. There, a launch that proves long enough to pay for
+/// threads starts its own.
+static void workWithoutPool(Launch &launch, int64_t threads) {
+  auto enough = std::chrono::steady_clock::now() + std::chrono::microseconds(20 * threads);
+  while (std::chrono::steady_clock::now() < enough)
+    if (!launch.step())
+      return;
+
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, workerStackBytes);
+  auto help = [](void *shared) -> void * {
+    static_cast<Launch *>(shared)->work();
+    return nullptr;
+  };
+  std::vector<pthread_t> helpers;
+  pthread_t helper{};
+  while (std::ssize(helpers) + 1 < std::min(threads, launch.tasks - launch.next) &&
+         pthread_create(&helper, &attributes, help, &launch) == 0)
+    helpers.push_back(helper);
+  pthread_attr_destroy(&attributes);
+
+  launch.work();
+  for (pthread_t started : helpers)
+    pthread_join(started, nullptr);
 }
 
-void Workers::run(SarekTask task, int64_t tasks, const uint64_t *arguments, SarekErrorWord &error) {
-  // Alone in its pair of cache lines, since every thread writes it.
-  struct alignas(128) {
-    std::atomic<int64_t> next = 0;
-  } tickets;
+struct Workers::Pool {
+  explicit Pool(unsigned count) : arena(static_cast<int>(count)) {
+    // oneTBB stops at the number of cores unless told. The lowest limit in the process wins, so a
+    // small count must not set one.
+    if (std::cmp_greater(count, tbb::info::default_concurrency()))
+      threadLimit.emplace(tbb::global_control::max_allowed_parallelism, count);
+  }
 
-  auto claimTasks = [&](int64_t) {
-    while (!std::atomic_ref(error.failed).load(std::memory_order_relaxed)) {
-      int64_t ticket = tickets.next.fetch_add(1, std::memory_order_relaxed);
-      if (ticket >= tasks)
-        return;
-      task(arguments, &error, ticket);
-    }
-  };
+  tbb::global_control stackSize{tbb::global_control::thread_stack_size, workerStackBytes};
+  std::optional<tbb::global_control> threadLimit;
+  tbb::task_arena arena;
+};
 
+Workers::Workers(unsigned count) : count(count) {
+  if (!isLostToFork(Service::CpuWorkers))
+    pool = std::make_unique<Pool>(count);
+}
+
+Workers::~Workers() {
+  if (isLostToFork(Service::CpuWorkers))
+    std::ignore = pool.release();
+}
+
+void Workers::run(SarekTask task, int64_t tasks, const uint64_t *arguments, SarekErrorWord &error,
+                  Interrupt &interrupt) {
+  Launch launch = {task, tasks, arguments, error, interrupt};
   int64_t threads = std::min<int64_t>(count, tasks);
   if (threads <= 1)
-    return claimTasks(0);
-  arena.execute(
-      [&] { tbb::parallel_for(int64_t(0), threads, claimTasks, tbb::simple_partitioner()); });
+    return launch.work();
+  if (isLostToFork(Service::CpuWorkers))
+    return workWithoutPool(launch, threads);
+
+  noteStarted(Service::CpuWorkers);
+  pool->arena.execute([&] {
+    // A caller that is waiting for its last tasks must not take up another caller's launch.
+    tbb::this_task_arena::isolate([&] {
+      tbb::parallel_for(
+          int64_t(0), threads, [&](int64_t) { launch.work(); }, tbb::simple_partitioner());
+    });
+  });
 }
 
 } // namespace sarek::runtime

@@ -2,12 +2,10 @@
 #ifndef SAREK_RUNTIME_CPU_WORKERS_H
 #define SAREK_RUNTIME_CPU_WORKERS_H
 
+#include "Runtime/Interrupt.h"
 #include "Runtime/Runtime.h"
 
-#include <oneapi/tbb/global_control.h>
-#include <oneapi/tbb/task_arena.h>
-
-#include <optional>
+#include <memory>
 
 namespace sarek::runtime {
 
@@ -15,18 +13,22 @@ class Workers {
 public:
   /// The thread that calls `run` is one of the `count`.
   explicit Workers(unsigned count);
+  ~Workers();
 
-  /// Runs tasks 0 to `tasks` - 1, and starts no more once `error` is set.
+  /// Runs tasks 0 to `tasks` - 1, and starts no more once `error` is set, as an interrupt sets
+  /// it. Several threads may call this at once.
   ///
   /// A free thread takes the lowest task that has not started. So a task may wait for an earlier
   /// one, which is running or done, however few threads turn up.
-  void run(SarekTask task, int64_t tasks, const uint64_t *arguments, SarekErrorWord &error);
+  void run(SarekTask task, int64_t tasks, const uint64_t *arguments, SarekErrorWord &error,
+           Interrupt &interrupt);
 
 private:
+  struct Pool;
+
   unsigned count;
-  tbb::global_control stackSize;
-  std::optional<tbb::global_control> threadLimit;
-  tbb::task_arena arena;
+  /// Null if the pool's threads were lost to a fork before this was made.
+  std::unique_ptr<Pool> pool;
 };
 
 } // namespace sarek::runtime

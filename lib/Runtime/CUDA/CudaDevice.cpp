@@ -1,8 +1,10 @@
 #include "Runtime/CUDA/CudaDevice.h"
 
 #include "Runtime/CUDA/CudaKernel.h"
+#include "Runtime/CUDA/Loans.h"
 #include "Runtime/Memory/ByteSize.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 
@@ -22,7 +24,8 @@ struct Mailbox {
 class CudaDevice final : public Device {
 public:
   CudaDevice(DeviceInfo info, std::unique_ptr<Stream> stream)
-      : Device(std::move(info)), stream(std::move(stream)), memory(*this->stream) {}
+      : Device(std::move(info)), stream(std::move(stream)), memory(*this->stream),
+        loans(*this->stream) {}
 
   Result<> createErrorWord() {
     Result<SarekBuffer *> onHost = allocate(sizeof(Mailbox), SarekHostVisible);
@@ -50,8 +53,8 @@ public:
       return finishThenCopy(host, device, bytes);
 
     bool staged = bytes <= sizeof(Mailbox::staging);
-    Status status = stream->driver().memcpyDtoHAsync(staged ? mailbox->staging : host, device,
-                                                     bytes, stream->enqueue());
+    Status status = stream->driver()->memcpyDtoHAsync(staged ? mailbox->staging : host, device,
+                                                      bytes, stream->enqueue());
     if (status != Status::Success)
       return stream->check(status, "copy from the GPU");
     return staged ? finishThenCopy(host, mailbox->staging, bytes) : finish();
@@ -63,8 +66,15 @@ public:
     if (memory.isHostVisible(device))
       return finishThenCopy(device, host, bytes);
     // The driver has taken its own copy of pageable memory by the time that this returns.
-    return stream->check(stream->driver().memcpyHtoDAsync(device, host, bytes, stream->enqueue()),
+    return stream->check(stream->driver()->memcpyHtoDAsync(device, host, bytes, stream->enqueue()),
                          "copy to the GPU");
+  }
+
+  Result<> copy(void *to, const void *from, uint64_t bytes) override {
+    if (bytes == 0)
+      return {};
+    return stream->check(stream->driver()->memcpyDtoDAsync(to, from, bytes, stream->enqueue()),
+                         "copy on the GPU");
   }
 
   Result<std::unique_ptr<LoadedKernel>> load(const KernelCode &code) override {
@@ -89,6 +99,24 @@ public:
 
   uint64_t reservedBytes() const override { return memory.reservedBytes(); }
 
+protected:
+  Result<> orderStreams(Order order, void *other) override {
+    auto *handle = static_cast<StreamHandle>(other);
+    return order == Order::AfterStream ? stream->follow(handle) : stream->precede(handle);
+  }
+
+  void reclaim(std::span<SarekBuffer *const> buffers, std::vector<Release> &due) override {
+    // Another library drops a buffer as soon as it has queued its last read, on whichever stream.
+    if (std::ranges::any_of(buffers, [](SarekBuffer *buffer) { return buffer->isExported.load(); }))
+      stream->followAllStreams();
+    for (SarekBuffer *buffer : buffers) {
+      if (buffer->release.function)
+        loans.add(buffer->release, buffer->bytes);
+      destroy(buffer);
+    }
+    loans.collect(due);
+  }
+
 private:
   Result<> finishThenCopy(void *to, const void *from, uint64_t bytes) {
     Result<> finished = finish();
@@ -106,6 +134,7 @@ private:
 
   std::unique_ptr<Stream> stream;
   CudaMemory memory;
+  Loans loans;
   Buffer errorWord;
   Buffer mailboxBuffer;
   Mailbox *mailbox = nullptr;

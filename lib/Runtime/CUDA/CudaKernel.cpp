@@ -15,11 +15,12 @@ public:
 
   ~CudaKernel() override {
     if (module)
-      stream.driver().moduleUnload(module);
+      stream.driver()->moduleUnload(module);
   }
 
   Result<> load(const PtxKernel &code);
   Result<> launch(const Grid &grid, std::span<const uint64_t> arguments) override;
+  bool mustBeAwaited() const override { return isAwaited; }
 
 private:
   Result<> loadModule(const std::string &ptx);
@@ -40,6 +41,7 @@ private:
   ModuleHandle module = nullptr;
   FunctionHandle function = nullptr;
   std::array<unsigned, 3> block = {};
+  bool isAwaited = true;
 
   // The driver takes the address of each parameter: the arguments, then these two.
   std::vector<void *> parameters;
@@ -53,10 +55,10 @@ Result<> CudaKernel::loadModule(const std::string &ptx) {
   ModuleHandle loaded = nullptr;
   Status status = retryIfOutOfMemory([&] {
     void *values[] = {log, reinterpret_cast<void *>(sizeof(log) - 1)};
-    return stream.driver().moduleLoadDataEx(&loaded, ptx.c_str(), 2, options, values);
+    return stream.driver()->moduleLoadDataEx(&loaded, ptx.c_str(), 2, options, values);
   });
   if (status != Status::Success)
-    return Error{stream.driver().describe(status, "load the kernel").message +
+    return Error{stream.driver()->describe(status, "load the kernel").message +
                  (log[0] ? "\n" : "") + log};
   module = loaded;
   return {};
@@ -66,26 +68,30 @@ Result<> CudaKernel::load(const PtxKernel &code) {
   if (Result<> loaded = loadModule(code.ptx); !loaded)
     return loaded;
 
-  const Driver &driver = stream.driver();
+  InContext driver = stream.driver();
   int threadLimit = 0;
   Status status = retryIfOutOfMemory(
-      [&] { return driver.moduleGetFunction(&function, module, code.entry.c_str()); });
+      [&] { return driver->moduleGetFunction(&function, module, code.entry.c_str()); });
   if (status == Status::Success)
-    status = driver.funcGetAttribute(&threadLimit, FunctionAttribute::MaxThreadsPerBlock, function);
+    status =
+        driver->funcGetAttribute(&threadLimit, FunctionAttribute::MaxThreadsPerBlock, function);
   if (status != Status::Success)
-    return driver.describe(status, ("find the kernel '" + code.entry + "'").c_str());
+    return driver->describe(status, ("find the kernel '" + code.entry + "'").c_str());
 
   block = code.block;
+  isAwaited = code.mustBeAwaited;
   uint64_t threads = uint64_t(block[0]) * block[1] * block[2];
   if (std::cmp_greater(threads, threadLimit))
     return Error{"a block of " + std::to_string(threads) +
-                 " threads is more than this GPU's limit of " + std::to_string(threadLimit) +
-                 " for this kernel"};
+                     " threads is more than this GPU's limit of " + std::to_string(threadLimit) +
+                     " for this kernel",
+                 ErrorKind::Compile};
   constexpr unsigned deepestBlock = 64;
   if (block[2] > deepestBlock)
     return Error{"a block of " + std::to_string(block[2]) +
-                 " threads along z is more than this GPU's limit of " +
-                 std::to_string(deepestBlock)};
+                     " threads along z is more than this GPU's limit of " +
+                     std::to_string(deepestBlock),
+                 ErrorKind::Compile};
   return {};
 }
 
@@ -104,8 +110,8 @@ Result<> CudaKernel::launch(const Grid &grid, std::span<const uint64_t> argument
 
 Result<> CudaKernel::launchPiece(const Grid &grid) {
   Status status = retryIfOutOfMemory([&] {
-    return stream.driver().launchKernel(function, grid[0], grid[1], grid[2], block[0], block[1],
-                                        block[2], 0, stream.enqueue(), parameters.data(), nullptr);
+    return stream.driver()->launchKernel(function, grid[0], grid[1], grid[2], block[0], block[1],
+                                         block[2], 0, stream.enqueue(), parameters.data(), nullptr);
   });
   return stream.check(status, "launch the kernel");
 }

@@ -6,7 +6,7 @@ namespace sarek::runtime::cuda {
 
 void *DeviceMemory::acquire(uint64_t bytes) {
   void *address = nullptr;
-  return stream.driver().memAlloc(&address, bytes) == Status::Success ? address : nullptr;
+  return stream.driver()->memAlloc(&address, bytes) == Status::Success ? address : nullptr;
 }
 
 // A block is released while kernels may still be using it. If the wait for them fails, so will the
@@ -14,18 +14,18 @@ void *DeviceMemory::acquire(uint64_t bytes) {
 
 void DeviceMemory::release(Block block) {
   (void)stream.finish();
-  stream.driver().memFree(block.address);
+  stream.driver()->memFree(block.address);
 }
 
 void MappedMemory::release(Block block) {
   (void)stream.finish();
-  stream.driver().memFreeHost(block.address);
+  stream.driver()->memFreeHost(block.address);
   sizeByStart.erase(reinterpret_cast<uintptr_t>(block.address));
 }
 
 void *MappedMemory::acquire(uint64_t bytes) {
   void *address = nullptr;
-  if (stream.driver().memHostAlloc(&address, bytes, HostAllocFlags::DeviceMap) != Status::Success)
+  if (stream.driver()->memHostAlloc(&address, bytes, HostAllocFlags::DeviceMap) != Status::Success)
     return nullptr;
   sizeByStart[reinterpret_cast<uintptr_t>(address)] = bytes;
   return address;
@@ -57,11 +57,11 @@ Result<SarekBuffer *> CudaMemory::allocateZeroed(MemoryPool &pool, uint64_t byte
     std::memset(buffer->block.address, 0, bytes);
     return buffer;
   }
-  Status status = stream.driver().memsetD8Async(buffer->block.address, 0, bytes, stream.enqueue());
+  Status status = stream.driver()->memsetD8Async(buffer->block.address, 0, bytes, stream.enqueue());
   if (status == Status::Success)
     return buffer;
   sarekRelease(buffer);
-  return stream.driver().describe(status, "clear a buffer");
+  return stream.driver()->describe(status, "clear a buffer");
 }
 
 } // namespace sarek::runtime::cuda

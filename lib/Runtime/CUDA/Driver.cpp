@@ -27,9 +27,15 @@ static Result<Driver> openDriver() {
   bind(driver.deviceTotalMem, "cuDeviceTotalMem_v2");
   bind(driver.primaryCtxRetain, "cuDevicePrimaryCtxRetain");
   bind(driver.primaryCtxRelease, "cuDevicePrimaryCtxRelease_v2");
-  bind(driver.ctxSetCurrent, "cuCtxSetCurrent");
-  bind(driver.streamCreate, "cuStreamCreate");
-  bind(driver.streamDestroy, "cuStreamDestroy_v2");
+  bind(driver.ctxGetCurrent, "cuCtxGetCurrent");
+  bind(driver.ctxPushCurrent, "cuCtxPushCurrent_v2");
+  bind(driver.ctxPopCurrent, "cuCtxPopCurrent_v2");
+  bind(driver.ctxSynchronize, "cuCtxSynchronize");
+  bind(driver.eventCreate, "cuEventCreate");
+  bind(driver.eventDestroy, "cuEventDestroy_v2");
+  bind(driver.eventRecord, "cuEventRecord");
+  bind(driver.eventQuery, "cuEventQuery");
+  bind(driver.streamWaitEvent, "cuStreamWaitEvent");
   bind(driver.streamSynchronize, "cuStreamSynchronize");
   bind(driver.memAlloc, "cuMemAlloc_v2");
   bind(driver.memFree, "cuMemFree_v2");
@@ -38,6 +44,7 @@ static Result<Driver> openDriver() {
   bind(driver.memsetD8Async, "cuMemsetD8Async");
   bind(driver.memcpyHtoDAsync, "cuMemcpyHtoDAsync_v2");
   bind(driver.memcpyDtoHAsync, "cuMemcpyDtoHAsync_v2");
+  bind(driver.memcpyDtoDAsync, "cuMemcpyDtoDAsync_v2");
   bind(driver.moduleLoadDataEx, "cuModuleLoadDataEx");
   bind(driver.moduleUnload, "cuModuleUnload");
   bind(driver.moduleGetFunction, "cuModuleGetFunction");
@@ -45,6 +52,7 @@ static Result<Driver> openDriver() {
   bind(driver.launchKernel, "cuLaunchKernel");
   if (missing)
     return Error{"the NVIDIA driver is too old: it has no " + std::string(missing)};
+  bind(driver.ctxRecordEvent, "cuCtxRecordEvent");
 
   if (Status status = driver.init(0); status != Status::Success)
     return driver.describe(status, "start the NVIDIA driver");
@@ -64,7 +72,8 @@ Error Driver::describe(Status status, const char *action) const {
   getErrorString(status, &text);
   std::string cause = name && text ? std::string(text) + " (" + name + ")"
                                    : "CUDA error " + std::to_string(static_cast<int>(status));
-  return {"cannot " + std::string(action) + ": " + cause};
+  return {"cannot " + std::string(action) + ": " + cause,
+          status == Status::OutOfMemory ? ErrorKind::Memory : ErrorKind::Device};
 }
 
 } // namespace sarek::runtime::cuda

@@ -9,7 +9,7 @@
 
 namespace sarek::runtime::cuda {
 
-enum class Status : int { Success = 0, OutOfMemory = 2 };
+enum class Status : int { Success = 0, OutOfMemory = 2, NotReady = 600 };
 
 enum class DeviceAttribute : int {
   MultiprocessorCount = 16,
@@ -18,14 +18,17 @@ enum class DeviceAttribute : int {
 };
 enum class FunctionAttribute : int { MaxThreadsPerBlock = 0 };
 enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferBytes = 6 };
-enum class StreamFlags : unsigned { NonBlocking = 1 };
+enum class EventFlags : unsigned { DisableTiming = 2 };
 enum class HostAllocFlags : unsigned { DeviceMap = 2 };
 
 using DeviceHandle = int;
 using ContextHandle = struct OpaqueContext *;
 using StreamHandle = struct OpaqueStream *;
+using EventHandle = struct OpaqueEvent *;
 using ModuleHandle = struct OpaqueModule *;
 using FunctionHandle = struct OpaqueFunction *;
+
+inline StreamHandle legacyStream() { return reinterpret_cast<StreamHandle>(1); }
 
 /// The host and the devices share one address space, so a device address is a plain pointer here.
 struct Driver {
@@ -50,11 +53,20 @@ struct Driver {
 
   Status (*primaryCtxRetain)(ContextHandle *context, DeviceHandle device);
   Status (*primaryCtxRelease)(DeviceHandle device);
-  Status (*ctxSetCurrent)(ContextHandle context);
+  Status (*ctxGetCurrent)(ContextHandle *context);
+  Status (*ctxPushCurrent)(ContextHandle context);
+  Status (*ctxPopCurrent)(ContextHandle *context);
+  Status (*ctxSynchronize)();
+  /// Null in older drivers.
+  Status (*ctxRecordEvent)(ContextHandle context, EventHandle event);
 
-  Status (*streamCreate)(StreamHandle *stream, StreamFlags flags);
-  Status (*streamDestroy)(StreamHandle stream);
+  Status (*streamWaitEvent)(StreamHandle stream, EventHandle event, unsigned flags);
   Status (*streamSynchronize)(StreamHandle stream);
+
+  Status (*eventCreate)(EventHandle *event, EventFlags flags);
+  Status (*eventDestroy)(EventHandle event);
+  Status (*eventRecord)(EventHandle event, StreamHandle stream);
+  Status (*eventQuery)(EventHandle event);
 
   Status (*memAlloc)(void **device, size_t bytes);
   Status (*memFree)(void *device);
@@ -63,6 +75,7 @@ struct Driver {
   Status (*memsetD8Async)(void *device, unsigned char value, size_t bytes, StreamHandle stream);
   Status (*memcpyHtoDAsync)(void *device, const void *host, size_t bytes, StreamHandle stream);
   Status (*memcpyDtoHAsync)(void *host, const void *device, size_t bytes, StreamHandle stream);
+  Status (*memcpyDtoDAsync)(void *to, const void *from, size_t bytes, StreamHandle stream);
 
   Status (*moduleLoadDataEx)(ModuleHandle *module, const void *image, unsigned optionCount,
                              JitOption *options, void **values);

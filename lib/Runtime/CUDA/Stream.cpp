@@ -8,25 +8,52 @@ Result<std::unique_ptr<Stream>> Stream::open(const Driver &driver, DeviceHandle 
     return driver.describe(status, "create a context");
 
   std::unique_ptr<Stream> stream(new Stream(driver, device, context));
-  Status status = stream->driver().streamCreate(&stream->handle, StreamFlags::NonBlocking);
-  if (status != Status::Success)
-    return driver.describe(status, "create a stream");
+  for (EventHandle *event : {&stream->orderEvent, &stream->markEvent})
+    if (Status status = stream->driver()->eventCreate(event, EventFlags::DisableTiming);
+        status != Status::Success)
+      return driver.describe(status, "create an event");
   return stream;
 }
 
 Stream::~Stream() {
-  if (handle)
-    driver().streamDestroy(handle);
+  for (EventHandle event : {orderEvent, markEvent})
+    if (event)
+      driver()->eventDestroy(event);
   functions.primaryCtxRelease(device);
 }
 
 Result<> Stream::finish() {
   if (idle)
     return {};
-  Status status = driver().streamSynchronize(handle);
+  Status status = driver()->streamSynchronize(legacyStream());
   // A fault in a kernel stays with the context, and each later wait has to report it.
   idle = status == Status::Success;
   return check(status, "finish the GPU's work");
 }
+
+// A wait is for what the event held when it was asked for, so one event serves for all of them.
+Result<> Stream::order(StreamHandle first, StreamHandle second) {
+  InContext cuda = driver();
+  Status status = cuda->eventRecord(orderEvent, first);
+  if (status == Status::Success)
+    status = cuda->streamWaitEvent(second, orderEvent, 0);
+  return check(status, "order two streams");
+}
+
+Result<> Stream::follow(StreamHandle other) { return order(other, enqueue()); }
+
+Result<> Stream::precede(StreamHandle other) { return order(legacyStream(), other); }
+
+void Stream::followAllStreams() {
+  InContext cuda = driver();
+  if (!cuda->ctxRecordEvent || cuda->ctxRecordEvent(context, orderEvent) != Status::Success ||
+      cuda->streamWaitEvent(enqueue(), orderEvent, 0) != Status::Success)
+    cuda->ctxSynchronize();
+}
+
+bool Stream::mark() { return driver()->eventRecord(markEvent, legacyStream()) == Status::Success; }
+
+// After a fault nothing more runs, which is as good as having passed.
+bool Stream::hasPassedMark() const { return driver()->eventQuery(markEvent) != Status::NotReady; }
 
 } // namespace sarek::runtime::cuda

@@ -8,7 +8,30 @@
 
 namespace sarek::runtime::cuda {
 
-/// A stream in the device's primary context, which other CUDA libraries in the process share.
+/// The driver, with a context current for as long as this lives. The caller's own then comes back.
+class InContext {
+public:
+  InContext(const Driver &driver, ContextHandle context) : driver(driver) {
+    ContextHandle current = nullptr;
+    driver.ctxGetCurrent(&current);
+    pushed = current != context && driver.ctxPushCurrent(context) == Status::Success;
+  }
+  InContext(const InContext &) = delete;
+  InContext &operator=(const InContext &) = delete;
+  ~InContext() {
+    if (ContextHandle popped = nullptr; pushed)
+      driver.ctxPopCurrent(&popped);
+  }
+
+  const Driver *operator->() const { return &driver; }
+
+private:
+  const Driver &driver;
+  bool pushed;
+};
+
+/// The legacy default stream of the device's primary context. PyTorch and CuPy use that one unless
+/// told otherwise, so their work and ours is usually in order at no cost.
 class Stream {
 public:
   static Result<std::unique_ptr<Stream>> open(const Driver &driver, DeviceHandle device);
@@ -17,11 +40,7 @@ public:
   Stream &operator=(const Stream &) = delete;
   ~Stream();
 
-  /// The driver, with this device as the calling thread's current one.
-  const Driver &driver() const {
-    functions.ctxSetCurrent(context);
-    return functions;
-  }
+  InContext driver() const { return {functions, context}; }
   Result<> check(Status status, const char *action) const {
     return functions.check(status, action);
   }
@@ -29,20 +48,33 @@ public:
   /// The handle, for a call that adds work.
   StreamHandle enqueue() {
     idle = false;
-    return handle;
+    return legacyStream();
   }
+  /// Whether our own work is known to be done.
   bool isIdle() const { return idle; }
   /// Waits for all work, and costs nothing if there is none.
   Result<> finish();
+
+  // These order later work after earlier work, without waiting.
+
+  Result<> follow(StreamHandle other);
+  Result<> precede(StreamHandle other);
+  void followAllStreams();
+
+  /// Moves the one mark to the end of the work so far.
+  bool mark();
+  bool hasPassedMark() const;
 
 private:
   Stream(const Driver &driver, DeviceHandle device, ContextHandle context)
       : functions(driver), device(device), context(context) {}
 
+  Result<> order(StreamHandle first, StreamHandle second);
+
   const Driver &functions;
   DeviceHandle device;
   ContextHandle context;
-  StreamHandle handle = nullptr;
+  EventHandle orderEvent = nullptr, markEvent = nullptr;
   bool idle = true;
 };
 

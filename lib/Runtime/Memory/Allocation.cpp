@@ -1,14 +1,8 @@
 #include "Runtime/Memory/Allocation.h"
 
-#include <algorithm>
+#include "Runtime/Device.h"
 
-static void destroy(SarekBuffer *buffer) {
-  if (buffer->holdings)
-    buffer->holdings->remove(*buffer);
-  if (buffer->pool)
-    buffer->pool->giveBack(buffer->block);
-  delete buffer;
-}
+#include <algorithm>
 
 void *sarekAddress(SarekBuffer *buffer) { return buffer->block.address; }
 
@@ -17,8 +11,12 @@ void sarekRetain(SarekBuffer *buffer) { ++buffer->references; }
 bool sarekIsShared(const SarekBuffer *buffer) { return buffer->references > 1; }
 
 void sarekRelease(SarekBuffer *buffer) {
-  if (--buffer->references == 0)
-    destroy(buffer);
+  if (--buffer->references > 0)
+    return;
+  if (buffer->device)
+    buffer->device->retire(buffer);
+  else
+    sarek::runtime::destroy(buffer);
 }
 
 namespace sarek::runtime {
@@ -33,30 +31,50 @@ SarekBuffer *allocateWithin(const Buffer &parent, uint64_t offset, uint64_t byte
   return new SarekBuffer{.block = piece, .bytes = bytes, .parent = parent};
 }
 
+void destroy(SarekBuffer *buffer) {
+  if (buffer->holdings)
+    buffer->holdings->remove(*buffer);
+  if (buffer->pool)
+    buffer->pool->giveBack(buffer->block);
+  delete buffer;
+}
+
 Holdings::~Holdings() {
-  for (SarekBuffer *buffer : buffers)
+  for (SarekBuffer *buffer = newest; buffer; buffer = buffer->older) {
     buffer->holdings = nullptr;
+    device.publish(*buffer);
+  }
 }
 
 void Holdings::add(SarekBuffer &buffer) {
   buffer.holdings = this;
-  buffer.indexInHoldings = buffers.size();
-  buffers.push_back(&buffer);
-  bytes += buffer.bytes;
+  buffer.older = std::exchange(newest, &buffer);
+  if (buffer.older)
+    buffer.older->newer = &buffer;
+  bytes += buffer.isBorrowed ? 0 : buffer.bytes;
   peak = std::max(peak, bytes);
 }
 
+SarekBuffer *Holdings::borrow(SarekBuffer &argument) {
+  sarekRetain(&argument);
+  auto *buffer = new SarekBuffer{.block = argument.block,
+                                 .bytes = argument.bytes,
+                                 .parent = Buffer(&argument),
+                                 .isBorrowed = true};
+  add(*buffer);
+  return buffer;
+}
+
 void Holdings::remove(SarekBuffer &buffer) {
-  SarekBuffer *last = buffers.back();
-  last->indexInHoldings = buffer.indexInHoldings;
-  buffers[buffer.indexInHoldings] = last;
-  buffers.pop_back();
-  bytes -= buffer.bytes;
+  (buffer.newer ? buffer.newer->older : newest) = buffer.older;
+  if (buffer.older)
+    buffer.older->newer = buffer.newer;
+  bytes -= buffer.isBorrowed ? 0 : buffer.bytes;
 }
 
 void Holdings::freeAll() {
-  while (!buffers.empty())
-    destroy(buffers.back());
+  while (newest)
+    destroy(newest);
 }
 
 } // namespace sarek::runtime

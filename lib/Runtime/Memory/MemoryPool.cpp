@@ -19,10 +19,15 @@ static uint64_t blockSizeFor(uint64_t bytes) {
                           : roundUp(bytes, 2 * MiB);
 }
 
+std::unique_lock<std::mutex> MemoryPool::lock() const {
+  return guard ? std::unique_lock(*guard) : std::unique_lock<std::mutex>();
+}
+
 std::optional<Block> MemoryPool::take(uint64_t bytes) {
   if (bytes > largestBlock)
     return std::nullopt;
   bytes = blockSizeFor(bytes);
+  std::unique_lock locked = lock();
   std::optional<Block> block = takeIdle(bytes);
   if (!block)
     block = takeNew(bytes);
@@ -34,11 +39,22 @@ std::optional<Block> MemoryPool::take(uint64_t bytes) {
 }
 
 void MemoryPool::giveBack(Block block) {
+  std::unique_lock locked = lock();
   usedBytes -= block.bytes;
   idleBytes += block.bytes;
   // Ahead of the others of its size, since it is the likeliest to be in a cache.
   idleBySize.emplace_hint(idleBySize.lower_bound(block.bytes), block.bytes,
                           IdleBlock{block.address, ++clock});
+}
+
+void MemoryPool::trim() {
+  std::unique_lock locked = lock();
+  shrinkIdleTo(0);
+}
+
+uint64_t MemoryPool::reservedBytes() const {
+  std::unique_lock locked = lock();
+  return usedBytes + idleBytes;
 }
 
 std::optional<Block> MemoryPool::takeIdle(uint64_t bytes) {
@@ -57,7 +73,7 @@ std::optional<Block> MemoryPool::takeNew(uint64_t bytes) {
 
   void *address = source.acquire(bytes);
   if (!address && idleBytes > 0) {
-    trim();
+    shrinkIdleTo(0);
     address = source.acquire(bytes);
   }
   if (!address)

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <mutex>
 #include <optional>
 
 namespace sarek::runtime {
@@ -32,7 +33,9 @@ public:
 /// blocks that have been idle longest go back to the source.
 class MemoryPool {
 public:
-  explicit MemoryPool(MemorySource &source) : source(source) {}
+  /// With a `guard`, several threads may use it at once.
+  explicit MemoryPool(MemorySource &source, std::mutex *guard = nullptr)
+      : source(source), guard(guard) {}
   MemoryPool(const MemoryPool &) = delete;
   MemoryPool &operator=(const MemoryPool &) = delete;
   ~MemoryPool() { trim(); }
@@ -41,9 +44,9 @@ public:
   std::optional<Block> take(uint64_t bytes);
   void giveBack(Block block);
   /// Returns every idle block to the source.
-  void trim() { shrinkIdleTo(0); }
+  void trim();
 
-  uint64_t reservedBytes() const { return usedBytes + idleBytes; }
+  uint64_t reservedBytes() const;
 
 private:
   struct IdleBlock {
@@ -51,11 +54,13 @@ private:
     uint64_t since;
   };
 
+  std::unique_lock<std::mutex> lock() const;
   std::optional<Block> takeIdle(uint64_t bytes);
   std::optional<Block> takeNew(uint64_t bytes);
   void shrinkIdleTo(uint64_t bytes);
 
   MemorySource &source;
+  std::mutex *guard;
   std::multimap<uint64_t, IdleBlock> idleBySize;
   uint64_t idleBytes = 0;
   uint64_t usedBytes = 0;

@@ -1,4 +1,5 @@
 // What every device has to do, tested on each one that is present.
+#include "Runtime/Call.h"
 #include "Runtime/Memory/ByteSize.h"
 #include "Script.h"
 
@@ -253,7 +254,7 @@ TEST_P(Conformance, AFailedRunFreesWhatItHeld) {
     Buffer input = *device->upload(bytes);
     EXPECT_THAT(errorFrom(
                     [&](SarekCall *call) {
-                      sarekRetain(input.get());
+                      sarekRetain(call->holdings.borrow(*input.get()));
                       sarekRetain(sarekAllocate(call, 16 * MiB, 0, AllocationSite));
                       return launch(call, FailAtThree, {4, 1, 1}, nullptr, IndexSite);
                     },

@@ -1,0 +1,1 @@
+sarek_library(SarekCAPI OBJECT USES SarekCompiler)

@@ -1,0 +1,44 @@
+#include "Runtime/Fork.h"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <memory>
+#include <shared_mutex>
+
+namespace sarek::runtime {
+
+static std::shared_mutex delays;
+static std::mutex hostPools;
+static std::atomic<unsigned> started, lost;
+
+static void beforeFork() {
+  delays.lock();
+  hostPools.lock();
+}
+
+static void inParent() {
+  hostPools.unlock();
+  delays.unlock();
+}
+
+static void inChild() {
+  hostPools.unlock();
+  // This lock knows its writer by a thread id, which the child does not share.
+  std::construct_at(&delays);
+  lost = started.load();
+}
+
+[[maybe_unused]] static const int registered = pthread_atfork(beforeFork, inParent, inChild);
+
+ForkDelay::ForkDelay() { delays.lock_shared(); }
+
+ForkDelay::~ForkDelay() { delays.unlock_shared(); }
+
+std::mutex &hostPoolMutex() { return hostPools; }
+
+void noteStarted(Service service) { started |= static_cast<unsigned>(service); }
+
+bool isLostToFork(Service service) { return lost & static_cast<unsigned>(service); }
+
+} // namespace sarek::runtime
