@@ -22,6 +22,8 @@ function(sarek_shared_library name folder)
 endfunction()
 
 sarek_shared_library(Sarek ${PROJECT_BINARY_DIR}/lib)
-set_target_properties(Sarek PROPERTIES LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,SarekCompiler)
+# The installed headers declare functions of these two that nothing here calls.
+set_target_properties(Sarek PROPERTIES LINK_LIBRARY_OVERRIDE_SarekCompiler WHOLE_ARCHIVE
+                                       LINK_LIBRARY_OVERRIDE_SarekDialect WHOLE_ARCHIVE)
 # Data stays preemptible: MLIR tells types and traits apart by the addresses of inline variables.
 target_link_options(Sarek PRIVATE LINKER:-Bsymbolic-functions)

@@ -19,7 +19,7 @@ target_link_options(SarekStandalone PRIVATE -fuse-ld=lld ${standalone_link_optio
 add_custom_target(sarek-standalone)
 add_custom_target(dist
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/bundle.sh ${PROJECT_BINARY_DIR} ${LLVM_TOOLS_BINARY_DIR}
-          ${Python3_EXECUTABLE}
+          ${Python3_EXECUTABLE} ${CMAKE_CXX_COMPILER}
   USES_TERMINAL)
 add_dependencies(dist sarek-standalone)
 

@@ -1,9 +1,9 @@
 #!/bin/bash
 # Packs dist/sarek.tar.xz. The build's `dist` target runs this, once it has linked the standalone form.
-#   bundle.sh BUILD LLVM_TOOLS PYTHON
+#   bundle.sh BUILD LLVM_TOOLS PYTHON CXX
 set -euo pipefail
 
-build=$1 llvm_tools=$2 python=$3
+build=$1 llvm_tools=$2 python=$3 compiler=$4
 source=$(cd "$(dirname "$0")/.." && pwd)
 bundle=$build/bundle/sarek
 archive=$source/dist/sarek.tar.xz
@@ -15,6 +15,19 @@ if [[ ! -f $build/share/sarek/libdevice.10.bc ]]; then
   exit 1
 fi
 "$source/scripts/stage.sh" bundle "$build" "$bundle"
+
+for other in ${SAREK_PYTHONS:-}; do
+  folder=$build/other-pythons/$("$other" -c 'import sys; print(sys.implementation.cache_tag)')
+  cmake -S "$source/cmake/OtherPython" -B "$folder" -G Ninja -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_CXX_COMPILER="$compiler" -DPython_EXECUTABLE="$other" \
+    -Dnanobind_DIR="$("$python" -m nanobind --cmake_dir)" \
+    -DSAREK_LIBRARY="$build/standalone/lib/libSarek.so" >/dev/null
+  cmake --build "$folder"
+  for module in "$folder"/python/sarek/*.so; do
+    patchelf --set-rpath "\$ORIGIN/../../lib" --output "$bundle/python/sarek/${module##*/}" "$module"
+  done
+done
+
 for part in README.md docs examples bench test; do
   [[ ! -e $source/$part ]] || cp -r "$source/$part" "$bundle"
 done

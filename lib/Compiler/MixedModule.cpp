@@ -1,5 +1,6 @@
 #include "Compiler/MixedModule.h"
 
+#include "Dialect/Analysis/Holds.h"
 #include "Dialect/Transforms/VerifySource.h"
 #include "Sarek/IR/KernelOps.h"
 #include "Sarek/IR/Types.h"
@@ -57,14 +58,6 @@ static Ops topOps(ModuleOp module, function_ref<bool(Operation *)> wanted) {
   Ops ops;
   ops.insert_range(llvm::make_filter_range(llvm::make_pointer_range(*module.getBody()), wanted));
   return ops;
-}
-
-static bool holds(Operation *function, function_ref<bool(Operation *)> wanted) {
-  return function
-      ->walk([&](Operation *op) {
-        return wanted(op) ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
 }
 
 template <typename... Types>
