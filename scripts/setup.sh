@@ -13,7 +13,7 @@ packages=(
   libsleef-dev libtbb-dev
   libspirv-cross-c-shared-dev libvulkan-dev
   glslang-tools mesa-vulkan-drivers spirv-tools vulkan-validationlayers # for the tests
-  libgmock-dev libgtest-dev python3-venv
+  libgmock-dev libgtest-dev python3-dev python3-venv
 )
 for target in "$@"; do
   case $target in
