@@ -14,8 +14,8 @@ else
 fi
 
 mkdir -p "$packages" "$root"/{bin,lib,share/sarek/licenses}
-[[ ! -d $build/python/sarek ]] || cp -rL "$build/python/sarek" "$packages"
-find "$packages/sarek" -name __pycache__ -prune -exec rm -r {} + || true
+cp -rL "$build/python/sarek" "$packages"
+find "$packages/sarek" -name __pycache__ -prune -exec rm -r {} +
 cp -r "$build"/standalone/{bin,lib} "$root"
 for data in lib/sarek share/sarek; do
   [[ ! -d $build/$data ]] || cp -rL "$build/$data" "$root/${data%/*}"

@@ -11,6 +11,9 @@ configure_file(sarek-lit.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/sarek-lit @ONLY)
 add_custom_target(check-sarek COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/sarek-lit -sv
                                       ${CMAKE_CURRENT_SOURCE_DIR} USES_TERMINAL)
 add_dependencies(check-sarek sarek-tools sarek-unit-tests SarekPlugin)
+if(TARGET sarek-python)
+  add_dependencies(check-sarek sarek-python)
+endif()
 
 # The tests build these against an installed copy. Here they meet the warnings and the linters.
 add_library(SarekExampleC OBJECT ${PROJECT_SOURCE_DIR}/examples/embed-c/weigh.c)

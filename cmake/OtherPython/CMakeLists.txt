@@ -5,4 +5,5 @@ set(CMAKE_CXX_STANDARD 20)
 
 add_library(Sarek SHARED IMPORTED)
 set_target_properties(Sarek PROPERTIES IMPORTED_LOCATION ${SAREK_LIBRARY})
+target_include_directories(Sarek INTERFACE ../../include)
 add_subdirectory(../../python python)
