@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from integer_generator import IntegerGenerator
 from nest_generator import NestGenerator
 from nest_writer import shape_of
 from random_programs import NUMBERS
@@ -59,16 +60,21 @@ def without_dead_code(source: str) -> str:
 class Trial:
     """One seed's inputs, on which its program and smaller ones are tried."""
 
-    def __init__(self, seed: int, command: list[str], folder: Path, seconds: float) -> None:
-        self.seed, self.command, self.folder, self.seconds = seed, command, folder, seconds
-        self.generator = NestGenerator(seed)
+    def __init__(self, seed: int, options: argparse.Namespace, folder: Path) -> None:
+        self.seed, self.folder = seed, folder
+        self.command: list[str] = options.command
+        self.seconds: float = options.timeout
+        self.generator = (IntegerGenerator if options.integers else NestGenerator)(seed)
         source, arguments, results = self.generator.program()
         self.program = Program(source, len(results))
         self.file = folder / "program.mlir"
         self.arguments = [str(self.file)]
         random = np.random.default_rng(seed)
         for number, argument in enumerate(arguments):
-            numbers = random.integers(-128, 128, [size.most for size in shape_of(argument)])
+            sizes = [size.most for size in shape_of(argument)]
+            numbers = random.integers(-128, 128, sizes)
+            if options.integers:
+                numbers ^= random.integers(-(2**63), 2**63, sizes) * random.integers(0, 2, sizes)
             np.save(folder / f"input{number}.npy", numbers.astype(NUMBERS[argument.element]))
             self.arguments += ["--input", str(folder / f"input{number}.npy")]
 
@@ -105,7 +111,7 @@ class Trial:
 
         def still_fails(pruned: frozenset[int], focus: int | None) -> bool:
             nonlocal fault
-            source, _, results = NestGenerator(self.seed, pruned, focus).program()
+            source, _, results = type(self.generator)(self.seed, pruned, focus).program()
             smaller = Program(without_dead_code(source), len(results))
             if smaller.source.count("\n") >= self.program.source.count("\n"):
                 return False
@@ -127,7 +133,7 @@ class Trial:
 def check(options: argparse.Namespace, seed: int) -> str | None:
     """A report, if the device and the interpreter disagree."""
     with tempfile.TemporaryDirectory() as name:
-        trial = Trial(seed, options.command, Path(name), options.timeout)
+        trial = Trial(seed, options, Path(name))
         fault = trial.fault_in(trial.program)
         if not fault:
             return None
@@ -136,7 +142,7 @@ def check(options: argparse.Namespace, seed: int) -> str | None:
         report = f"seed {seed}: {fault.kind}\n{fault.details}\n"
         if not options.keep:
             return report + trial.program.source
-        kept = Trial(seed, options.command, new_folder(options.keep / str(seed)), options.timeout)
+        kept = Trial(seed, options, new_folder(options.keep / str(seed)))
         kept.file.write_text(trial.program.source)
         return report + shlex.join(options.command + kept.arguments)
 
@@ -149,6 +155,7 @@ def new_folder(path: Path) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=1, help="programs to try at once")
+    parser.add_argument("--integers", action="store_true", help="maps of integer arithmetic")
     parser.add_argument("--keep", type=Path, help="a folder for failing programs and their inputs")
     parser.add_argument("--no-shrink", dest="shrink", action="store_false")
     parser.add_argument("--timeout", type=float, default=600, help="seconds for one run")
