@@ -5,8 +5,12 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -61,6 +65,30 @@ static Error linkLibdevice(Module &module) {
   if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded, hideLibrary))
     return createStringError("cannot link " + path);
   return Error::success();
+}
+
+/// NVIDIA's assembler, at version 13.0, takes `(x << k) + (x >> (64 - k))` for a rotation even if
+/// the right shift is signed or is subtracted. It leaves a multiplication alone.
+static void disguiseFalseRotations(Module &module) {
+  using namespace PatternMatch;
+  for (Function &function : module)
+    for (Instruction &shift : make_early_inc_range(instructions(function))) {
+      Value *source = nullptr;
+      uint64_t count = 0;
+      if (!shift.getType()->isIntegerTy(64) ||
+          !match(&shift, m_Shl(m_Value(source), m_ConstantInt(count))) ||
+          none_of(source->users(), [&](User *other) {
+            return match(other, m_Shr(m_Specific(source), m_SpecificInt(64 - count)));
+          }))
+        continue;
+      IRBuilder<> builder(&shift);
+      Type *wide = shift.getType();
+      auto *multiply = InlineAsm::get(FunctionType::get(wide, {wide, wide}, false),
+                                      "mul.lo.s64 $0, $1, $2;", "=l,l,n", false);
+      shift.replaceAllUsesWith(
+          builder.CreateCall(multiply, {source, builder.getInt64(uint64_t{1} << count)}));
+      shift.eraseFromParent();
+    }
 }
 
 static void optimize(Module &module, TargetMachine &machine) {
@@ -119,6 +147,8 @@ Expected<std::string> sarek::generateCode(mlir::ModuleOp source, const Target &t
   }
   if (effort == Effort::Full)
     optimize(*module, *machine);
+  if (isPtx)
+    disguiseFalseRotations(*module);
   machine->setOptLevel(effort == Effort::Full ? CodeGenOptLevel::Default : CodeGenOptLevel::None);
 
   SmallString<0> code;
