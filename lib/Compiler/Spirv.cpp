@@ -40,7 +40,8 @@ Target sarek::vulkanTarget(const runtime::DeviceInfo &device) {
                    .nearestFloats = widthsWith(has, &VulkanFeatures::FloatControls::roundsToEven),
                    .pushConstantBytes = has.pushConstantBytes,
                    .maxBuffers = has.maxBindings,
-                   .loopLimit = has.loopIterationLimit};
+                   .loopLimit = has.loopIterationLimit,
+                   .hidesValues = true};
   return target;
 }
 

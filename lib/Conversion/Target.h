@@ -22,6 +22,9 @@ struct ShaderFeatures {
   unsigned maxBuffers = 32;
   /// The iterations after which the driver leaves a thread's loops; 0 if it never does.
   uint32_t loopLimit = 0;
+  /// Whether to hide from the driver the values that it may miscompile, which takes a parameter
+  /// that exported shaders do not have.
+  bool hidesValues = false;
 };
 
 struct Target {

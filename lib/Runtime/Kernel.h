@@ -52,6 +52,8 @@ struct SpirvKernel {
       Index,
       /// Likewise, the block at which this piece of the grid starts along axis `slot`.
       FirstBlock,
+      /// A zero that the driver's compiler cannot see.
+      Zero,
     };
     Kind kind = Kind::Scalar;
     uint32_t slot = 0;

@@ -2,6 +2,7 @@
 
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -20,6 +21,16 @@ static std::string nameOf(Value value, StringRef otherwise) {
 static unsigned bytesOf(Type type) {
   auto vector = dyn_cast<VectorType>(type);
   return scalarBytes(getElementTypeOrSelf(type)) * (vector ? vector.getNumElements() : 1);
+}
+
+/// A type for one binding alone. NVIDIA's driver takes a buffer for read-only if another of its
+/// type is.
+static Type blockOf(Type element, size_t binding) {
+  std::string name = llvm::formatv("Buffer{0}_{1}", binding, element);
+  llvm::erase_if(name, [](char letter) { return letter == '<' || letter == '>'; });
+  auto block = spirv::StructType::getIdentified(element.getContext(), name);
+  (void)block.trySetBody(spirv::RuntimeArrayType::get(element, bytesOf(element)), 0);
+  return block;
 }
 
 static Value member(Emitter &e, size_t number) {
@@ -102,6 +113,8 @@ void ShaderModule::readParameters() {
   for (unsigned axis = 0; axis < 3; ++axis)
     if (usesAxis[axis])
       add(Parameter::Kind::FirstBlock, axis, e.getI64Type(), "first_block_" + Twine("xyz"[axis]));
+  if (shader.zero)
+    add(Parameter::Kind::Zero, 0, shader.zero.getType(), "zero");
   if (members.empty())
     return;
 
@@ -121,7 +134,9 @@ void ShaderModule::readParameters() {
       firstBlocks[parameter.slot] = value;
       continue;
     }
-    Value argument = shader.body().getArgument(parameter.slot);
+    Value argument = parameter.kind == Parameter::Kind::Zero
+                         ? shader.zero
+                         : shader.body().getArgument(parameter.slot);
     argument.replaceAllUsesWith(parameter.bytes < 4 ? e.fromBits(e(value), argument.getType())
                                                     : value);
   }
@@ -195,8 +210,8 @@ spirv::GlobalVariableOp ShaderModule::declareBuffer(Access access) {
   else if (Type own = getElementTypeOrSelf(root);
            bytesOf(type) != bytesOf(own) || (type.isInteger() && own.isF32()))
     name += "_words";
-  auto block = spirv::StructType::get(spirv::RuntimeArrayType::get(type, bytesOf(type)), 0);
-  spirv::GlobalVariableOp variable = declare(name, block, StorageClass::StorageBuffer);
+  spirv::GlobalVariableOp variable =
+      declare(name, blockOf(type, shader.code.bindings.size()), StorageClass::StorageBuffer);
   auto purpose = shader.runtimeBuffers.find(root);
   bind(variable, purpose == shader.runtimeBuffers.end()
                      ? Binding{Binding::Kind::Argument, root.getArgNumber()}

@@ -48,6 +48,12 @@ Value Shader::runtimeBuffer(Binding::Kind kind) {
   return buffer;
 }
 
+Value Shader::hiddenZero() {
+  if (!zero)
+    zero = body().addArgument(Builder(kernel).getI64Type(), kernel.getLoc());
+  return zero;
+}
+
 Value Shader::addVariable(Memory memory, Type type, StringRef name) {
   Emitter e(&body().front());
   e.setLoc(NameLoc::get(e.getStringAttr(name), kernel.getLoc()));

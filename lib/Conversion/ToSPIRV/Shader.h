@@ -45,6 +45,8 @@ struct Shader {
 
   /// The buffer that the runtime binds for a purpose of its own.
   mlir::Value runtimeBuffer(Binding::Kind kind);
+  /// A parameter of 64 bits that is zero, which the driver's compiler cannot know.
+  mlir::Value hiddenZero();
   /// A root of one element.
   mlir::Value addVariable(Memory memory, mlir::Type type, llvm::StringRef name);
 
@@ -54,6 +56,8 @@ struct Shader {
   /// One for each of `code.parameters`.
   llvm::SmallVector<std::string> parameterNames;
   llvm::DenseMap<mlir::Value, Binding::Kind> runtimeBuffers;
+  /// Null until `hiddenZero` is called.
+  mlir::Value zero;
 };
 
 /// The first op under `root`, or `root` itself, that is one of `Ops`.
@@ -89,6 +93,9 @@ mlir::scf::WhileOp convertToWhile(mlir::scf::ForOp loop);
 
 /// Lowers `sarek.assert` and `sarek.poll`.
 void containFailures(Shader &shader, const Numbering &numbering);
+
+/// Rewrites what a driver is known to miscompile. Loops are `scf.while` by then.
+void avoidDriverFaults(Shader &shader);
 
 /// Moves the kernel's body into a new `spirv.module`, and completes `shader.code` but for its
 /// words.

@@ -66,24 +66,6 @@ static void retypeValues(Shader &shader) {
   }
 }
 
-/// Mesa 22.3 gets a signed comparison of an extended `i32` with a constant wrong, so this extends
-/// in a way that it does not recognise. The driver may uncover such a comparison by its own
-/// folding, and so on the lavapipe of that time, which is known by its loop limit, no extension is
-/// spared.
-static void disguiseSignExtensions(Shader &shader) {
-  auto comparesSigned = [](Operation *user) {
-    auto comparison = dyn_cast<arith::CmpIOp>(user);
-    return comparison && stringifyEnum(comparison.getPredicate()).starts_with("s");
-  };
-  shader.kernel.walk([&](arith::ExtSIOp extend) {
-    if (!extend.getIn().getType().isInteger(32) ||
-        (!shader.target.shader.loopLimit && llvm::none_of(extend->getUsers(), comparesSigned)))
-      return;
-    Emitter e(extend);
-    replaceOp(extend, (e(extend.getIn()) ^ INT32_MIN).unsignedTo(extend.getType()) + INT32_MIN);
-  });
-}
-
 static bool allows(Operation *op, arith::FastMathFlags flags) {
   return arith::bitEnumContainsAll(
       cast<arith::ArithFastMathInterface>(op).getFastMathFlagsAttr().getValue(), flags);
@@ -449,11 +431,11 @@ private:
 FailureOr<Operation *> sarek::translateShader(Shader &shader) {
   shader.kernel.walk([](scf::ForOp loop) { convertToWhile(loop); });
   shader.kernel.walk(contract);
+  avoidDriverFaults(shader);
   IRRewriter rewriter(shader.kernel.getContext());
   DominanceInfo dominance(shader.kernel);
   eliminateCommonSubExpressions(rewriter, dominance, shader.kernel);
   eraseDeadOps(shader.kernel);
   retypeValues(shader);
-  disguiseSignExtensions(shader);
   return Translator(shader).run();
 }

@@ -232,6 +232,8 @@ Result<> VulkanKernel::bind(std::span<const uint64_t> arguments) {
 
 Result<> VulkanKernel::fillParameters(std::span<const uint64_t> arguments, const Grid &start) {
   for (const Parameter &parameter : code.parameters) {
+    if (parameter.kind == Parameter::Kind::Zero)
+      continue;
     int64_t value = parameter.kind == Parameter::Kind::FirstBlock
                         ? start[parameter.slot]
                         : static_cast<int64_t>(arguments[parameter.slot]);

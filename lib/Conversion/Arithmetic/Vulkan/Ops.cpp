@@ -250,11 +250,13 @@ Values sarek::refineVulkanOp(Emitter &e, Operation *op, const Target &) {
 /// SPIR-V's booleans have only logic, so other ops on `i1` are computed in `i32`.
 static Value widenBitOp(Emitter &e, Operation *op) {
   using namespace arith;
+  if (isa<AddIOp, SubIOp>(op))
+    return e(op->getOperand(0)) ^ op->getOperand(1);
   auto compare = dyn_cast<CmpIOp>(op);
   bool isSigned = isa<MinSIOp, MaxSIOp, ShRSIOp, DivSIOp, SIToFPOp>(op) ||
                   (compare && stringifyEnum(compare.getPredicate()).starts_with("s"));
-  if (!isSigned && !isa<AddIOp, SubIOp, MulIOp, MinUIOp, MaxUIOp, ShLIOp, ShRUIOp, DivUIOp, RemUIOp,
-                        math::AbsIOp>(op))
+  if (!isSigned &&
+      !isa<MulIOp, MinUIOp, MaxUIOp, ShLIOp, ShRUIOp, DivUIOp, RemUIOp, math::AbsIOp>(op))
     return {};
   Type word = e.getI32Type();
   Values operands;

@@ -307,9 +307,6 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
                                    function_ref<void()> otherwise) {
   Emitter &e = launcher.e;
   const Target &target = launcher.target;
-  // NVIDIA's Vulkan driver, at version 580, crashes on a register tile of booleans.
-  if (target.isVulkan() && llvm::is_contained(contraction.reduction.combine.types(), e.getI1Type()))
-    return otherwise();
   Scalar rows = e(contraction.operands[Row].size), columns = e(contraction.operands[Column].size);
   Scalar depth = e(contraction.reduction.size), batches = e.product(contraction.batchSizes);
   Scalar canTile = contraction.isAccurate(e) & (depth >= 8);
