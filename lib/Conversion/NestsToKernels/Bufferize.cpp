@@ -1,5 +1,7 @@
 #include "Conversion/NestsToKernels/Bufferize.h"
 
+#include "Dialect/Analysis/Holds.h"
+#include "Dialect/Analysis/SizeEqualities.h"
 #include "Dialect/Builder/Nests.h"
 #include "Dialect/IR/Marks.h"
 #include "Sarek/IR/BufferOps.h"
@@ -93,14 +95,16 @@ static Value reshapeBuffer(Emitter &e, MemRefType type, Value source, ValueRange
 }
 
 static Value underlyingBuffer(Value view) {
-  while (isa_and_present<memref::SubViewOp, memref::CastOp, ReinterpretOp>(view.getDefiningOp()))
+  while (
+      isa_and_present<memref::SubViewOp, memref::CastOp, memref::ReinterpretCastOp, ReinterpretOp>(
+          view.getDefiningOp()))
     view = view.getDefiningOp()->getOperand(0);
   return view;
 }
 
 static bool mayOverlap(Value a, Value b) {
   auto isOwnBuffer = [](Value buffer) {
-    return buffer.getDefiningOp() ? isa<AllocOp, FusedOp>(buffer.getDefiningOp())
+    return buffer.getDefiningOp() ? isa<AllocOp, memref::AllocOp, FusedOp>(buffer.getDefiningOp())
                                   : isa<func::FuncOp>(buffer.getParentBlock()->getParentOp());
   };
   a = underlyingBuffer(a), b = underlyingBuffer(b);
@@ -119,6 +123,74 @@ static void copy(Emitter &e, Value source, Value target) {
     copyElement({});
   else
     emitFused(e, sizes, {}, copyElement);
+}
+
+static bool mayWrite(Operation *op, Value buffer) {
+  if (isa<memref::LoadOp, memref::DimOp, memref::SubViewOp, memref::CastOp, memref::DeallocOp>(
+          op) ||
+      op->hasTrait<OpTrait::IsTerminator>())
+    return false;
+  return llvm::any_of(op->getOperands().drop_front(isa<memref::CopyOp>(op)), [&](Value operand) {
+    return isa<MemRefType>(operand.getType()) && mayOverlap(operand, buffer);
+  });
+}
+
+/// The last op of `block` that reads `tensor`, or null if something does more than read it.
+static Operation *lastRead(Value tensor, Block &block, bool mayReshape) {
+  Operation *last = block.findAncestorOpInBlock(*tensor.getDefiningOp());
+  for (Operation *user : tensor.getUsers()) {
+    Operation *read = nullptr;
+    if (isa<tensor::ExtractOp>(user) ||
+        (isa<tensor::DimOp>(user) && getConstantIntValue(user->getOperand(1))))
+      read = block.findAncestorOpInBlock(*user);
+    else if (mayReshape && isa<ReshapeOp>(user))
+      read = lastRead(user->getResult(0), block, mayReshape);
+    if (!read)
+      return nullptr;
+    last = last->isBeforeInBlock(read) ? read : last;
+  }
+  return last;
+}
+
+/// Makes the users of `tensor` read `buffer`, and erases its op.
+static void readFrom(Value buffer, Value tensor, ValueRange sizes) {
+  for (Operation *user : llvm::to_vector(tensor.getUsers())) {
+    Emitter e(user);
+    if (auto reshape = dyn_cast<ReshapeOp>(user)) {
+      readFrom(reshapeBuffer(e, denseType(reshape), buffer, reshape.getSizes()), reshape,
+               reshape.getSizes());
+      continue;
+    }
+    Value read;
+    if (auto dim = dyn_cast<tensor::DimOp>(user)) {
+      read = sizes[*dim.getConstantIndex()];
+    } else {
+      read = e.make<memref::LoadOp>(buffer, user->getOperands().drop_front());
+      read.getDefiningOp()->setDiscardableAttrs(user->getDiscardableAttrDictionary());
+    }
+    user->getResult(0).replaceAllUsesWith(read);
+    user->erase();
+  }
+  tensor.getDefiningOp()->erase();
+}
+
+/// Drops a loop that copies a memref to a tensor, if the memref cannot change while that is read.
+static void readInPlace(FusedOp loop) {
+  auto load = dyn_cast<memref::LoadOp>(loop.getBody()->front());
+  if (!load || load->getNextNode() != loop.getBody()->getTerminator() ||
+      !llvm::equal(load.getIndices(), loop.getIndices()) ||
+      !llvm::equal(loop.getYielded(), load->getResults()))
+    return;
+  Value buffer = load.getMemref(), tensor = loop.getResult(0);
+  bool isWhole = load.getMemRefType().getLayout().isIdentity() &&
+                 SizeEqualities().hasSizes(buffer, loop.getSizes());
+  Operation *last = lastRead(tensor, *loop->getBlock(), isWhole);
+  if (!last)
+    return;
+  for (Operation *op = loop; op != last->getNextNode(); op = op->getNextNode())
+    if (holds(op, [&](Operation *inner) { return mayWrite(inner, buffer); }))
+      return;
+  readFrom(buffer, tensor, loop.getSizes());
 }
 
 /// The replacement for the result of `op`, whose tensor types have already become memrefs.
@@ -177,6 +249,10 @@ static void makeSignatureDense(func::FuncOp function) {
 }
 
 void sarek::bufferize(Operation *function) {
+  SmallVector<FusedOp> loops;
+  function->walk([&](FusedOp loop) { loops.push_back(loop); });
+  llvm::for_each(loops, readInPlace);
+
   auto retype = [](ValueRange values) {
     for (Value value : values)
       if (isa<RankedTensorType>(value.getType()))

@@ -8,6 +8,9 @@
 //                                                %ys = sarek.is_shared %mine ? a copy : %mine
 //                                                memref.store %x, %ys[%i]
 //
+// A tensor that was copied from a memref is read from the memref itself, if nothing can write that
+// before the last read.
+//
 // Copies become `sarek.fused` loops. Loops are left with memref results, which only `schedule`
 // understands.
 #ifndef SAREK_CONVERSION_NESTSTOKERNELS_BUFFERIZE_H

@@ -1,0 +1,74 @@
+// A tensor made from a memref costs no copy unless the memref may change while it is read.
+
+// DEFINE: %{run} = sarek-run %s --input '[[1, 2], [3, 4], [5, 6]]' --report %t.json
+// DEFINE: %{launches} = FileCheck %s --input-file %t.json --check-prefix
+
+// RUN: %on-each-device %{run} --entry running_sum | FileCheck %s --check-prefix=SUM
+// RUN: %{run} --entry running_sum --device cpu && %{launches}=NONE
+// SUM: {{\[}}[1, 2], [4, 4], [9, 6]]
+// NONE: "launches": 0
+func.func @running_sum(%m: memref<?x?xi32>) -> memref<?x?xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %m, %c0 : memref<?x?xi32>
+  scf.for %i = %c1 to %n step %c1 {
+    %t = bufferization.to_tensor %m : memref<?x?xi32> to tensor<?x?xi32>
+    %before = arith.subi %i, %c1 : index
+    %a = tensor.extract %t[%before, %c0] : tensor<?x?xi32>
+    %b = tensor.extract %t[%i, %c0] : tensor<?x?xi32>
+    %sum = arith.addi %a, %b : i32
+    memref.store %sum, %m[%i, %c0] : memref<?x?xi32>
+  }
+  return %m : memref<?x?xi32>
+}
+
+// RUN: %on-each-device %{run} --entry reshaped_and_strided | FileCheck %s --check-prefix=VIEWS
+// RUN: %{run} --entry reshaped_and_strided --device cpu && %{launches}=TWO
+// VIEWS:      [1, 3, 6, 10, 15, 21]
+// VIEWS-NEXT: [4, 16, 36]
+// TWO: "launches": 2
+func.func @reshaped_and_strided(%m: memref<?x?xi32>) -> (tensor<?xi32>, tensor<3xi32>) {
+  %zero = arith.constant 0 : i32
+  %t = bufferization.to_tensor %m : memref<?x?xi32> to tensor<?x?xi32>
+  %flat = tensor.collapse_shape %t [[0, 1]] : tensor<?x?xi32> into tensor<?xi32>
+  %sums = sarek.scan ins(%flat : tensor<?xi32>) neutral(%zero : i32) (%l: i32, %r: i32) {
+    %s = arith.addi %l, %r : i32
+    sarek.yield %s : i32
+  }
+  %column = memref.subview %m[0, 1] [3, 1] [1, 1]
+      : memref<?x?xi32> to memref<3xi32, strided<[?], offset: 1>>
+  %u = bufferization.to_tensor %column : memref<3xi32, strided<[?], offset: 1>> to tensor<3xi32>
+  %squares = arith.muli %u, %u : tensor<3xi32>
+  return %sums, %squares : tensor<?xi32>, tensor<3xi32>
+}
+
+// Fusion moves the reads of %t down past the store, which goes through a view.
+// RUN: %on-each-device %{run} --entry written_meanwhile | FileCheck %s --check-prefix=KEPT
+// KEPT: {{\[}}[3, 6], [9, 12], [15, 18]]
+func.func @written_meanwhile(%m: memref<?x?xi32>) -> tensor<?x?xi32> {
+  %c0 = arith.constant 0 : index
+  %mark = arith.constant -1 : i32
+  %t = bufferization.to_tensor %m : memref<?x?xi32> to tensor<?x?xi32>
+  %twice = arith.addi %t, %t : tensor<?x?xi32>
+  %row = memref.subview %m[1, 0] [1, 2] [1, 1]
+      : memref<?x?xi32> to memref<2xi32, strided<[1], offset: ?>>
+  memref.store %mark, %row[%c0] : memref<2xi32, strided<[1], offset: ?>>
+  %thrice = arith.addi %twice, %t : tensor<?x?xi32>
+  return %thrice : tensor<?x?xi32>
+}
+
+// Every round reads the same tensor, so the write of one must not show in the next.
+// RUN: %on-each-device %{run} --entry written_in_a_loop | FileCheck %s --check-prefix=SHIFT
+// SHIFT: {{\[}}[1, 2], [1, 4], [3, 6]]
+func.func @written_in_a_loop(%m: memref<?x?xi32>) -> memref<?x?xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %m, %c0 : memref<?x?xi32>
+  %t = bufferization.to_tensor %m : memref<?x?xi32> to tensor<?x?xi32>
+  scf.for %i = %c1 to %n step %c1 {
+    %before = arith.subi %i, %c1 : index
+    %a = tensor.extract %t[%before, %c0] : tensor<?x?xi32>
+    memref.store %a, %m[%i, %c0] : memref<?x?xi32>
+  }
+  return %m : memref<?x?xi32>
+}
