@@ -271,7 +271,6 @@ protected:
     Memory warm[] = {add(program, input, count, 0), add(program, input, count, 0)};
     other = upload(Ints(count));
 
-    void *context = nullptr;
     driver("cuCtxGetCurrent", &context);
     EXPECT_EQ(context, nullptr) << "a context was left current";
     driver("cuDevicePrimaryCtxRetain", &context, 0);
@@ -282,7 +281,6 @@ protected:
   }
 
   void TearDown() override {
-    void *context = nullptr;
     driver("cuStreamDestroy_v2", side);
     driver("cuCtxPopCurrent_v2", &context);
     driver("cuDevicePrimaryCtxRelease_v2", 0);
@@ -295,7 +293,7 @@ protected:
 
   Program program;
   Memory input, other;
-  void *side = nullptr;
+  void *context = nullptr, *side = nullptr;
 };
 
 INSTANTIATE_TEST_SUITE_P(, Cuda, devices({"cuda"}), testName);
@@ -347,7 +345,10 @@ TEST_P(Cuda, DoesNotReuseWhatAnotherStreamStillReads) {
   Gate gate(side);
   copyOnSide(other, output);
   // An old driver makes the release wait for the gate.
-  std::jthread opener([&] { gate.open(); });
+  std::jthread opener([&] {
+    driver("cuCtxPushCurrent_v2", context);
+    gate.open();
+  });
   output.reset();
   add(program, input, count, 100);
   opener.join();
