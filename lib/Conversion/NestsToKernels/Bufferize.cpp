@@ -1,10 +1,12 @@
 #include "Conversion/NestsToKernels/Bufferize.h"
 
+#include "Dialect/Analysis/Cost.h"
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/Analysis/SizeEqualities.h"
 #include "Dialect/Builder/Nests.h"
 #include "Dialect/IR/Marks.h"
 #include "Sarek/IR/BufferOps.h"
+#include "Sarek/IR/CheckOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -193,6 +195,58 @@ static void readInPlace(FusedOp loop) {
   readFrom(buffer, tensor, loop.getSizes());
 }
 
+/// A view with a stride of 0 has one element in many places.
+static bool hasDistinctElements(Value view) {
+  if (auto part = view.getDefiningOp<memref::SubViewOp>())
+    return hasDistinctElements(part.getSource()) &&
+           llvm::all_of(part.getStaticStrides(),
+                        [](int64_t stride) { return stride != 0 && ShapedType::isStatic(stride); });
+  return cast<MemRefType>(view.getType()).getLayout().isIdentity();
+}
+
+/// The store of the loop that fills the source of `transfer`, if nothing else uses that buffer.
+static memref::StoreOp storeFeeding(memref::CopyOp transfer) {
+  auto staging = transfer.getSource().getDefiningOp<memref::AllocOp>();
+  if (!staging || staging->getBlock() != transfer->getBlock())
+    return nullptr;
+  auto others = llvm::filter_to_vector(staging->getUsers(), [&](Operation *user) {
+    return user != transfer && !isa<memref::DimOp>(user);
+  });
+  auto store = others.size() == 1 ? dyn_cast<memref::StoreOp>(others.front()) : nullptr;
+  auto loop = store ? dyn_cast<FusedOp>(store->getParentOp()) : nullptr;
+  bool fills = loop && loop->getBlock() == transfer->getBlock() &&
+               loop->isBeforeInBlock(transfer) && loop.getNumResults() == 0 &&
+               store->getNextNode() == loop.getBody()->getTerminator() &&
+               llvm::equal(store.getIndices(), loop.getIndices());
+  return fills ? store : nullptr;
+}
+
+/// Lets the loop that fills a buffer write where that is then copied to, if no point reads what
+/// another writes.
+static void writeInPlace(memref::CopyOp transfer) {
+  memref::StoreOp store = storeFeeding(transfer);
+  Value target = transfer.getTarget();
+  if (!store || target == transfer.getSource() || !hasDistinctElements(target))
+    return;
+  auto loop = cast<FusedOp>(store->getParentOp());
+  for (Operation *op = loop->getNextNode(); op != transfer; op = op->getNextNode())
+    if (!isMemoryEffectFree(op) && !isa<AssertOp>(op))
+      return;
+  auto isUnsafe = [&](Operation *op) {
+    auto load = dyn_cast<memref::LoadOp>(op);
+    if (!load)
+      return op != store && op->getNumRegions() == 0 && !isMemoryEffectFree(op);
+    return mayOverlap(load.getMemref(), target) &&
+           (load.getMemref() != target || !llvm::equal(load.getIndices(), loop.getIndices()));
+  };
+  // A loop with arrays inside may be run again, with more room for them.
+  if (Cost(*loop.getBody()).holdsArrays || holds(loop, isUnsafe))
+    return;
+  loop->moveBefore(transfer);
+  store.getMemrefMutable().set(target);
+  transfer.erase();
+}
+
 /// The replacement for the result of `op`, whose tensor types have already become memrefs.
 static Value replacementFor(Emitter &e, Operation *op) {
   Type type = op->getResult(0).getType();
@@ -252,6 +306,7 @@ void sarek::bufferize(Operation *function) {
   SmallVector<FusedOp> loops;
   function->walk([&](FusedOp loop) { loops.push_back(loop); });
   llvm::for_each(loops, readInPlace);
+  function->walk(writeInPlace);
 
   auto retype = [](ValueRange values) {
     for (Value value : values)

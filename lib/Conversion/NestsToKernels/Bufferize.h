@@ -9,7 +9,7 @@
 //                                                memref.store %x, %ys[%i]
 //
 // A tensor that was copied from a memref is read from the memref itself, if nothing can write that
-// before the last read.
+// before the last read. Likewise, a tensor that is copied into a memref is computed there.
 //
 // Copies become `sarek.fused` loops. Loops are left with memref results, which only `schedule`
 // understands.

@@ -1,4 +1,4 @@
-// A tensor made from a memref costs no copy unless the memref may change while it is read.
+// Going between a memref and a tensor costs no copy, unless the lack of one would show.
 
 // DEFINE: %{run} = sarek-run %s --input '[[1, 2], [3, 4], [5, 6]]' --report %t.json
 // DEFINE: %{launches} = FileCheck %s --input-file %t.json --check-prefix
@@ -70,5 +70,39 @@ func.func @written_in_a_loop(%m: memref<?x?xi32>) -> memref<?x?xi32> {
     %a = tensor.extract %t[%before, %c0] : tensor<?x?xi32>
     memref.store %a, %m[%i, %c0] : memref<?x?xi32>
   }
+  return %m : memref<?x?xi32>
+}
+
+// RUN: %on-each-device %{run} --entry update | FileCheck %s --check-prefix=UPDATE
+// RUN: %{run} --entry update --device cpu && %{launches}=ONE
+// UPDATE: {{\[}}[1, 4], [9, 16], [25, 36]]
+// ONE:      "launches": 1
+// ONE-NEXT: "peak_bytes": 0
+func.func @update(%m: memref<?x?xi32>) -> memref<?x?xi32> {
+  %t = bufferization.to_tensor %m : memref<?x?xi32> to tensor<?x?xi32>
+  %squares = arith.muli %t, %t : tensor<?x?xi32>
+  %staged = bufferization.to_buffer %squares : tensor<?x?xi32> to memref<?x?xi32>
+  memref.copy %staged, %m : memref<?x?xi32> to memref<?x?xi32>
+  return %m : memref<?x?xi32>
+}
+
+// Each point reads what another writes: through another view, and then at another index.
+// RUN: %on-each-device %{run} --entry update_from_others | FileCheck %s --check-prefix=OTHERS
+// RUN: %{run} --entry update_from_others --device cpu && %{launches}=FOUR
+// OTHERS: {{\[}}[1, 2], [1, 9], [4, 16]]
+// FOUR: "launches": 4
+!Upper = memref<2x2xi32, strided<[?, 1]>>
+!Lower = memref<2x2xi32, strided<[?, 1], offset: ?>>
+func.func @update_from_others(%m: memref<?x?xi32>) -> memref<?x?xi32> {
+  %upper = memref.subview %m[0, 0] [2, 2] [1, 1] : memref<?x?xi32> to !Upper
+  %lower = memref.subview %m[1, 0] [2, 2] [1, 1] : memref<?x?xi32> to !Lower
+  %t = bufferization.to_tensor %upper : !Upper to tensor<2x2xi32>
+  %squares = arith.muli %t, %t : tensor<2x2xi32>
+  %first = bufferization.to_buffer %squares : tensor<2x2xi32> to memref<2x2xi32>
+  memref.copy %first, %lower : memref<2x2xi32> to !Lower
+  %u = bufferization.to_tensor %lower : !Lower to tensor<2x2xi32>
+  %turned = sarek.transpose %u : tensor<2x2xi32>
+  %second = bufferization.to_buffer %turned : tensor<2x2xi32> to memref<2x2xi32>
+  memref.copy %second, %lower : memref<2x2xi32> to !Lower
   return %m : memref<?x?xi32>
 }
