@@ -4,9 +4,11 @@
 #include "Conversion/NestsToKernels/KeepRow.h"
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Dialect/Analysis/Cost.h"
+#include "Dialect/Analysis/Holds.h"
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Analysis/Uses.h"
 #include "Dialect/Builder/Nests.h"
+#include "Sarek/IR/BufferOps.h"
 #include "Sarek/IR/CheckOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -39,19 +41,19 @@ void sarek::scheduleThreads(Launcher &launcher, FusedOp loop) {
   });
 }
 
+void sarek::runOnlyIf(Value condition, Operation *op) {
+  Emitter e(op);
+  e.when(condition, [&] { op->moveBefore(e.getInsertionBlock(), e.getInsertionPoint()); });
+}
+
 void Rows::emit(Emitter &e, Scalar number, Value ifLeader,
                 function_ref<Values(FusedOp)> run) const {
   FusedOp source = loop;
   withBody(e, source, delinearize(e, number, source.getSizes()), [&](Operation *row) {
-    SmallVector<memref::StoreOp> stores;
     row->walk([&](memref::StoreOp store) {
       if (ifLeader && !store->getParentOfType<FusedOp>())
-        stores.push_back(store);
+        runOnlyIf(ifLeader, store);
     });
-    for (memref::StoreOp store : stores) {
-      e.setInsertionPoint(store);
-      e.when(ifLeader, [&] { store->moveBefore(e.getInsertionBlock(), e.getInsertionPoint()); });
-    }
     for (FusedOp along : outermostLoopsIn(row)) {
       runInnerLoopsInSequence(along);
       e.setInsertionPoint(along);
@@ -101,6 +103,17 @@ static bool canShareRows(FusedOp loop) {
     return inner.getSizes().size() == 1 && inner.getOps<EmitOp>().empty() &&
            (inner.getOps<PrefixOp>().empty() || inner.getOps<TotalOp>().empty());
   });
+}
+
+static bool canSplitRows(FusedOp loop) {
+  SmallVector<FusedOp> along = outermostLoopsIn(loop);
+  if (along.size() != 1 || along.front()->getParentOp() != loop || !canShareRows(loop) ||
+      along.front().getOps<TotalOp>().empty() || holds<AllocOp, TakeOp>(loop))
+    return false;
+  // Each part runs what comes before the loop.
+  return llvm::none_of(
+      llvm::make_range(loop.getBody()->begin(), along.front()->getIterator()),
+      [](Operation &op) { return holds<memref::StoreOp, memref::AtomicRMWOp>(&op); });
 }
 
 static bool dependsOn(Value value, ValueRange indices, Operation *scope) {
@@ -160,7 +173,7 @@ static void scheduleOnDevice(Launcher &launcher, FusedOp loop, Value count, Valu
   };
   if (!canShareRows(loop) || (!length && outermostLoopsIn(loop).front()->getParentOp() != loop))
     return oneThreadEach();
-  Rows rows = {loop, count, length, isContiguous(loop)};
+  Rows rows = {loop, count, length, isContiguous(loop), canSplitRows(loop)};
   (launcher.target.isGpu() ? scheduleGpuRows : scheduleCpuRows)(launcher, rows, oneThreadEach);
 }
 
@@ -182,7 +195,8 @@ SmallVector<FusedOp> sarek::scheduleRows(Launcher &launcher, FusedOp loop) {
   constexpr int64_t lengthPerTurn = 1 << 17;
   Value takeTurns = longest ? e(longest).floorDiv(lengthPerTurn) >= count.max(1) : Value();
   SmallVector<FusedOp> left;
-  bool suitsHost = takeTurns && !matchPattern(takeTurns, m_Zero()) &&
+  bool suitsHost = takeTurns && !(launcher.target.isGpu() && isEven && canSplitRows(loop)) &&
+                   !matchPattern(takeTurns, m_Zero()) &&
                    llvm::all_of(outermostLoopsIn(loop), isFitForHost);
   if (!suitsHost) {
     onDevice();

@@ -31,7 +31,12 @@ struct Rows {
   mlir::Value length;
   /// Whether neighbouring steps along a row read neighbouring elements that are the row's own.
   bool isContiguous = false;
+  /// Whether each has one loop, a reduction that it always runs, so that it can be run in parts.
+  bool canSplit = false;
 };
+
+/// Puts `op`, which has no results, under a branch.
+void runOnlyIf(mlir::Value condition, mlir::Operation *op);
 
 /// Emits the versions in which rows are shared between lanes, and `oneThreadEach` as another.
 void scheduleCpuRows(Launcher &launcher, const Rows &rows,

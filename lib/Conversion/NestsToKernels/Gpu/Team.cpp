@@ -1,0 +1,132 @@
+#include "Conversion/NestsToKernels/Gpu/Team.h"
+
+#include "Conversion/NestsToKernels/Sequential.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace sarek;
+
+/// The point of a loop that a step stands for.
+using Place = function_ref<Scalar(Scalar)>;
+
+/// Runs `count` steps, `stride` apart, and gives their combined contributions.
+static Values runSteps(Emitter &e, const FlatLoop &loop, Place place, Scalar first, unsigned stride,
+                       unsigned count) {
+  Values indices;
+  for (unsigned turn = 0; turn < count; ++turn)
+    indices.push_back(place(first + turn * stride));
+  SmallVector<Values> contributions;
+  for (auto [index, begun] : llvm::zip(indices, loop.beginTogether(e, indices))) {
+    loop.finish(e, index, begun.carried);
+    contributions.push_back(begun.contribution);
+  }
+  return combineAsTree(contributions, [&](const Values &left, const Values &right) {
+    return loop.combine(e, left, right);
+  });
+}
+
+/// Folds the steps `rank`, `rank + stride` and so on, below `steps`. LLVM overlaps the loads of
+/// successive points, but not across checks, so a loop that has some takes `together` at once.
+static Values foldSteps(Emitter &e, const FlatLoop &loop, Place place, Scalar steps, Scalar rank,
+                        unsigned stride, unsigned together) {
+  constexpr unsigned cheapArithmetic = 64;
+  auto pair = [&](const Values &left, const Values &right) { return loop.combine(e, left, right); };
+  auto foldGroups = [&](Scalar end, unsigned count) {
+    return foldInBlocks(e, rank, end, int64_t{stride} * count, loop.combine.neutral(), pair,
+                        [&](Scalar first, const Values &before) {
+                          return pair(before, runSteps(e, loop, place, first, stride, count));
+                        });
+  };
+  if (!loop.cost.mayFail || loop.cost.hasLoop || loop.cost.arithmetic > cheapArithmetic)
+    return foldGroups(steps, 1);
+  Scalar grouped = steps - steps.mod(stride * together);
+  return e.loop(grouped + rank, steps, stride, foldGroups(grouped, together),
+                [&](Scalar i, const Values &before) {
+                  return pair(before, runSteps(e, loop, place, i, stride, 1));
+                });
+}
+
+Values sarek::foldAlone(Emitter &e, const FlatLoop &loop, Scalar first, Scalar stride,
+                        Scalar count) {
+  auto place = [&](Scalar step) { return first + step * stride; };
+  return foldSteps(e, loop, place, count, e.index(0), 1, 4);
+}
+
+unsigned sarek::largestTeam(unsigned wanted, const Target &target) {
+  return std::min({wanted, target.subgroupSize * target.subgroupSize, target.maxBlockThreads});
+}
+
+Team::Team(ThreadBlock &block, unsigned size)
+    : block(block), e(block.e), isWholeBlock(size > block.subgroupSize), size(size),
+      rank(isWholeBlock ? block.thread : block.thread.mod(size)) {}
+
+// All lanes have to reach each shuffle, and the operator meets values from the next team.
+bool Team::fitsFewLanes(const Rows &rows) {
+  return llvm::all_of(outermostLoopsIn(rows.loop), [&](FusedOp along) {
+    FlatLoop loop(along);
+    return along->getParentOp() == rows.loop && loop.kind != FlatLoop::Kind::Scan &&
+           !loop.cost.hasLoop && loop.combine.isCommutative() && !loop.combine.mayFail();
+  });
+}
+
+void Team::runRow(const Rows &rows, Scalar number, Value isNeeded) {
+  rows.emit(e, number, isNeeded ? rank.eq(0) & isNeeded : rank.eq(0), [&](FusedOp along) {
+    if (isNeeded)
+      along.walk([&](memref::StoreOp store) { runOnlyIf(isNeeded, store); });
+    FlatLoop loop(along);
+    if (loop.kind != FlatLoop::Kind::Scan)
+      return loop.resultsFrom(fold(loop, e.index(0), e(loop.size)));
+    scan(loop);
+    return Values();
+  });
+}
+
+Values Team::fold(const FlatLoop &loop, Scalar first, Scalar count) {
+  const Operator &combine = loop.combine;
+  auto place = [&](Scalar step) { return first + step; };
+  if (combine.isCommutative())
+    return reduce(combine, foldSteps(e, loop, place, count, rank, size, isWholeBlock ? 8 : 4));
+
+  // To keep the order, the team meets after each turn.
+  auto pair = [&](const Values &left, const Values &right) { return combine(e, left, right); };
+  auto turn = [&](Scalar start, const Values &before) {
+    Values mine = e.choose(
+        start + rank < count, [&] { return runSteps(e, loop, place, start + rank, size, 1); },
+        [&] { return combine.neutral(); });
+    return pair(before, reduce(combine, mine));
+  };
+  return foldInBlocks(e, e.index(0), count, size, combine.neutral(), pair, turn);
+}
+
+Values Team::reduce(const Operator &combine, const Values &mine) {
+  if (mine.empty())
+    return {};
+  Values total = block.reduceSubgroup(combine, mine, std::min(size, block.subgroupSize));
+  if (isWholeBlock) {
+    total = block.reduceAcrossSubgroups(combine, total);
+    block.barrier();
+  }
+  return block.broadcast(total, size < block.subgroupSize ? block.lane - rank : e.index(0));
+}
+
+void Team::scan(const FlatLoop &loop) {
+  const Operator &combine = loop.combine;
+  e.loop(0, loop.size, size, combine.neutral(), [&](Scalar first, Values before) {
+    Scalar i = first + rank, inside = i < loop.size;
+    FlatLoop::Begun point = loop.beginIfInside(e, i);
+    Values scanned = block.scanSubgroup(combine, point.contribution, block.subgroupSize);
+    Values total = block.broadcast(scanned, block.subgroupSize - 1), start = before;
+    if (isWholeBlock) {
+      Values ofSubgroups = block.scanSubgroup(
+          combine, block.gatherFromSubgroups(total, 0, combine.neutral()), block.subgroups);
+      block.barrier();
+      total = block.broadcast(ofSubgroups, block.subgroups - 1);
+      start =
+          combine(e, before,
+                  block.broadcast(block.shiftUp(ofSubgroups, combine.neutral()), block.subgroup));
+    }
+    Values inclusive = combine(e, start, scanned), exclusive = block.shiftUp(inclusive, start);
+    e.when(inside, [&] { loop.finish(e, i, point.carried, inclusive, exclusive); });
+    return combine(e, before, total);
+  });
+}

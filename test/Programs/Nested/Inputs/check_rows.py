@@ -1,0 +1,52 @@
+"""Runs rows.mlir at the sizes that reach each schedule for rows. The arguments are the command."""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+
+sys.path.append(str(Path(__file__).parents[2] / "Inputs"))
+from runner import expect_same, run
+
+SOURCE = Path(__file__).with_name("rows.mlir").read_text()
+RANDOM = np.random.default_rng(0)
+
+
+def digits(*shape):
+    return RANDOM.integers(1, 100, shape, np.int32)
+
+
+def number(row):
+    powers = np.cumprod(np.append(1, np.full(len(row), 3)), dtype=np.uint32)[:-1][::-1]
+    return (row.view(np.uint32) * powers).sum(dtype=np.uint32).view(np.int32)
+
+
+def shares(matrix):
+    return 2_000_000_000 // matrix.sum(1) + matrix.sum(1)
+
+
+def numbers(matrix):
+    return [number(row.copy()) for row in matrix]
+
+
+def check(entry, inputs, expected):
+    (actual,) = run([*sys.argv[1:], "--entry", entry], SOURCE, inputs, 1)
+    shapes = ", ".join(str(array.shape) for array in inputs)
+    expect_same(actual, np.array(expected, np.int32), f"{entry} of {shapes}")
+
+
+for matrix in digits(37, 11), digits(3, 20_001), digits(1, 150_001):
+    check("shares", [matrix], shares(matrix))
+check("numbers", [matrix], numbers(matrix))
+for matrix in digits(301, 9), digits(3001, 13):
+    check("column_shares", [matrix], shares(matrix.T))
+check("column_numbers", [matrix], numbers(matrix.T))
+matrix = digits(13, 41)
+check("less_sums", [matrix], matrix - matrix.sum(1, keepdims=True))
+
+# These overlap, so that the list of long rows fills up.
+xs = digits(140_000)
+starts = np.array([0, 7, 100, 5, 9, 1, 77, 3])
+lengths = np.array([0, 33_000, 20, 100_001, 500, 70_000, 2000, 17_000])
+slices = [xs[start : start + length] for start, length in zip(starts, lengths, strict=True)]
+check("slice_numbers", [xs, starts, lengths], numbers(slices))
