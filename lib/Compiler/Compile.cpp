@@ -2,6 +2,7 @@
 
 #include "Compiler/CompiledProgram.h"
 #include "Compiler/NativeExecutable.h"
+#include "Dialect/Transforms/Derivatives/Differentiate.h"
 #include "Interpreter/Interpreter.h"
 #include "Values/Reinterpret.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -50,12 +51,27 @@ std::unique_ptr<Executable> sarek::compile(ModuleOp source, const CompileOptions
                               signatureOf(source, options).getResults());
 }
 
+/// For a module whose entry takes aggregates as words.
+static std::unique_ptr<Executable> interpretLowered(OwningOpRef<ModuleOp> module, ModuleOp source,
+                                                    const CompileOptions &options) {
+  FunctionType lowered = signatureOf(*module, options);
+  std::unique_ptr<Executable> inner = interpret(std::move(module), options.entry);
+  return inner ? reinterpret(std::move(inner), lowered, signatureOf(source, options)) : nullptr;
+}
+
 std::unique_ptr<Executable> sarek::interpretSource(ModuleOp source, const CompileOptions &options) {
   if (failed(describeEntry(source, options.entry)))
     return nullptr;
-  OwningOpRef<ModuleOp> module =
-      lowerTo(Stage::Resolved, source, settingsFor(Target::host(), options));
-  return module ? interpret(std::move(module), options.entry) : nullptr;
+  Settings settings = settingsFor(Target::host(), options);
+  OwningOpRef<ModuleOp> module = lowerTo(Stage::Resolved, source, settings);
+  if (!module)
+    return nullptr;
+  if (!takesDerivatives(*module))
+    return interpret(std::move(module), options.entry);
+  settings.options.unchecked = false;
+  if (failed(takeDerivatives(*module, settings)))
+    return nullptr;
+  return interpretLowered(std::move(module), source, options);
 }
 
 std::unique_ptr<Executable> sarek::interpretCudaKernels(ModuleOp source,
@@ -65,9 +81,5 @@ std::unique_ptr<Executable> sarek::interpretCudaKernels(ModuleOp source,
   // A GPU this small has to loop at sizes that the interpreter can run.
   Target small = Target::cuda(/*computeCapability=*/80, /*processors=*/1);
   OwningOpRef<ModuleOp> module = lowerTo(Stage::Kernels, source, settingsFor(small, options));
-  if (!module)
-    return nullptr;
-  FunctionType lowered = signatureOf(*module, options);
-  std::unique_ptr<Executable> kernels = interpret(std::move(module), options.entry);
-  return kernels ? reinterpret(std::move(kernels), lowered, signatureOf(source, options)) : nullptr;
+  return module ? interpretLowered(std::move(module), source, options) : nullptr;
 }

@@ -26,6 +26,7 @@
 #include "Dialect/Transforms/CountIterations.h"
 #include "Dialect/Transforms/CountReferences.h"
 #include "Dialect/Transforms/DefineArithmetic.h"
+#include "Dialect/Transforms/Derivatives/Differentiate.h"
 #include "Dialect/Transforms/Fuse.h"
 #include "Dialect/Transforms/Inline.h"
 #include "Dialect/Transforms/PollWhileWaiting.h"
@@ -88,6 +89,7 @@ static Platform platformOf(const Target &target) {
 static ArrayRef<Step> pipeline() {
   using enum Stage;
   using Options = const CompileOptions &;
+  constexpr int64_t gibibyte = 1 << 30, leastVulkanArray = 1 << 27;
   // clang-format off
   static const std::vector<Step> steps = {
       {Resolved, "keep-entries", [](ModuleOp m, Options o) { keepEntries(m, o.entry); }},
@@ -108,6 +110,8 @@ static ArrayRef<Step> pipeline() {
       {Nests, "copies-to-nests", copiesToNests},
       {Nests, "views-to-nests", viewsToNests},
       {Nests, "arrays-to-nests", arraysToNests},
+      {Nests, "differentiate", [](ModuleOp m, const Target &t) {
+         return differentiate(m, t.isVulkan() ? leastVulkanArray : gibibyte); }},
       {Nests, "sorts-to-nests", sortsToNests},
       {Nests, "simplify", simplify},
       {Nests, "size-rows", sizeRows},
@@ -177,6 +181,17 @@ LogicalResult sarek::runStages(ModuleOp module, Stage first, Stage last, const S
         (step.devices == Devices::All || step.devices == own) &&
         failed(run(module, step, settings)))
       return failure();
+  return success();
+}
+
+LogicalResult sarek::takeDerivatives(ModuleOp module, const Settings &settings) {
+  for (const Step &step : pipeline()) {
+    if (step.stage == Stage::Nests && failed(run(module, step, settings)))
+      return failure();
+    // From here on, a loop with no points knows the sizes of its rows.
+    if (step.name == "size-rows")
+      break;
+  }
   return success();
 }
 

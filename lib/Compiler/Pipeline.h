@@ -35,6 +35,9 @@ struct Settings {
 mlir::LogicalResult runStages(mlir::ModuleOp module, Stage first, Stage last,
                               const Settings &settings);
 
+/// Takes a resolved program as far as it must go for the interpreter to run its derivatives.
+mlir::LogicalResult takeDerivatives(mlir::ModuleOp module, const Settings &settings);
+
 /// Runs the one step that has this name.
 mlir::LogicalResult runStep(mlir::ModuleOp module, llvm::StringRef name, const Settings &settings);
 

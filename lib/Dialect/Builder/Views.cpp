@@ -2,6 +2,7 @@
 
 #include "Dialect/Analysis/SizeEqualities.h"
 #include "Dialect/IR/Marks.h"
+#include "Sarek/IR/DerivativeOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -11,7 +12,7 @@ using namespace sarek;
 
 bool sarek::isInBody(Operation *op) {
   while ((op = op->getParentOp()))
-    if (isa_and_present<SarekDialect>(op->getDialect()))
+    if (isa_and_present<SarekDialect>(op->getDialect()) && !isa<DeriveOp, CustomOp>(op))
       return true;
   return false;
 }

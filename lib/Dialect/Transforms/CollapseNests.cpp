@@ -90,9 +90,9 @@ static void collapse(FusedOp loop, FusedOp inner) {
   inner.erase();
 }
 
-void sarek::collapseNests(ModuleOp module) {
+void sarek::collapseNests(Operation *root) {
   SmallVector<FusedOp> innerFirst;
-  module.walk([&](FusedOp loop) { innerFirst.push_back(loop); });
+  root->walk([&](FusedOp loop) { innerFirst.push_back(loop); });
   for (FusedOp loop : innerFirst) {
     hoistFrom(loop);
     if (FusedOp inner = perfectInner(loop))

@@ -11,7 +11,7 @@
 
 namespace sarek {
 
-void collapseNests(mlir::ModuleOp module);
+void collapseNests(mlir::Operation *root);
 
 } // namespace sarek
 

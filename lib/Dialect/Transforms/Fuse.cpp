@@ -375,14 +375,18 @@ static void mergeLoops(Block &block) {
         mergeLoops(inner);
 }
 
-void sarek::fuse(Operation *root) {
-  fuseReshapes(root);
+void sarek::copyCheapLoops(Operation *root, function_ref<bool(Operation *)> mayCopy) {
   // A read that is replaced may be the op that a walk would visit next.
   SmallVector<FusedOp> loops;
   root->walk([&](FusedOp loop) { loops.push_back(loop); });
   for (FusedOp loop : loops)
-    if (shouldRecompute(loop))
+    if (mayCopy(loop) && shouldRecompute(loop))
       copyToReads(loop);
+}
+
+void sarek::fuse(Operation *root) {
+  fuseReshapes(root);
+  copyCheapLoops(root, [](Operation *) { return true; });
   mergeLoops(root->getRegion(0).front());
 }
 

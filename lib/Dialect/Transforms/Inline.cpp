@@ -1,6 +1,8 @@
 #include "Dialect/Transforms/Inline.h"
 
 #include "Dialect/Builder/Emitter.h"
+#include "Dialect/Transforms/Derivatives/Expand.h"
+#include "Sarek/IR/DerivativeOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -55,10 +57,11 @@ LogicalResult sarek::inlineCalls(ModuleOp module) {
   size_t inlinedOps = 0;
 
   SymbolTable symbols(module);
-  SmallVector<func::CallOp> calls;
+  SmallVector<Operation *> calls;
+  auto isCall = llvm::IsaPred<func::CallOp, JvpOp, VjpOp>;
   for (auto function : module.getOps<FunctionOpInterface>())
     if (!isa<func::FuncOp>(function) || function.isPublic())
-      function.walk([&](func::CallOp call) { calls.push_back(call); });
+      function.walk([&](Operation *op) { calls.append(isCall(op), op); });
 
   // A `sarek.shared` is one array for the block, however many calls reach it.
   DenseMap<std::pair<Operation *, Operation *>, Operation *> sharedArrays;
@@ -72,15 +75,23 @@ LogicalResult sarek::inlineCalls(ModuleOp module) {
   };
 
   while (!calls.empty()) {
-    func::CallOp call = calls.pop_back_val();
+    Operation *next = calls.pop_back_val();
+    FailureOr<SmallVector<Operation *>> inner = expandDerivative(next, symbols);
+    if (failed(inner))
+      return failure();
+    calls.append(*inner);
+    if (!inner->empty())
+      continue;
+
+    auto call = cast<func::CallOp>(next);
     Block &callee = symbols.lookup<func::FuncOp>(call.getCallee()).front();
     Emitter e(call);
     IRMapping mapping;
     call.replaceAllUsesWith(e.inlineBlock(callee, call.getOperands(), mapping));
     callee.walk([&](Operation *original) {
       ++inlinedOps;
-      if (isa<func::CallOp>(original))
-        calls.push_back(cast<func::CallOp>(mapping.lookup(original)));
+      if (isCall(original))
+        calls.push_back(mapping.lookup(original));
       else if (isa<SharedOp>(original))
         keepOne(original, mapping.lookup(original));
     });
@@ -89,6 +100,9 @@ LogicalResult sarek::inlineCalls(ModuleOp module) {
                               << " ops once its calls are inlined";
     call.erase();
   }
+  for (Operation &function : *module.getBody())
+    for (StringRef rule : {jvpRuleName, vjpRuleName})
+      function.removeAttr(rule);
   eraseUnreachable(module);
   return success();
 }

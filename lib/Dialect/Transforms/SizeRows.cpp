@@ -87,7 +87,7 @@ static void sizeRowsOf(FusedOp loop) {
   }
 }
 
-void sarek::sizeRows(ModuleOp module) {
-  module.walk(sizeRowsOf);
-  resolveDims(module);
+void sarek::sizeRows(Operation *root) {
+  root->walk(sizeRowsOf);
+  resolveDims(root);
 }

@@ -17,7 +17,7 @@
 
 namespace sarek {
 
-void sizeRows(mlir::ModuleOp module);
+void sizeRows(mlir::Operation *root);
 
 } // namespace sarek
 

@@ -4,6 +4,7 @@
 #include "Dialect/Transforms/PackedArrays.h"
 #include "Sarek/IR/AggregateOps.h"
 #include "Sarek/IR/ArrayOps.h"
+#include "Sarek/IR/DerivativeOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "Sarek/IR/NestOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -291,16 +292,16 @@ std::optional<Values> Splitter::emitReplacement(Emitter &e, Operation *op) {
       .Case([&](tensor::DimOp dim) {
         return Values{e.make<tensor::DimOp>(partsOf(dim.getSource()).front(), dim.getIndex())};
       })
-      .Case<arith::SelectOp, ub::PoisonOp, ReplicateOp, ReshapeOp, TransposeOp, tensor::CastOp,
-            tensor::CollapseShapeOp, tensor::ConcatOp, tensor::EmptyOp, tensor::ExpandShapeOp,
-            tensor::ExtractOp, tensor::ExtractSliceOp, tensor::FromElementsOp, tensor::InsertOp,
-            tensor::InsertSliceOp, tensor::SplatOp>(
+      .Case<arith::SelectOp, ub::PoisonOp, ReplicateOp, ReshapeOp, StopGradientOp, TransposeOp,
+            tensor::CastOp, tensor::CollapseShapeOp, tensor::ConcatOp, tensor::EmptyOp,
+            tensor::ExpandShapeOp, tensor::ExtractOp, tensor::ExtractSliceOp,
+            tensor::FromElementsOp, tensor::InsertOp, tensor::InsertSliceOp, tensor::SplatOp>(
           [&](Operation *) { return repeatForEachPart(e, op); })
       .Case<MapOp, ReduceOp, ScanOp, FilterOp, ScatterOp, HistOp, SortOp, StreamOp, FusedOp,
-            PrefixOp, TotalOp, YieldOp, LaunchOp, SharedOp, scf::ConditionOp, scf::ExecuteRegionOp,
-            scf::ForOp, scf::IfOp, scf::IndexSwitchOp, scf::WhileOp, scf::YieldOp, memref::AllocOp,
-            memref::AllocaOp, memref::CastOp, memref::CopyOp, memref::DeallocOp, memref::DimOp>(
-          [&](Operation *) { return widen(e, op); })
+            PrefixOp, TotalOp, DeriveOp, CustomOp, YieldOp, LaunchOp, SharedOp, scf::ConditionOp,
+            scf::ExecuteRegionOp, scf::ForOp, scf::IfOp, scf::IndexSwitchOp, scf::WhileOp,
+            scf::YieldOp, memref::AllocOp, memref::AllocaOp, memref::CastOp, memref::CopyOp,
+            memref::DeallocOp, memref::DimOp>([&](Operation *) { return widen(e, op); })
       .Default([](Operation *) { return std::nullopt; });
 }
 

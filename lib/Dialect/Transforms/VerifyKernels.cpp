@@ -1,6 +1,8 @@
 #include "Dialect/Transforms/VerifyKernels.h"
 
 #include "Dialect/Analysis/Uniformity.h"
+#include "Dialect/Transforms/Derivatives/Expand.h"
+#include "Sarek/IR/DerivativeOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -81,17 +83,21 @@ public:
     root->walk<WalkOrder::PreOrder>([&](Operation *op) {
       if (wanted(op))
         found.op = op;
-      else if (auto call = dyn_cast<func::CallOp>(op); call && (found = inCallee(call)))
-        found.calls.push_back(call);
+      else if (isa<func::CallOp, JvpOp, VjpOp>(op) && (found = inNamed(op, "callee")))
+        found.calls.push_back(op);
+      for (StringRef rule : {jvpRuleName, vjpRuleName})
+        if (!found && isa<func::FuncOp>(op))
+          found = inNamed(op, rule);
       return found ? WalkResult::interrupt() : WalkResult::advance();
     });
     return found;
   }
 
 private:
-  Found inCallee(func::CallOp call) {
-    Operation *callee = symbols.lookup(call.getCallee());
-    if (functions.try_emplace(callee).second) {
+  Found inNamed(Operation *op, StringRef attribute) {
+    auto name = op->getAttrOfType<FlatSymbolRefAttr>(attribute);
+    Operation *callee = name ? symbols.lookup(name.getValue()) : nullptr;
+    if (callee && functions.try_emplace(callee).second) {
       Found found = under(callee);
       functions[callee] = found;
     }

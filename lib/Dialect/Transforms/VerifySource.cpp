@@ -1,6 +1,7 @@
 #include "Dialect/Transforms/VerifySource.h"
 
 #include "Sarek/IR/BufferOps.h"
+#include "Sarek/IR/DerivativeOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "Sarek/IR/NestOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -17,7 +18,8 @@ using namespace sarek;
 
 static bool isSourceOp(Operation *op) {
   if (isa<AllocOp, RetainOp, ReleaseOp, TakeOp, IsSharedOp, EmitOp, ReshapeOp, ReinterpretOp,
-          LanesOp, arith::ScalingExtFOp, arith::ScalingTruncFOp>(op))
+          LanesOp, DeriveOp, CustomOp, ScaleOp, SurrogateOp, arith::ScalingExtFOp,
+          arith::ScalingTruncFOp>(op))
     return false;
   return isa_and_present<SarekDialect, arith::ArithDialect, math::MathDialect>(op->getDialect()) ||
          isa<func::FuncOp, func::CallOp, func::ReturnOp, cf::AssertOp, ub::PoisonOp>(op) ||
