@@ -267,7 +267,7 @@ void sarek::scheduleWithArena(Launcher &launcher, FusedOp loop) {
   Emitter &e = launcher.e;
   // All slices together stay within this, unless one alone is larger.
   constexpr int64_t budgetWords = (int64_t{64} << 20) / Arena::wordBytes;
-  int64_t mostThreads = launcher.target.isGpu() ? launcher.target.processors * 512 : 2048;
+  int64_t mostThreads = launcher.target.isGpu() ? launcher.gpu.residentThreads / 4 : 2048;
 
   launcher.as("a thread for each point, with an arena for its arrays");
   copyIn(loop);

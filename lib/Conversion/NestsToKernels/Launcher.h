@@ -3,7 +3,7 @@
 #ifndef SAREK_CONVERSION_NESTSTOKERNELS_LAUNCHER_H
 #define SAREK_CONVERSION_NESTSTOKERNELS_LAUNCHER_H
 
-#include "Conversion/Target.h"
+#include "Conversion/NestsToKernels/Tuning.h"
 #include "Dialect/Builder/Emitter.h"
 #include "Sarek/IR/KernelOps.h"
 
@@ -36,6 +36,7 @@ public:
 
   Emitter &e;
   const Target &target;
+  const GpuTuning gpu{target};
 
 private:
   KernelOp launch(mlir::ValueRange sizes, mlir::DenseI64ArrayAttr block, Body body);

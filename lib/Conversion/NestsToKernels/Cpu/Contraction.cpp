@@ -19,7 +19,7 @@ using namespace sarek;
 using Side = Contraction::Side;
 using enum Contraction::Side;
 
-static constexpr int64_t stripHeight = 6, mostHeight = 44 * stripHeight;
+static constexpr int64_t stripHeight = CpuTuning::productRows, mostHeight = 44 * stripHeight;
 
 namespace {
 
@@ -27,9 +27,8 @@ struct Shape {
   Shape(const Contraction &contraction, const Target &target)
       : across(contraction.fold ? Row : Column), down(contraction.fold ? Column : Row),
         lanes(target.vectorBytes / 4) {
-    // Totals take 24 of AVX-512's 32 registers, or 12 of 16.
     constexpr unsigned cheapArithmetic = 16, tileRowBytes = 1024;
-    unsigned registers = target.vectorBytes >= 64 ? 4 : 2;
+    unsigned registers = CpuTuning(target).productVectors;
     unsigned bytes = llvm::bit_ceil(std::max(
         {contraction.reduction.combine.bytes(), contraction.operands[across].slice.bytes(), 4U}));
     panelWidth = contraction.arithmetic > cheapArithmetic

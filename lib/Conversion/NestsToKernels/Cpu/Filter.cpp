@@ -83,14 +83,14 @@ static void copyOut(Lanes &lanes, ValueRange packed, Scalar count, ValueRange in
 void sarek::scheduleCpuFilter(Launcher &launcher, const Filters &filters) {
   Emitter &e = launcher.e;
   const FlatLoop &loop = filters.loop;
-  constexpr unsigned scratchBytes = 128U << 10, cacheBytes = 32U << 20;
   unsigned width = Lanes::widthFor(loop, launcher.target);
-  unsigned largestChunk = std::max(llvm::bit_floor(scratchBytes / filters.bytes()), width);
+  unsigned largestChunk =
+      std::max(llvm::bit_floor(CpuTuning::scratchBytes / filters.bytes()), width);
 
   Scalar chunk = chunkSize(e, loop, width, largestChunk), chunks = e(loop.size).ceilDiv(chunk);
   Values handed = launcher.allocate(filters.add.types(), chunks);
   Value tasksDone = launcher.allocateZeros(e.getIndexType(), 1);
-  Value isLarge = e(loop.size) > cacheBytes / filters.bytes();
+  Value isLarge = e(loop.size) > CpuTuning::sharedBytes / filters.bytes();
 
   launcher.as("a filter in one pass, by chunks").tasks(chunks, [&] {
     Lanes lanes(e, width);

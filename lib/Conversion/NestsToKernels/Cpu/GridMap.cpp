@@ -35,7 +35,8 @@ static void runRow(Lanes &lanes, const GridMap &map, ValueRange flatOutputs, Val
 
 static void launchTiles(Launcher &launcher, const GridMap &map, bool bypassCache) {
   Emitter &e = launcher.e;
-  constexpr int64_t pointsPerTask = 1 << 16, transposedHeight = 128, transposedRowBytes = 1024;
+  constexpr int64_t pointsPerTask = CpuTuning::mostPoints, transposedHeight = 128,
+                    transposedRowBytes = 1024;
   const unsigned laneCount = launcher.target.vectorBytes / 4;
   const int64_t transposedWidth =
       transposedRowBytes / llvm::bit_ceil(std::max(map.transposed.bytes(), 4U));

@@ -193,7 +193,7 @@ private:
 static void runWithBuckets(Launcher &launcher, const HistLoop &loop, unsigned bytes,
                            unsigned leastPoints) {
   Emitter &e = launcher.e;
-  constexpr unsigned batches = 16, leastBatch = 1U << 19, chunkBytes = 256U << 10;
+  constexpr unsigned batches = 16, leastBatch = 1U << 19, chunkBytes = 2 * CpuTuning::scratchBytes;
   unsigned longestChunk = std::max(llvm::bit_floor(chunkBytes / (bytes + 4)), 64U);
   Scalar batch = loop.points.ceilDiv(batches).max(leastBatch).min(loop.points);
   Scalar chunk = batch.ceilDiv(Buckets::count).max(leastPoints).min(longestChunk);
@@ -225,7 +225,8 @@ static void runWithBuckets(Launcher &launcher, const HistLoop &loop, unsigned by
 
 void sarek::scheduleCpuHist(Launcher &launcher, const HistLoop &loop) {
   Emitter &e = launcher.e;
-  constexpr unsigned mostTasks = 128, leastWork = 1U << 16, pointsPerCopiedByte = 3;
+  constexpr unsigned mostTasks = CpuTuning::tasksWithState, leastWork = 2 * CpuTuning::leastWork,
+                     pointsPerCopiedByte = 3;
   unsigned bytes = 0;
   for (const Histogram &histogram : loop.histograms)
     bytes += histogram.combine.bytes();

@@ -1,13 +1,13 @@
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
 
+#include "Conversion/NestsToKernels/Tuning.h"
+
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace sarek;
-
-static constexpr unsigned cacheLineBytes = 64;
 
 unsigned Lanes::widthFor(const FlatLoop &loop, const Target &target) {
   // Each step of a loop waits for the one before, so two registers' worth go as fast as one.
@@ -101,7 +101,7 @@ Values Lanes::scratch(TypeRange elements, int64_t count) {
   Values arrays;
   for (Type element : elements)
     arrays.push_back(e.make<memref::AllocaOp>(MemRefType::get(count, element),
-                                              e.getI64IntegerAttr(cacheLineBytes)));
+                                              e.getI64IntegerAttr(CpuTuning::lineBytes)));
   return arrays;
 }
 
@@ -152,20 +152,20 @@ void Lanes::write(ValueRange outputs, Scalar first, Value active, ValueRange inp
   }
   for (auto [vector, output] : llvm::zip_equal(run(nullptr, inputs, element), outputs)) {
     llvm::Align alignment(
-        std::min(width * scalarBytes(getElementTypeOrSelf(output)), cacheLineBytes));
+        std::min(width * scalarBytes(getElementTypeOrSelf(output)), CpuTuning::lineBytes));
     e.make<vector::StoreOp>(vector, output, Values{first}, bypassCache, alignment);
   }
 }
 
 Value sarek::shouldBypassCache(Emitter &e, Scalar points, ValueRange inputs, ValueRange outputs) {
   // A core can gather only so many part-written cache lines at once.
-  constexpr unsigned mostOutputs = 4, cacheBytes = 32U << 20;
+  constexpr unsigned mostOutputs = 4;
   if (outputs.empty() || outputs.size() > mostOutputs)
     return nullptr;
   unsigned bytes = 0;
   for (Value buffer : concatenate(inputs, outputs))
     bytes += scalarBytes(getElementTypeOrSelf(buffer));
-  return points > cacheBytes / bytes;
+  return points > CpuTuning::sharedBytes / bytes;
 }
 
 void sarek::chooseCachePolicy(Emitter &e, const FlatLoop &loop, function_ref<void(bool)> launch) {
@@ -177,7 +177,7 @@ void sarek::chooseCachePolicy(Emitter &e, const FlatLoop &loop, function_ref<voi
 }
 
 Scalar sarek::chunkSize(Emitter &e, const FlatLoop &loop, unsigned multiple, unsigned most) {
-  constexpr unsigned tasks = 1024, leastWork = 1U << 15;
-  unsigned least = loop.cost.hasLoop ? 1 : leastWork / (loop.cost.arithmetic + 1);
-  return e(loop.size).floorDiv(tasks).max(least).max(1).min(most).ceilDiv(multiple) * multiple;
+  unsigned least = loop.cost.hasLoop ? 1 : CpuTuning::leastWork / (loop.cost.arithmetic + 1);
+  return e(loop.size).floorDiv(CpuTuning::tasks).max(least).max(1).min(most).ceilDiv(multiple) *
+         multiple;
 }

@@ -7,9 +7,8 @@ using namespace sarek;
 
 void sarek::scheduleCpuMap(Launcher &launcher, const FlatLoop &loop) {
   Emitter &e = launcher.e;
-  constexpr unsigned largestChunk = 1U << 16;
   unsigned width = Lanes::widthFor(loop, launcher.target);
-  Scalar chunk = chunkSize(e, loop, std::max(width, 16U), largestChunk);
+  Scalar chunk = chunkSize(e, loop, std::max(width, 16U), CpuTuning::mostPoints);
   Scalar chunks = e(loop.size).ceilDiv(chunk);
 
   chooseCachePolicy(e, loop, [&](bool bypassCache) {

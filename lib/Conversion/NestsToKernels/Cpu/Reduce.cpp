@@ -92,14 +92,15 @@ static Values reduceChunk(Lanes &lanes, const FlatLoop &loop, unsigned group, Va
 
 void sarek::scheduleCpuReduce(Launcher &launcher, const FlatLoop &loop) {
   Emitter &e = launcher.e;
-  constexpr unsigned storedBytes = 16U << 10, groupArithmetic = 96;
+  constexpr unsigned groupArithmetic = 96;
   const Operator &combine = loop.combine;
   unsigned width = Lanes::widthFor(loop, launcher.target);
   unsigned group =
       loop.cost.hasLoop
           ? 1
           : llvm::bit_floor(std::clamp(groupArithmetic / (loop.cost.arithmetic + 1), 1U, 8U));
-  unsigned storedVectors = std::max(llvm::bit_floor(storedBytes / (width * combine.bytes())), 16U);
+  unsigned storedVectors =
+      std::max(llvm::bit_floor(CpuTuning::nearBytes / (width * combine.bytes())), 16U);
 
   Scalar chunk = chunkSize(e, loop, group * width, storedVectors * group * width);
   Scalar chunks = e(loop.size).ceilDiv(chunk).max(1);

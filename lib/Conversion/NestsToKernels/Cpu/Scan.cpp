@@ -80,12 +80,11 @@ static void finishChunk(Lanes &lanes, const FlatLoop &loop, const Scratch &scrat
 
 void sarek::scheduleCpuScan(Launcher &launcher, const FlatLoop &loop) {
   Emitter &e = launcher.e;
-  constexpr unsigned scratchBytes = 128U << 10;
   const Operator &combine = loop.combine;
   unsigned width = Lanes::widthFor(loop, launcher.target), pointBytes = combine.bytes();
   for (Type type : loop.carriedTypes())
     pointBytes += scalarBytes(type);
-  unsigned largestChunk = std::max(llvm::bit_floor(scratchBytes / pointBytes), width);
+  unsigned largestChunk = std::max(llvm::bit_floor(CpuTuning::scratchBytes / pointBytes), width);
 
   Scalar chunk = chunkSize(e, loop, width, largestChunk);
   Scalar chunks = e(loop.size).ceilDiv(chunk);

@@ -23,21 +23,21 @@ public:
   }
 
   Values run() {
-    constexpr unsigned cacheBytes = 4U << 20;
     Scalar differing = differingBits();
     Value counts = launcher.allocate(e.getIndexType(), tasks * radix).front();
     return sort.forEachPass(
         [&](const RadixSort::Pass &pass) {
           count(pass, counts);
           e.when(
-              sort.length > cacheBytes / bytes, [&] { move(pass, counts, true); },
+              sort.length > CpuTuning::scatteredBytes / bytes, [&] { move(pass, counts, true); },
               [&] { move(pass, counts, false); });
         },
         [&](Scalar shift) { return ((differing >> e.toBits(shift)) & (radix - 1)).ne(0); });
   }
 
 private:
-  static constexpr unsigned mostTasks = 128, leastChunk = 1U << 15, width = 16;
+  static constexpr unsigned mostTasks = CpuTuning::tasksWithState,
+                            leastChunk = CpuTuning::leastWork, width = 16;
 
   /// Launches `body(task, start, end)` for each chunk.
   void forEachChunk(function_ref<void(Scalar, Scalar, Scalar)> body) {

@@ -316,7 +316,7 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
     if (!shape)
       return otherwise();
     // Few rows leave most of the device idle, which matters unless they are short.
-    Scalar fillsDevice = (batches * rows >= 128 * target.processors) | (columns * depth <= 1024);
+    Scalar fillsDevice = (batches * rows >= launcher.gpu.fewestThreads) | (columns * depth <= 1024);
     return e.when(
         canTile & (rows >= 64) & (columns >= 4) & fillsDevice,
         [&] { launchFolded(launcher, contraction, *shape); }, otherwise);
@@ -340,7 +340,8 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
   auto launchEither = [&] {
     if (!large)
       return launchSmall();
-    Scalar fillsDevice = e.product(tileCounts(e, contraction, *large)) >= target.processors * 2 / 3;
+    Scalar fillsDevice =
+        e.product(tileCounts(e, contraction, *large)) >= launcher.gpu.fewestLargeTiles;
     e.when(
         fillsDevice & (rows.min(columns) > small->edges[Row].length()),
         [&] { launchPairs(launcher, contraction, *large); }, launchSmall);

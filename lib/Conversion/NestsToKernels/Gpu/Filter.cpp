@@ -62,8 +62,7 @@ static void copyOut(ThreadBlock &block, ValueRange packed, Scalar start, Scalar 
 
 void sarek::scheduleGpuFilter(Launcher &launcher, const Filters &filters) {
   Emitter &e = launcher.e;
-  // Large tiles make look-back rare, and this much leaves room for several blocks a processor.
-  constexpr unsigned threads = LookBackGrid::threads, sharedBytes = 32U << 10;
+  constexpr unsigned threads = LookBackGrid::threads, sharedBytes = GpuTuning::filterSharedBytes;
   unsigned pointBytes = std::max<unsigned>(filters.bytes(), 4 * filters.all.size());
   LookBackGrid grid(launcher, filters.loop, filters.add, sharedBytes / threads / pointBytes);
 

@@ -48,7 +48,7 @@ static void launchColumns(Launcher &launcher, const GridMap &map, int64_t height
 
 static void launchTransposed(Launcher &launcher, const GridMap &map) {
   Emitter &e = launcher.e;
-  constexpr int64_t threads = 256;
+  constexpr int64_t threads = GpuTuning::threads;
   const int64_t side = map.transposed.bytes() <= 4 && mostCopiesOf(map) >= 16 ? 64 : 32;
   // An odd pitch spreads both a row and a column over all banks.
   const int64_t pitch = side + 1, lines = threads / side;

@@ -18,11 +18,11 @@ public:
   /// Shared memory has room for `capacity` bins of every histogram.
   SharedCopies(Launcher &launcher, const HistLoop &loop, unsigned capacity)
       : launcher(launcher), e(launcher.e), target(launcher.target), loop(loop), capacity(capacity),
-        threads(std::min(512U, target.maxBlockThreads)), windows(loop.bins.ceilDiv(capacity)),
+        threads(launcher.gpu.histThreads), windows(loop.bins.ceilDiv(capacity)),
         span(loop.bins.ceilDiv(windows)),
         // A block must have far more points than bins, to pay for handing its bins on.
         slices(loop.points.ceilDiv((span * 32).max(loop.cost.hasLoop ? threads : threads * 16))
-                   .min(target.processors * 12)),
+                   .min(launcher.gpu.histBlocks)),
         copies(e.index(1)) {
     for (unsigned count = 2; count <= target.subgroupSize; count *= 2)
       copies = e.select(span * count <= capacity, e.index(count), copies);

@@ -45,7 +45,7 @@ private:
 /// that are left, one to a thread.
 class LookBackGrid {
 public:
-  static constexpr unsigned threads = 128;
+  static constexpr unsigned threads = GpuTuning::lookBackThreads;
 
   /// A thread takes about `points` points of a whole tile, and tiles are joined by `combine`.
   LookBackGrid(Launcher &launcher, const FlatLoop &loop, const Operator &combine, unsigned points);

@@ -8,10 +8,9 @@ using namespace sarek;
 
 void sarek::scheduleGpuMap(Launcher &launcher, const FlatLoop &loop) {
   Emitter &e = launcher.e;
-  constexpr unsigned threads = 256;
-  TileShape shape = TileShape::forLoop(loop, launcher.target, 16);
-  // More points a thread than this only cost registers.
-  shape.rounds = std::min(shape.rounds, std::max(8 / shape.run, 1U));
+  constexpr unsigned threads = GpuTuning::threads;
+  TileShape shape = TileShape::forLoop(loop, launcher.target, GpuTuning::pointsPerThread);
+  shape.rounds = std::min(shape.rounds, std::max(GpuTuning::mapPointsPerThread / shape.run, 1U));
   unsigned tileSize = threads * shape.pointsPerThread();
 
   Scalar size = e(loop.size);

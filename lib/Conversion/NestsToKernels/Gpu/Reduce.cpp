@@ -62,12 +62,10 @@ void sarek::scheduleGpuReduce(Launcher &launcher, const FlatLoop &loop) {
   Emitter &e = launcher.e;
   const Target &target = launcher.target;
   const Operator &combine = loop.combine;
-  constexpr unsigned threads = 256;
+  constexpr unsigned threads = GpuTuning::threads;
   const unsigned subgroups = threads / target.subgroupSize;
-  // Enough blocks to even out the last wave, and few enough that combining them is quick.
-  const unsigned mostBlocks = target.processors * 16;
 
-  TileShape shape = TileShape::forLoop(loop, target, 16);
+  TileShape shape = TileShape::forLoop(loop, target, GpuTuning::pointsPerThread);
   // Longer runs mean fewer meetings of the lanes.
   if (!combine.isCommutative() && loop.outputs.empty()) {
     unsigned run = std::min(shape.pointsPerThread(), 8U);
@@ -76,7 +74,7 @@ void sarek::scheduleGpuReduce(Launcher &launcher, const FlatLoop &loop) {
   unsigned tileSize = target.subgroupSize * shape.pointsPerThread();
 
   Scalar size = e(loop.size), tiles = size.floorDiv(tileSize);
-  Scalar stretch = tiles.ceilDiv(mostBlocks * subgroups).max(1);
+  Scalar stretch = tiles.ceilDiv(launcher.gpu.stretchBlocks * subgroups).max(1);
   Scalar wholeBlocks = tiles.ceilDiv(stretch * subgroups);
   Scalar blocks = (wholeBlocks + size.mod(tileSize).ceilDiv(threads)).max(1);
   Values partials = launcher.allocate(combine.types(), blocks);

@@ -21,7 +21,7 @@ static void scheduleBlocks(Launcher &launcher, const Rows &rows, unsigned wanted
 
 static void scheduleLanes(Launcher &launcher, const Rows &rows, unsigned lanes) {
   Emitter &e = launcher.e;
-  const unsigned threads = std::min(256U, launcher.target.maxBlockThreads);
+  const unsigned threads = std::min(GpuTuning::threads, launcher.target.maxBlockThreads);
   const unsigned rowsPerBlock = threads / lanes,
                  rowsPerSubgroup = launcher.target.subgroupSize / lanes;
   launcher.as(rowsPerSubgroup == 1 ? "a subgroup for each row" : "a few lanes for each row");
@@ -60,7 +60,7 @@ static void runAlone(Emitter &e, const Rows &rows, Scalar number) {
 
 static void scheduleUneven(Launcher &launcher, const Rows &rows) {
   Emitter &e = launcher.e;
-  const unsigned threads = largestTeam(256, launcher.target);
+  const unsigned threads = largestTeam(GpuTuning::threads, launcher.target);
   const int64_t longestForThread = launcher.target.subgroupSize, longestForSubgroup = 4 * threads;
   std::optional<LongRows> longest;
   if (rows.canSplit)
@@ -121,30 +121,34 @@ void sarek::scheduleGpuRows(Launcher &launcher, const Rows &rows,
   if (!rows.length)
     return scheduleUneven(launcher, rows);
 
-  const int64_t processors = launcher.target.processors;
-  const unsigned fewLanes = 4, subgroup = launcher.target.subgroupSize;
+  const GpuTuning &gpu = launcher.gpu;
+  const unsigned subgroup = launcher.target.subgroupSize;
   Scalar count = e(rows.count), length = e(rows.length);
   SmallVector<Version> versions;
-  // Threads that walk rows of their own ask the cache for a line each, which limits them from about
-  // eight points a row. Those that read in step with their neighbours do well on any length.
-  if (rows.isContiguous && subgroup > fewLanes && Team::fitsFewLanes(rows))
-    versions.push_back(
-        {(length > 8) & (length <= 64), [&] { scheduleLanes(launcher, rows, fewLanes); }});
-  Scalar alone = length <= 24;
-  if (!rows.isContiguous) {
-    if (rows.canSplit)
-      versions.push_back({(length >= 256) & (count >= 8) & (count <= processors * 512),
-                          [&] { splitAmongThreads(launcher, rows); }});
-    alone = alone | (count >= processors * 128);
-  }
-  versions.push_back({alone, oneThreadEach});
-  versions.push_back({length <= 1024, [&] { scheduleLanes(launcher, rows, subgroup); }});
-  Scalar fillsDevice = count >= processors * 8;
-  versions.push_back({rows.canSplit ? fillsDevice | (length <= 8192) : fillsDevice,
-                      [&] { scheduleBlocks(launcher, rows, 256); }});
-  versions.push_back({nullptr, [&] {
-                        rows.canSplit ? splitAmongBlocks(launcher, rows)
-                                      : scheduleBlocks(launcher, rows, 1024);
-                      }});
+  auto consider = [&](Value suits, std::function<void()> schedule) {
+    versions.push_back({suits, std::move(schedule)});
+  };
+
+  if (rows.isContiguous && subgroup > GpuTuning::fewLanes && Team::fitsFewLanes(rows))
+    consider((length > GpuTuning::longestContiguousForThread) &
+                 (length <= GpuTuning::longestForFewLanes),
+             [&] { scheduleLanes(launcher, rows, GpuTuning::fewLanes); });
+  // Threads that read in step with their neighbours do well on rows of any length.
+  if (!rows.isContiguous && rows.canSplit)
+    consider((length >= GpuTuning::fewestPointsPerPartial * 8) & (count >= 8) &
+                 (count <= gpu.residentThreads / 4),
+             [&] { splitAmongThreads(launcher, rows); });
+  Scalar isShort = length <= GpuTuning::longestForThread;
+  consider(rows.isContiguous ? isShort : isShort | (count >= gpu.fewestThreads), oneThreadEach);
+  consider(length <= GpuTuning::longestForSubgroup,
+           [&] { scheduleLanes(launcher, rows, subgroup); });
+
+  Scalar fillsDevice = count >= gpu.residentBlocks;
+  consider(rows.canSplit ? fillsDevice | (length <= GpuTuning::longestUnsplit) : fillsDevice,
+           [&] { scheduleBlocks(launcher, rows, GpuTuning::threads); });
+  if (rows.canSplit)
+    consider(nullptr, [&] { splitAmongBlocks(launcher, rows); });
+  else
+    consider(nullptr, [&] { scheduleBlocks(launcher, rows, launcher.target.maxBlockThreads); });
   scheduleFirstThatSuits(e, versions);
 }

@@ -44,10 +44,9 @@ static unsigned registersPerPoint(const FlatLoop &loop) {
 void sarek::scheduleGpuScan(Launcher &launcher, const FlatLoop &loop) {
   if (!launcher.target.blocksMayWait)
     return scheduleGpuTwoPassScan(launcher, loop);
-  // Large tiles make look-back rare, and registers are the largest memory that a block has.
-  constexpr unsigned threads = LookBackGrid::threads, registersForPoints = 64;
+  constexpr unsigned threads = LookBackGrid::threads;
   LookBackGrid grid(launcher, loop, loop.combine,
-                    std::max(registersForPoints / registersPerPoint(loop), 1U));
+                    std::max(GpuTuning::scanRegisters / registersPerPoint(loop), 1U));
 
   launcher.as("a scan in one pass, with look-back").grid(grid.blocks, threads, [&] {
     ThreadBlock block(launcher.e, launcher.target, threads);

@@ -308,7 +308,7 @@ static Values sortByLookingBack(const RadixSort &sort, Scalar tiles) {
     shifts.push_back(e.index(shift));
 
   Value totals = launcher.allocateZeros(e.getI32Type(), shifts.size() * radix);
-  Scalar blocks = tiles.min(launcher.target.processors * 16);
+  Scalar blocks = tiles.min(launcher.gpu.stretchBlocks);
   launcher.as("a count of all digits").grid(blocks, radix, [&] {
     ThreadBlock block(e, launcher.target, radix);
     Values counts = countDigits(block, sort, sort.arrays.front(), shifts, tiles, blocks);

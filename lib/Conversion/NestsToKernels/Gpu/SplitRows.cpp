@@ -7,8 +7,7 @@
 using namespace mlir;
 using namespace sarek;
 
-/// Long enough to hide a block's start and its reduction, and over in about ten microseconds.
-static constexpr int64_t pointsPerBlock = 16384;
+static constexpr int64_t pointsPerPart = GpuTuning::pointsPerPart;
 
 static Values allocatePartials(Launcher &launcher, const Rows &rows, Scalar count) {
   return launcher.allocate(FlatLoop(outermostLoopsIn(rows.loop).front()).combine.types(), count);
@@ -52,7 +51,7 @@ static Values foldStretch(ThreadBlock &block, const FlatLoop &loop, Scalar part,
 /// `partials` has `parts` for one row after another.
 static void finishRows(Launcher &launcher, const Rows &rows, ValueRange partials, Scalar parts) {
   Emitter &e = launcher.e;
-  const unsigned threads = largestTeam(256, launcher.target);
+  const unsigned threads = largestTeam(GpuTuning::threads, launcher.target);
   auto fold = [&](const FlatLoop &loop, Scalar first, Scalar count) {
     return foldParts(e, loop.combine, count,
                      [&](Scalar part) { return e.loadEach(partials, first + part); });
@@ -79,9 +78,9 @@ static void finishRows(Launcher &launcher, const Rows &rows, ValueRange partials
 
 void sarek::splitAmongBlocks(Launcher &launcher, const Rows &rows) {
   Emitter &e = launcher.e;
-  const unsigned threads = largestTeam(256, launcher.target);
-  // Enough blocks to even out the last wave, each with whole turns of its threads.
-  const int64_t mostBlocks = launcher.target.processors * 64, turn = threads * 8;
+  const unsigned threads = largestTeam(GpuTuning::threads, launcher.target);
+  // Each part is whole turns of a block's threads.
+  const int64_t mostBlocks = launcher.gpu.rowPartBlocks, turn = int64_t{threads} * 8;
   Scalar count = e(rows.count), length = e(rows.length);
   Scalar stretch = length.ceilDiv(e.index(mostBlocks).ceilDiv(count.max(1)) * turn).max(1) * turn;
   Scalar parts = length.ceilDiv(stretch);
@@ -101,10 +100,9 @@ void sarek::splitAmongBlocks(Launcher &launcher, const Rows &rows) {
 
 void sarek::splitAmongThreads(Launcher &launcher, const Rows &rows) {
   Emitter &e = launcher.e;
-  // As many threads as the device holds, but with enough to do that the partials stay small.
-  const int64_t mostThreads = launcher.target.processors * 2048, fewestPoints = 32;
   Scalar count = e(rows.count), length = e(rows.length);
-  Scalar stretch = length.ceilDiv(e.index(mostThreads).floorDiv(count).max(1)).max(fewestPoints);
+  Scalar stretch = length.ceilDiv(e.index(launcher.gpu.residentThreads).floorDiv(count).max(1))
+                       .max(GpuTuning::fewestPointsPerPartial);
   Scalar parts = length.ceilDiv(stretch);
   Values partials = allocatePartials(launcher, rows, count * parts);
 
@@ -138,7 +136,7 @@ static Scalar largestArray(Emitter &e, const Rows &rows) {
 /// A listed row has more than two whole parts, so its last wastes at most half as much again. With
 /// few, two more launches would cost more than they save.
 static Scalar slotsFor(Emitter &e, const Rows &rows) {
-  Scalar whole = largestArray(e, rows).floorDiv(pointsPerBlock);
+  Scalar whole = largestArray(e, rows).floorDiv(pointsPerPart);
   return e.select(whole >= 8, whole + whole.floorDiv(2), 0);
 }
 
@@ -149,7 +147,7 @@ LongRows::LongRows(Launcher &launcher, const Rows &rows)
       slotsTaken(launcher.allocateZeros(e.getI32Type(), capacity.min(1))) {}
 
 Scalar LongRows::tryToList(Scalar number, Scalar length) {
-  Scalar count = length.ceilDiv(pointsPerBlock);
+  Scalar count = length.ceilDiv(pointsPerPart);
   auto list = [&] {
     Scalar first =
         e.fold<memref::AtomicRMWOp>(arith::AtomicRMWKind::addi, count.unsignedTo(e.getI32Type()),
@@ -168,8 +166,8 @@ Scalar LongRows::tryToList(Scalar number, Scalar length) {
 
 void LongRows::runAtOnce(ThreadBlock &block, Scalar number) {
   finishRow(e, rows, number, block.thread.eq(0), [&](const FlatLoop &loop) {
-    return foldParts(e, loop.combine, e(loop.size).ceilDiv(pointsPerBlock), [&](Scalar part) {
-      return foldStretch(block, loop, part, e.index(pointsPerBlock));
+    return foldParts(e, loop.combine, e(loop.size).ceilDiv(pointsPerPart), [&](Scalar part) {
+      return foldStretch(block, loop, part, e.index(pointsPerPart));
     });
   });
 }
@@ -182,7 +180,7 @@ void LongRows::runListed(unsigned threads) {
       Scalar owner = e.load(owners, block.id);
       e.when(owner.ne(0), [&] {
         beginRow(e, rows, owner - 1, [&](const FlatLoop &loop) {
-          Values total = foldStretch(block, loop, e.load(parts, block.id), e.index(pointsPerBlock));
+          Values total = foldStretch(block, loop, e.load(parts, block.id), e.index(pointsPerPart));
           e.when(block.thread.eq(0), [&] { e.storeEach(total, partials, block.id); });
         });
       });
@@ -190,7 +188,7 @@ void LongRows::runListed(unsigned threads) {
     launcher.as("a thread joins the parts of each long row").range(Values{capacity}, [&] {
       Scalar slot = e.fold<GlobalIdOp>(Axis::X), owner = e.load(owners, slot);
       auto join = [&](const FlatLoop &loop) {
-        return foldParts(e, loop.combine, e(loop.size).ceilDiv(pointsPerBlock),
+        return foldParts(e, loop.combine, e(loop.size).ceilDiv(pointsPerPart),
                          [&](Scalar part) { return e.loadEach(partials, slot + part); });
       };
       e.when(owner.ne(0), [&] {

@@ -15,14 +15,14 @@ namespace {
 /// Which points each subgroup owns. Those that do not fill a tile go to extra blocks.
 class Stretches {
 public:
-  static constexpr unsigned threads = 256;
+  static constexpr unsigned threads = GpuTuning::threads;
 
   Stretches(Launcher &launcher, const FlatLoop &loop)
-      : loop(loop), shape(TileShape::forLoop(loop, launcher.target, 16)),
+      : loop(loop), shape(TileShape::forLoop(loop, launcher.target, GpuTuning::pointsPerThread)),
         subgroups(threads / launcher.target.subgroupSize),
         tileSize(launcher.target.subgroupSize * shape.pointsPerThread()),
         tiles(launcher.e(loop.size).floorDiv(tileSize)),
-        length(tiles.ceilDiv(launcher.target.processors * 16 * subgroups).max(1)),
+        length(tiles.ceilDiv(launcher.gpu.stretchBlocks * subgroups).max(1)),
         wholeBlocks(tiles.ceilDiv(length * subgroups)),
         blocks(wholeBlocks + launcher.e(loop.size).mod(tileSize).ceilDiv(threads)) {}
 

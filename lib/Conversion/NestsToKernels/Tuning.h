@@ -1,0 +1,109 @@
+// The numbers by which schedules fit their work to a device. They were measured on an H100 and on
+// Xeons with AVX-512, and follow the number of processors, the subgroup and the width of vectors.
+#ifndef SAREK_CONVERSION_NESTSTOKERNELS_TUNING_H
+#define SAREK_CONVERSION_NESTSTOKERNELS_TUNING_H
+
+#include "Conversion/Target.h"
+
+#include <algorithm>
+
+namespace sarek {
+
+struct GpuTuning {
+  explicit GpuTuning(const Target &target) : target(target) {}
+
+  const Target &target;
+
+  // Blocks
+
+  /// Several such blocks fit a processor of any GPU, so one that waits leaves others to run.
+  static constexpr unsigned threads = 256;
+  /// A tile's threads all wait for its look-back, so there are fewer of them.
+  static constexpr unsigned lookBackThreads = 128;
+  /// A histogram's block is large, so that fewer copies of its bins are handed on.
+  const unsigned histThreads = std::min(512U, target.maxBlockThreads);
+
+  // Filling the device
+
+  /// All that the device holds at once.
+  const int64_t residentThreads = int64_t{target.processors} * 2048;
+  const int64_t residentBlocks = residentThreads / threads;
+  /// With fewer threads than this, one for each row leaves the device mostly idle.
+  const int64_t fewestThreads = residentThreads / 16;
+  /// Of blocks that each walk a long stretch: enough to even out the last wave, and few enough that
+  /// combining their results is quick.
+  const int64_t stretchBlocks = residentBlocks * 2;
+  /// Three waves of blocks, for the same reasons.
+  const int64_t histBlocks = residentThreads / 512 * 3;
+  /// The parts of rows are short and uneven in time, so there are more of them.
+  const int64_t rowPartBlocks = residentBlocks * 8;
+  /// Large tiles of a product pay even if they leave a third of the processors idle.
+  const int64_t fewestLargeTiles = int64_t{target.processors} * 2 / 3;
+
+  // A thread's share
+
+  /// Enough loads in flight to cover the latency of memory.
+  static constexpr unsigned pointsPerThread = 16;
+  /// A map has nothing to amortise, so more points than this only cost registers.
+  static constexpr unsigned mapPointsPerThread = 8;
+  /// Large tiles make look-back rare, and registers are the largest memory that a block has.
+  static constexpr unsigned scanRegisters = 64;
+  /// Likewise for a filter's tile, which still leaves room for several blocks a processor.
+  static constexpr unsigned filterSharedBytes = 32U << 10;
+
+  // Rows
+
+  /// Threads that walk rows of their own ask the cache for a line each, which limits them past
+  /// this.
+  static constexpr int64_t longestContiguousForThread = 8;
+  static constexpr unsigned fewLanes = 4;
+  static constexpr int64_t longestForFewLanes = 64;
+  /// Past these, the next larger team has a point for most of its threads.
+  static constexpr int64_t longestForThread = 24, longestForSubgroup = int64_t{4} * threads;
+  /// A second launch takes as long as a block does for this many points.
+  static constexpr int64_t longestUnsplit = 8192;
+  /// Long enough to hide a block's start and its reduction, and over in about ten microseconds.
+  static constexpr int64_t pointsPerPart = 16384;
+  /// Keeps a thread's partial total small beside what it read.
+  static constexpr int64_t fewestPointsPerPartial = 32;
+};
+
+struct CpuTuning {
+  explicit CpuTuning(const Target &target) : target(target) {}
+
+  const Target &target;
+
+  // Caches. These are sizes that any recent processor has, so that a program's results, and its
+  // entries in the disk cache, do not depend on which one it is.
+
+  static constexpr unsigned lineBytes = 64;
+  /// Half of the first level.
+  static constexpr unsigned nearBytes = 16U << 10;
+  /// Half of the smallest second level, for a chunk that is read twice.
+  static constexpr unsigned scratchBytes = 128U << 10;
+  /// Past this, scattered writes miss a core's own caches, and are gathered into whole lines.
+  static constexpr unsigned scatteredBytes = 4U << 20;
+  /// Past this, results will not be found in the last level, and are written past it.
+  static constexpr unsigned sharedBytes = 32U << 20;
+
+  // Tasks
+
+  /// Enough to even out the load of many cores.
+  static constexpr unsigned tasks = 1024;
+  /// Of tasks that each have bins or counts of their own to hand on.
+  static constexpr unsigned tasksWithState = 128;
+  /// The arithmetic that hides the start of a task.
+  static constexpr unsigned leastWork = 1U << 15;
+  /// Ctrl-C and idle cores wait for the end of a task.
+  static constexpr unsigned mostPoints = 1U << 16;
+
+  // Registers
+
+  /// A product's totals take 24 of AVX-512's 32 registers, or 12 of AVX2's 16.
+  static constexpr int64_t productRows = 6;
+  const unsigned productVectors = target.vectorBytes >= 64 ? 4 : 2;
+};
+
+} // namespace sarek
+
+#endif // SAREK_CONVERSION_NESTSTOKERNELS_TUNING_H
