@@ -30,5 +30,15 @@ func.func private @internal(%x: tensor<?xf32>, %buffer: memref<?xf32>, %n: index
     sarek.yield %array : tensor<?xf32>
   }
   %vector = sarek.lanes 8 active(%n) -> vector<8xf32> (%lane: index) { sarek.yield %a : f32 }
+  %scaled = "sarek.scale"(%a, %a) <{symmetric}> : (f32, f32) -> f32
+  %same = "sarek.surrogate"(%a, %a) : (f32, f32) -> f32
+  %y, %slope = "sarek.derive"(%a, %a) <{operandSegmentSizes = array<i32: 1, 1>, reverse}> ({
+  ^bb0(%input: f32):
+    %called = "sarek.custom"(%input) ({
+    ^bb0(%argument: f32):
+      sarek.yield %argument : f32
+    }, {}, {}) : (f32) -> f32
+    sarek.yield %called : f32
+  }) : (f32, f32) -> (f32, f32)
   return
 }
