@@ -110,8 +110,10 @@ Settings sarek::settingsFor(Target target, const CompileOptions &options) {
   return {std::move(target), options, std::getenv("SAREK_VERIFY_STEPS") != nullptr};
 }
 
-FlatProgram::FlatProgram(OwningOpRef<ModuleOp> flat, Settings settings)
-    : settings(std::move(settings)), numbering(*flat), host(std::move(flat)) {
+FlatProgram::FlatProgram(OwningOpRef<ModuleOp> flat, Settings settings, Target cpu,
+                         std::string prefix)
+    : settings(std::move(settings)), cpu(std::move(cpu)), prefix(std::move(prefix)),
+      numbering(*flat), host(std::move(flat)) {
   for (Operation &op : llvm::make_early_inc_range(*host->getBody())) {
     if (!isa<KernelOp, gpu::GPUModuleOp>(op))
       continue;
@@ -123,20 +125,25 @@ FlatProgram::FlatProgram(OwningOpRef<ModuleOp> flat, Settings settings)
   }
 }
 
+std::string FlatProgram::exportFunction(ModuleOp lowered, StringRef name) const {
+  std::string symbol = prefix + symbolFor(name);
+  SymbolTable::setSymbolName(lowered.lookupSymbol(symbolFor(name)), symbol);
+  return symbol;
+}
+
 llvm::Expected<HostImage> FlatProgram::compileHost() {
   OwningOpRef<ModuleOp> module = std::move(host);
   bool hasLoop =
       module->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); }).wasInterrupted();
-  if (failed(convertToLLVM(*module, settings.target, numbering)))
+  if (failed(convertToLLVMWithHost(*module, settings.target, cpu, numbering)))
     return llvm::createStringError("internal error: cannot lower the host code");
+  std::string symbol = exportFunction(*module, settings.options.entry);
   llvm::Expected<std::string> object =
-      generateCode(*module, settings.target.isGpu() ? Target::host() : settings.target,
-                   hasLoop ? Effort::Full : Effort::Quick);
+      generateCode(*module, cpu, hasLoop ? Effort::Full : Effort::Quick);
   if (!object)
     return object.takeError();
 
-  HostImage image{.code = {std::move(*object), symbolFor(settings.options.entry)},
-                  .kernelCount = kernels.size()};
+  HostImage image{.code = {std::move(*object), symbol}, .kernelCount = kernels.size()};
   for (const Numbering::Site &site : numbering.sites())
     image.sites.push_back({site.location, site.message, site.detailCount});
   return image;
@@ -166,14 +173,14 @@ llvm::Expected<KernelImage> FlatProgram::compileKernel(size_t number) const {
       cause = ": " + diagnostic.str();
   });
   if (failed(runStages(*module, Stage::Vectors, Stage::Vectors, settings)) ||
-      failed(convertToLLVM(*module, settings.target, numbering)))
+      failed(convertToLLVMWithHost(*module, settings.target, cpu, numbering)))
     return llvm::createStringError("internal error: cannot lower this kernel" + cause);
+  Operation &kernel = source.getBody()->front();
+  std::string symbol = exportFunction(*module, SymbolTable::getSymbolName(&kernel));
   llvm::Expected<std::string> code = generateCode(*module, settings.target, Effort::Full);
   if (!code)
     return llvm::createStringError(llvm::toString(code.takeError()) + cause);
 
-  Operation &kernel = source.getBody()->front();
-  std::string symbol = symbolFor(SymbolTable::getSymbolName(&kernel));
   auto function = dyn_cast<gpu::GPUFuncOp>(kernel);
   if (!function)
     return ObjectCode{std::move(*code), symbol};

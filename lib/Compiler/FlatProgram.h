@@ -35,14 +35,23 @@ Settings settingsFor(Target target, const CompileOptions &options);
 
 class FlatProgram {
 public:
-  FlatProgram(mlir::OwningOpRef<mlir::ModuleOp> flat, Settings settings);
+  /// `cpu` runs the host function. `prefix` starts the symbol of each object, so that those of
+  /// several programs can be linked together.
+  FlatProgram(mlir::OwningOpRef<mlir::ModuleOp> flat, Settings settings,
+              Target cpu = Target::host(), std::string prefix = "");
 
   /// This uses up the host function.
   llvm::Expected<HostImage> compileHost();
   llvm::Expected<KernelImage> compileKernel(size_t number) const;
+  mlir::Location kernelLocation(size_t number) const { return kernels[number].get().getLoc(); }
 
 private:
+  /// Puts the prefix on the function that `name` was lowered to, and gives its symbol.
+  std::string exportFunction(mlir::ModuleOp lowered, llvm::StringRef name) const;
+
   Settings settings;
+  Target cpu;
+  std::string prefix;
   Numbering numbering;
   mlir::OwningOpRef<mlir::ModuleOp> host;
   /// A module for each kernel.

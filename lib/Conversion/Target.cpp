@@ -12,12 +12,16 @@ Target Target::host() {
   for (const auto &feature : has)
     features.push_back((feature.second ? "+" : "-") + feature.first().str());
   llvm::sort(features);
+  return cpu(llvm::sys::getHostCPUName().str(), llvm::join(features, ","));
+}
 
-  Target target;
-  target.chip = llvm::sys::getHostCPUName();
-  target.features = llvm::join(features, ",");
-  if (has.lookup("avx2"))
-    target.vectorBytes = has.lookup("avx512bw") ? 64 : 32;
+Target Target::cpu(std::string chip, std::string features) {
+  Target target{.chip = std::move(chip), .features = std::move(features)};
+  auto has = [&](llvm::StringRef feature) {
+    return llvm::is_contained(llvm::split(target.features, ','), feature);
+  };
+  if (has("+avx2"))
+    target.vectorBytes = has("+avx512bw") ? 64 : 32;
   target.sharedBytes = uint64_t{256} << 10;
   return target;
 }

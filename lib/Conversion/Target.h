@@ -32,6 +32,7 @@ struct Target {
 
   /// The CPU that this process runs on.
   static Target host();
+  static Target cpu(std::string chip, std::string features);
   /// An NVIDIA GPU; 90 is compute capability 9.0.
   static Target cuda(unsigned computeCapability = 80, unsigned processors = 108);
   /// A Vulkan device with every scalar type, and otherwise modest.

@@ -6,7 +6,7 @@
 #ifndef SAREK_COMPILER_CACHE_DISKCACHE_H
 #define SAREK_COMPILER_CACHE_DISKCACHE_H
 
-#include "Compiler/Cache/Records.h"
+#include "Compiler/Records.h"
 
 namespace sarek {
 

@@ -123,7 +123,7 @@ static bool isReserved(StringRef name) {
   return words.contains((" " + name + " ").str()) || families.match(name);
 }
 
-std::string sarek::toIdentifier(StringRef name) {
+std::string sarek::toAscii(StringRef name) {
   // glslang takes up to 1024 letters.
   constexpr size_t longest = 256;
   std::string identifier;
@@ -139,7 +139,11 @@ std::string sarek::toIdentifier(StringRef name) {
     else if (!identifier.ends_with('_'))
       identifier += '_';
   }
+  return identifier;
+}
 
+std::string sarek::toIdentifier(StringRef name) {
+  std::string identifier = toAscii(name);
   // C++ and SPIRV-Cross keep most names that start with `_`.
   static const llvm::Regex reservedStart("^($|[0-9_]|gl_|GL_|spv|SPIRV_|SV_)");
   if (reservedStart.match(identifier))

@@ -37,10 +37,14 @@ class NameSet {
 public:
   /// `wanted`, or else that with a number after it.
   std::string claim(llvm::StringRef wanted);
+  bool contains(llvm::StringRef name) const { return taken.contains(name); }
 
 private:
   llvm::StringSet<> taken;
 };
+
+/// `name` in letters, digits and single underscores, and cut short if it is very long.
+std::string toAscii(llvm::StringRef name);
 
 /// A name that GLSL, MSL and HLSL all allow: `input_` for `input`, `a_b` for `a__b`. Two names may
 /// give the same one.

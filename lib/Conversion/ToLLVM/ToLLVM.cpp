@@ -28,11 +28,11 @@ static ConversionConfig withoutRollback() {
 }
 
 /// Host code calls the CPU's math library even if its kernels are for a GPU.
-static LogicalResult lowerArithmeticInPlace(ModuleOp module, const Target &target) {
+static LogicalResult lowerArithmeticInPlace(ModuleOp module, const Target &target,
+                                            const Target &host) {
   for (Operation &op : llvm::make_early_inc_range(*module.getBody()))
     if (isa<FunctionOpInterface, gpu::GPUModuleOp>(op) &&
-        failed(lowerArithmetic(&op,
-                               target.isGpu() && isa<func::FuncOp>(op) ? Target::host() : target)))
+        failed(lowerArithmetic(&op, target.isGpu() && isa<func::FuncOp>(op) ? host : target)))
       return failure();
   return success();
 }
@@ -73,13 +73,13 @@ static LogicalResult convertUpstreamOps(ModuleOp module, const FlatTypeConverter
   return success();
 }
 
-LogicalResult sarek::convertToLLVM(ModuleOp module, const Target &target,
-                                   const Numbering &numbering) {
+LogicalResult sarek::convertToLLVMWithHost(ModuleOp module, const Target &target,
+                                           const Target &host, const Numbering &numbering) {
   module.getContext()->loadDialect<LLVM::LLVMDialect, cf::ControlFlowDialect>();
   if (target.kind == Target::Kind::Cuda)
     module.getContext()->loadDialect<NVVM::NVVMDialect>();
   expandAtomics(module);
-  if (failed(lowerArithmeticInPlace(module, target)) || failed(lowerStructure(module)))
+  if (failed(lowerArithmeticInPlace(module, target, host)) || failed(lowerStructure(module)))
     return failure();
 
   FlatTypeConverter converter(module.getContext());

@@ -7,8 +7,14 @@
 
 namespace sarek {
 
-mlir::LogicalResult convertToLLVM(mlir::ModuleOp module, const Target &target,
-                                  const Numbering &numbering);
+/// `host` is the processor that runs host functions when the target is a GPU.
+mlir::LogicalResult convertToLLVMWithHost(mlir::ModuleOp module, const Target &target,
+                                          const Target &host, const Numbering &numbering);
+
+inline mlir::LogicalResult convertToLLVM(mlir::ModuleOp module, const Target &target,
+                                         const Numbering &numbering) {
+  return convertToLLVMWithHost(module, target, Target::host(), numbering);
+}
 
 } // namespace sarek
 

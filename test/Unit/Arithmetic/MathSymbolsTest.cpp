@@ -63,6 +63,27 @@ TEST(MathSymbols, HalvesTravelInTheLowBitsOfAFloat) {
   EXPECT_EQ(call<float>("__extendhfsf2", std::bit_cast<float>(0x12340001U)), 0x1p-24F);
 }
 
+TEST(MathSymbols, HalvesConvertAsAPFloatDoes) {
+  for (auto [format, letter] : {std::pair{&APFloat::IEEEhalf(), "h"}, {&APFloat::BFloat(), "b"}}) {
+    std::string extend = llvm::formatv("__extend{0}fsf2", letter);
+    std::string round = llvm::formatv("__truncdf{0}f2", letter);
+    for (uint32_t bits = 0; bits <= 0xffff; ++bits) {
+      double exact = APFloat(*format, APInt(16, bits)).convertToDouble();
+      double extended = call<float>(extend, std::bit_cast<float>(bits));
+      ASSERT_TRUE(extended == exact || (std::isnan(extended) && std::isnan(exact))) << bits;
+      if (std::isnan(exact))
+        continue;
+      for (double factor : {1.0, 0.5, 1 + 0x1p-8, 1 + 0x1p-11, 1 + 0x3p-12, 1e200}) {
+        APFloat expected(exact * factor);
+        bool inexact = false;
+        expected.convert(*format, APFloat::rmNearestTiesToEven, &inexact);
+        ASSERT_EQ(std::bit_cast<uint32_t>(call<float>(round, exact * factor)),
+                  expected.bitcastToAPInt().getZExtValue());
+      }
+    }
+  }
+}
+
 TEST(MathSymbols, OffersOnlyNumericFunctions) {
   EXPECT_EQ(call<float>("roundevenf", 2.5F), 2.0F);
   EXPECT_EQ(call<double>("floor", -0.5), -1.0);

@@ -1,8 +1,8 @@
 // Plain structs as bytes, and back. Fields are found without being listed, so one that is added to
 // a struct can never be missing from a cache key or an entry. Only the build that wrote the bytes
 // reads them, so they have no version.
-#ifndef SAREK_COMPILER_CACHE_RECORDS_H
-#define SAREK_COMPILER_CACHE_RECORDS_H
+#ifndef SAREK_COMPILER_RECORDS_H
+#define SAREK_COMPILER_RECORDS_H
 
 #include <algorithm>
 #include <array>
@@ -33,7 +33,7 @@ constexpr size_t countFields() {
 template <typename Record, typename Visitor>
 void withFields(Record &record, Visitor &visit) {
   constexpr size_t count = countFields<std::remove_const_t<Record>>();
-  static_assert(count <= 22, "add a case below");
+  static_assert(count <= 30, "add a case below");
 #define SAREK_FIELDS(N, ...)                                                                       \
   if constexpr (count == (N)) {                                                                    \
     auto &[__VA_ARGS__] = record;                                                                  \
@@ -61,6 +61,17 @@ void withFields(Record &record, Visitor &visit) {
   SAREK_FIELDS(20, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t)
   SAREK_FIELDS(21, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u)
   SAREK_FIELDS(22, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v)
+  SAREK_FIELDS(23, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w)
+  SAREK_FIELDS(24, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x)
+  SAREK_FIELDS(25, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y)
+  SAREK_FIELDS(26, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z)
+  SAREK_FIELDS(27, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, A)
+  SAREK_FIELDS(28, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, A,
+               B)
+  SAREK_FIELDS(29, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, A,
+               B, C)
+  SAREK_FIELDS(30, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s, t, u, v, w, x, y, z, A,
+               B, C, D)
 #undef SAREK_FIELDS
 }
 
@@ -167,4 +178,4 @@ std::optional<T> decode(std::string_view bytes) {
 
 } // namespace sarek
 
-#endif // SAREK_COMPILER_CACHE_RECORDS_H
+#endif // SAREK_COMPILER_RECORDS_H
