@@ -1,11 +1,38 @@
 """Sarek compiles ordinary Python, on NumPy and other arrays, for CPUs and GPUs."""
 
-from . import _hooks  # noqa: F401
+from . import _hooks, random  # noqa: F401
 from ._array import Array
 from ._creation import array, dtype, empty, zeros
+from ._derivatives import custom_vjp, grad, jvp, stop_gradient, value_and_grad, vjp
 from ._devices import Device, device, devices, synchronize
 from ._errors import CopyWarning, DeviceError
 from ._function import Function, Kernel, jit, kernel
+from ._operations import (
+    atomic_add,
+    atomic_cas,
+    atomic_exchange,
+    atomic_max,
+    atomic_min,
+    barrier,
+    block_dim,
+    block_id,
+    filter,
+    global_id,
+    grid_dim,
+    hist,
+    index,
+    intrinsic,
+    iota,
+    local,
+    map,
+    reduce,
+    scan,
+    scatter,
+    shared,
+    sort,
+    tabulate,
+    thread_id,
+)
 from ._program import Program, compile
 from ._translation import CompileError
 
@@ -19,13 +46,44 @@ __all__ = [
     "Kernel",
     "Program",
     "array",
+    "atomic_add",
+    "atomic_cas",
+    "atomic_exchange",
+    "atomic_max",
+    "atomic_min",
+    "barrier",
+    "block_dim",
+    "block_id",
     "compile",
+    "custom_vjp",
     "device",
     "devices",
     "dtype",
     "empty",
+    "filter",
+    "global_id",
+    "grad",
+    "grid_dim",
+    "hist",
+    "index",
+    "intrinsic",
+    "iota",
     "jit",
+    "jvp",
     "kernel",
+    "local",
+    "map",
+    "random",
+    "reduce",
+    "scan",
+    "scatter",
+    "shared",
+    "sort",
+    "stop_gradient",
     "synchronize",
+    "tabulate",
+    "thread_id",
+    "value_and_grad",
+    "vjp",
     "zeros",
 ]

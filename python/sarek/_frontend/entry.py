@@ -1,0 +1,145 @@
+"""The entry function: its arguments, its results, and translating again when arrays need buffers."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any
+
+from .._translation import ENTRY, CompileError, Launch, Options, Translation
+from .._types import FLOAT, ArrayType, RecordType, StaticType, TupleType, Type, VariantType
+from . import calls, host, kernels
+from .arithmetic import equal
+from .arrays import Array
+from .context import Context, Origin, Restart, Unreachable, emit, entered, fail, new_block
+from .control import NO_JUMP
+from .ir import Location, Value, parameters, typed, types
+from .liveness import Liveness
+from .nests import tensor_of
+from .scalars import (
+    ANY_SIZE,
+    INT32,
+    Scalar,
+    bounded,
+    convert,
+    is_float,
+    is_number,
+    ssa,
+    strong,
+    type_of,
+)
+from .values import Frame, Local, Record, Variant, describe
+
+
+@dataclass(frozen=True)
+class Request:
+    function: Any
+    arguments: tuple[Type, ...]
+    options: Options
+    launch: Launch | None
+    keywords: tuple[str, ...]
+    classify: Callable[[Any], Type] | None
+    may_assume_sizes: bool = True
+
+    def translate(self, buffers: set[Origin]) -> Translation:
+        while True:
+            try:
+                with entered(
+                    Context(self.options, self.classify, self.may_assume_sizes, buffers)
+                ) as now:
+                    return self._attempt(now)
+            except Restart:
+                continue
+            except RecursionError:
+                place = _location([self.function, *self.arguments])
+                raise CompileError(f"{place}: the code is nested too deeply to compile") from None
+
+    def _attempt(self, now: Context) -> Translation:
+        now.writer.location = _location([self.function, *self.arguments])
+        now.frames.append(Frame(_location, None, now.writer.location, dict(NO_JUMP), Liveness([])))  # type: ignore[arg-type]
+        now.are_all_buffers = self.launch is not None
+        arguments = [host.argument(type) for type in self.arguments]
+        sizes = [
+            bounded(host.argument(type_of(0)), *ANY_SIZE)
+            for _ in range(self.launch.rank if self.launch else 0)
+        ]
+        with now.writer.inside(new_block()) as body:
+            results: list[Value] = []
+            result_type = _returned(self._run(arguments, sizes), results)
+            emit(f"func.return {typed(results)}")
+        now.writer.splice(body)
+        header = f"func.func @{ENTRY}({parameters(now.parameters)}) -> ({types(results)})"
+        now.writer.define(header, now.writer.prologue)
+
+        general = dataclasses.replace(self, may_assume_sizes=False)
+        return Translation(
+            now.writer.text(),
+            result_type,
+            frozenset(now.written),
+            tuple((array, type) for array, type, _ in now.captured.values()),
+            tuple(now.guards.values()),
+            functools.partial(general.translate, set(now.buffers)) if now.assumes_sizes else None,
+        )
+
+    def _run(self, arguments: list[Any], sizes: Sequence[Scalar]) -> Any:
+        count = len(arguments) - len(self.keywords)
+        keywords = dict(zip(self.keywords, arguments[count:], strict=True))
+
+        def call() -> Any:
+            return calls.call(host.lift(self.function), arguments[:count], keywords)
+
+        if self.launch:
+            name = getattr(self.function, "__name__", "kernel")
+            return kernels.run_kernel(name, call, self.launch, tuple(sizes))
+        try:
+            return call()
+        except Unreachable:
+            return None
+
+
+def _location(candidates: Sequence[Any]) -> Location:
+    """Where the first of the user's functions among these is."""
+    for candidate in candidates:
+        candidate = candidate.value if isinstance(candidate, StaticType) else candidate
+        while not isinstance(candidate, FunctionType) and (inner := _wrapped(candidate)):
+            candidate = inner
+        if calls.is_users(candidate) and not calls.is_ours(candidate):
+            return Location(candidate.__code__.co_filename, candidate.__code__.co_firstlineno, 1)
+    return Location(f"<{getattr(candidates[0], '__name__', 'sarek')}>", 1, 1)
+
+
+def _wrapped(callable: Any) -> Any:
+    found = (
+        getattr(callable, name, None) for name in ("__wrapped__", "__func__", "func", "function")
+    )
+    return next((each for each in found if each is not None), None)
+
+
+def _returned(value: Any, results: list[Value]) -> Type:
+    """Adds the leaves of a value to the results, and gives its type."""
+    match value:
+        case Array():
+            results.append(tensor_of(value))
+            return ArrayType(value.element, value.rank)
+        case tuple() | list():
+            return TupleType(tuple(_returned(item, results) for item in value))
+        case Record(cls, fields):
+            return RecordType(
+                cls, tuple((name, _returned(x, results)) for name, x in fields.items())
+            )
+        case Variant(tag, cases):
+            place = sum(
+                convert(equal(tag, key), INT32) * number for number, key in enumerate(cases)
+            )
+            results.append(ssa(place, INT32))
+            return VariantType(tuple(_returned(case, results) for case in cases.values()))
+        case Local() | dict() | slice():
+            fail(f"a compiled function cannot return {describe(value)}")
+    if not is_number(value):
+        return StaticType(value)
+    type = type_of(value)
+    results.append(ssa(value, type))
+    return strong(type) if is_float(type) and type != FLOAT else type

@@ -1,0 +1,129 @@
+"""Python's own objects, as values: arguments, and whatever is found in globals and closures."""
+
+from __future__ import annotations
+
+import builtins
+import enum
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from .._types import INT, ArrayType, RecordType, TupleType, Type, field_names
+from .arrays import Array, Axis
+from .context import context, fail, writer
+from .elements import type_text
+from .forms import build
+from .ir import Value
+from .scalars import STORED_SIZE, Scalar, bounded
+from .storage import Buffer, Storage, Tensor, size_of
+from .values import List, Record
+
+_NEVER_REBOUND = {"numpy", "math", "sarek", "operator", "dataclasses", "functools", "builtins"}
+
+
+def parameter(type: str) -> Value:
+    value = writer().value(type, writer().prologue)
+    context().parameters.append(value)
+    return value
+
+
+def argument(type: Type) -> Any:
+    """Adds the leaves of a type to the entry's parameters."""
+    match type:
+        case ArrayType():
+            with writer().inside(writer().prologue):
+                return _array_argument(type)
+        case TupleType(items):
+            return tuple(map(argument, items))
+        case RecordType(cls, fields):
+            return Record(cls, {name: argument(field) for name, field in fields})
+    return build(type, parameter, lift)
+
+
+def _array_argument(type: ArrayType) -> Array:
+    now = context()
+    number, now.array_count = now.array_count, now.array_count + 1
+    rank = type.rank if type.contiguous else 1
+    text = type_text(ArrayType(type.element, rank))
+    is_buffer = number in now.buffers or type.overlaps or now.are_all_buffers
+    value = parameter(text.replace("tensor", "memref", 1) if is_buffer else text)
+    shape = [size_of(value, dimension, STORED_SIZE) for dimension in range(rank)]
+
+    storage: Storage = (Buffer if is_buffer else Tensor)(value, type.element, shape)
+    storage.origins, storage.body = frozenset([number]), None
+    if type.read_only:
+        storage.read_only = "assignment destination is read-only"
+    if type.overlaps:
+        for other in now.overlapping:
+            other.aliases.add(storage)
+            storage.aliases.add(other)
+        now.overlapping.append(storage)
+    if type.contiguous:
+        return Array.of(storage)
+
+    offset, *numbers = (Scalar(parameter("index"), INT) for _ in range(1 + 2 * type.rank))
+    sizes, strides = numbers[: type.rank], numbers[type.rank :]
+    axes = (Axis(bounded(n, *STORED_SIZE), 0, step) for n, step in zip(sizes, strides, strict=True))
+    return Array(storage, (offset,), tuple(axes))
+
+
+def lift(thing: Any) -> Any:
+    """The value of a Python object. What may change in it later is guarded, or passed in."""
+    kind = type(thing)
+    if isinstance(thing, np.ndarray) or hasattr(kind, "__dlpack__"):
+        return _captured(thing)
+    if isinstance(thing, np.void) and thing.dtype.names:
+        fail("an element of a structured array cannot be captured; pass it as an argument")
+    if not isinstance(thing, enum.Enum) and (names := field_names(kind)) is not None:
+        return Record(kind, {name: attribute_of(thing, name) for name in names})
+    if kind is tuple:
+        return tuple(map(lift, thing))
+    if kind is list:
+        context().guard(thing, None, tuple(thing))
+        return List(map(lift, thing), None)
+    if kind is dict:
+        context().guard(thing, None, (*thing, *thing.values()))
+        return {key: lift(item) for key, item in thing.items()}
+    if isinstance(thing, set | list | dict | bytearray):
+        fail(f"a global {kind.__name__} is not supported, since it may change; use a tuple")
+    return thing
+
+
+def _captured(array: Any) -> Any:
+    now = context()
+    if id(array) not in now.captured:
+        if now.classify is None:
+            fail("this array is not an argument")
+        type = now.classify(array)
+        now.captured[id(array)] = array, type, argument(type)
+    return now.captured[id(array)][2]
+
+
+def attribute_of(owner: Any, name: str) -> Any:
+    found = getattr(owner, name)
+    home = owner.__name__ if isinstance(owner, ModuleType) else type(owner).__module__
+    home = owner.__module__ if isinstance(owner, type) else home
+    is_fixed = isinstance(owner, tuple | enum.Enum) or home.partition(".")[0] in _NEVER_REBOUND
+    if not is_fixed and getattr(owner, name) is found:
+        namespace = vars(owner) if isinstance(owner, ModuleType) else {}
+        context().guard(namespace if name in namespace else owner, name, found)
+    return lift(found)
+
+
+def look_up(name: str, function: FunctionType) -> Any:
+    """A name that is not local: in a cell, a global or a builtin."""
+    cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
+    try:
+        if name in cells:
+            context().guard(cells[name], "cell_contents", cells[name].cell_contents)
+            return lift(cells[name].cell_contents)
+    except ValueError:
+        fail(f"the variable '{name}' has no value yet")
+    if name in function.__globals__:
+        if function.__module__ is None or not function.__module__.startswith("sarek."):
+            context().guard(function.__globals__, name, function.__globals__[name])
+        return lift(function.__globals__[name])
+    if not hasattr(builtins, name):
+        fail(f"name '{name}' is not defined")
+    return getattr(builtins, name)

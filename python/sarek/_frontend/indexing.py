@@ -1,0 +1,264 @@
+"""`array[key]` and `array[key] = value`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from .._types import INT, ScalarType
+from . import nests
+from .arithmetic import count_steps, differs, equal, integer_op, maximum, minimum, select
+from .arrays import Array, Shape, decayed, product
+from .broadcasting import broadcast, broadcast_to
+from .checks import checked_index, require
+from .context import fail
+from .creation import as_array
+from .elements import pack, unpack
+from .nests import elementwise, iota
+from .reshapes import merged, unravel
+from .scalars import (
+    ANY_SIZE,
+    BOOL_,
+    INT64,
+    Number,
+    Scalar,
+    as_index,
+    is_natural,
+    is_number,
+    type_of,
+)
+from .values import describe
+from .writes import assign
+
+
+def from_end(index: Any, size: Number) -> Number:
+    """Counts a negative index from the end. One that is too negative stays, for its error."""
+    index = as_index(index)
+    if is_natural(index):
+        return index
+    if not isinstance(index, Scalar) and not isinstance(size, Scalar):
+        return index + size if index + size >= 0 else index
+    return select(index < 0, integer_op("arith.minui", INT, index + size, index), index)
+
+
+def _resolve_slice(key: slice, size: Number) -> tuple[Number, Number, Number]:
+    """The start, length and step."""
+    start, stop, step = (
+        None if bound is None else as_index(decayed(bound), "the bound of a slice")
+        for bound in (key.start, key.stop, key.step)
+    )
+    step = 1 if step is None else step
+    # In this form, the sizes of x[1:] and x[:-1] are the same value.
+    if step == 1 and isinstance(start := 0 if start is None else start, int) and start >= 0:
+        if stop is None or (isinstance(stop, int) and stop < 0):
+            return start, maximum(size - min(start - (stop or 0), ANY_SIZE[1]), 0), 1
+    require(differs(step, 0), "ValueError: slice step cannot be zero")
+    step = 1 if step == 0 else step
+    least, greatest = select(step < 0, -1, 0), select(step < 0, size - 1, size)
+
+    def clamped(bound: Number, default: Number) -> Number:
+        if bound is None:
+            return default
+        return select(bound < 0, maximum(bound + size, least), minimum(bound, greatest))
+
+    start = clamped(start, select(step < 0, greatest, least))
+    stop = clamped(stop, select(step < 0, least, greatest))
+    return start, count_steps(start, stop, step), step
+
+
+@dataclass
+class _Selection:
+    """What a key picks: `view[indices]`, with the axes of the indices then moved to `position`."""
+
+    view: Array
+    indices: list[Array]
+    position: int
+
+    @property
+    def mask(self) -> Array | None:
+        """The only index, if it is an array of booleans."""
+        return self.indices[0] if len(self.indices) == 1 and _is_mask(self.indices[0]) else None
+
+    def integer_indices(self) -> list[Array]:
+        return [
+            x for index in self.indices for x in (nonzero(index) if _is_mask(index) else [index])
+        ]
+
+    def order(self, count: int, rank: int) -> list[int]:
+        """The axes of the result, given those of `view[indices]`, which start with `count`."""
+        before = count + self.position
+        return [*range(count, before), *range(count), *range(before, rank)]
+
+
+def _is_mask(item: Any) -> bool:
+    return isinstance(item, Array) and item.element == BOOL_
+
+
+def _width(item: Any) -> int:
+    """The number of axes that an item of a key uses up."""
+    return 0 if item is None or item is ... else item.rank if _is_mask(item) else 1
+
+
+def _key_items(array: Array, key: Any) -> list[Any]:
+    items = [decayed(item) for item in (key if isinstance(key, tuple) else (key,))]
+    items = [as_array(x, None if x else INT64) if isinstance(x, tuple | list) else x for x in items]
+    for item in items:
+        type = item.element if isinstance(item, Array) else is_number(item) and type_of(item)
+        is_whole = isinstance(type, ScalarType) and type.dtype.kind in "iu"
+        if not (
+            is_whole or _is_mask(item) or item is None or item is ... or isinstance(item, slice)
+        ):
+            fail(f"{describe(item)} cannot index an array")
+    if sum(map(_width, items)) > array.rank:
+        fail(f"too many indices for {describe(array)}", IndexError)
+    if sum(item is ... for item in items) > 1:
+        fail("an index can have only one ellipsis", IndexError)
+    return items
+
+
+def _select(array: Array, items: list[Any]) -> _Selection:
+    if len(items) == array.rank and all(map(is_number, items)):
+        return _Selection(array.at(*map(from_end, items, array.shape)), [], 0)
+    view, number = array, 0
+    indices: list[Array] = []
+    indexed: list[int] = []
+    places: list[tuple[int, int]] = []
+    for place, item in enumerate(items):
+        if is_number(item) or isinstance(item, Array):
+            places.append((place, number))
+        if item is None:
+            view, number = view.with_new_axis(number), number + 1
+        elif item is ...:
+            number += array.rank - sum(map(_width, items))
+        elif isinstance(item, slice):
+            view = view.sliced(number, *_resolve_slice(item, view.shape[number]))
+            number += 1
+        elif isinstance(item, Array):
+            if _is_mask(item):
+                for own, size in zip(item.shape, view.shape[number:], strict=False):
+                    message = "IndexError: a mask of length {} does not match an axis of length {}"
+                    require(equal(own, size), message, own, size)
+            indices.append(item)
+            indexed += range(number, number + _width(item))
+            number += _width(item)
+        else:
+            view = view.with_axis_moved(number, 0).at(
+                _inside(item, view.shape[number]), check=False
+            )
+    are_adjacent = bool(indices) and places[-1][0] - places[0][0] == len(places) - 1
+    others = [number for number in range(view.rank) if number not in indexed]
+    return _Selection(
+        view.with_axes(indexed + others), indices, places[0][1] if are_adjacent else 0
+    )
+
+
+def _inside(index: Number, size: Number) -> Number:
+    return checked_index(from_end(index, size), size)
+
+
+def nonzero(mask: Array) -> list[Array]:
+    flat = merged(mask)
+    places = nests.filter_rows("a mask", [iota(flat.shape[0], INT64), flat], lambda _, keep: keep)[
+        0
+    ]
+    if mask.rank == 1:
+        return [places]
+    return nests.map_rows("a mask", [places], lambda place: unravel(as_index(place), mask.shape))
+
+
+def named_field(array: Array, name: str) -> Array:
+    return array.field(name) or fail(f"{describe(array)} has no field '{name}'")
+
+
+def place_of(array: Array, key: Any) -> Array:
+    """The view, perhaps of one element, for a key with no arrays in it."""
+    if isinstance(key, str):
+        return named_field(array, key)
+    selection = _select(array, _key_items(array, key))
+    if selection.indices:
+        fail("indexing with an array makes a copy, so a write to it would be lost")
+    return selection.view
+
+
+def get_item(array: Array, key: Any) -> Any:
+    if isinstance(key, str):
+        return named_field(array, key)
+    items = _key_items(array, key)
+    selection = _select(array, items)
+    view = selection.view
+    if not selection.indices:
+        return view if any(item is ... for item in items) else decayed(view)
+    if mask := selection.mask:
+        arrays, count = [merged(view, mask.rank), merged(mask)], 1
+        result = nests.filter_rows("a mask", arrays, lambda _, keep: keep)[0]
+    else:
+        nests.refuse_in_kernel()
+        indices = selection.integer_indices()
+        count = max(index.rank for index in indices)
+        result = elementwise(lambda *at: view.get(*map(from_end, at, view.shape)), *indices)
+    return result.with_axes(selection.order(count, result.rank))
+
+
+def set_item(array: Array, key: Any, value: Any) -> None:
+    if isinstance(key, str):
+        selection = _Selection(named_field(array, key), [], 0)
+    else:
+        selection = _select(array, _key_items(array, key))
+    view, value = selection.view, decayed(value)
+    is_element = isinstance(value, tuple) and not isinstance(view.element, ScalarType)
+    if isinstance(value, tuple | list) and not is_element:
+        value = as_array(value, view.element)
+    if not selection.indices:
+        return assign(view, value)
+    if not isinstance(value, Array):
+        value = unpack(pack(value, view.element), view.element)
+        if (mask := selection.mask) and isinstance(view.element, ScalarType):
+            while mask.rank < view.rank:
+                mask = mask.with_new_axis(mask.rank)
+            return assign(view, elementwise(lambda m, old: select(m, value, old), mask, view))
+
+    at, values = scattered(selection, value)
+    if isinstance(value, Array) and not all(map(_is_mask, selection.indices)):
+        at[0] = _last_of_duplicates(at, view.shape)
+    assign(view, nests.scatter([view], at, [values])[0])
+
+
+def scattered(selection: _Selection, value: Any) -> tuple[list[Array], Array]:
+    """Checked indices and their values, as `sarek.scatter` and `sarek.hist` take them."""
+    nests.refuse_in_kernel()
+    view = selection.view
+    shape, indices = broadcast(selection.integer_indices())
+    at = [
+        elementwise(lambda index, size=size: _inside(index, size), merged(array))
+        for array, size in zip(indices, view.shape, strict=False)
+    ]
+    rows = view.shape[len(at) :]
+    if not isinstance(value, Array):
+        return at, nests.full((product(shape), *rows), value, view.element)
+    order = selection.order(len(shape), len(shape) + len(rows))
+    value = broadcast_to(value, tuple((*shape, *rows)[number] for number in order))
+    return at, merged(value.with_axes([order.index(n) for n in range(value.rank)]), len(shape))
+
+
+def update_at(array: Array, key: Any, value: Any, neutral: Any, operator: nests.Operator) -> None:
+    """`ufunc.at`, in which every one of duplicate indices counts."""
+    selection = _select(array, _key_items(array, key))
+    view = selection.view
+    if not selection.indices:
+        return assign(view, elementwise(lambda a, b: operator([a], [b])[0], view, value))
+    at, values = scattered(selection, decayed(value))
+    if view.rank > len(at):
+        neutral = nests.full(view.shape[len(at) :], neutral, view.element)
+    assign(view, nests.hist("ufunc.at", [view], at, [values], [neutral], operator)[0])
+
+
+def _last_of_duplicates(at: list[Array], shape: Shape) -> Array:
+    """The first indices, made negative wherever a later write goes to the same place."""
+    order = iota(at[0].shape[0], INT64)
+    nobody = nests.full(shape[: len(at)], -1, INT64)
+    (last,) = nests.hist("", [nobody], at, [order], [-1], lambda a, b: [maximum(a[0], b[0])])
+
+    def keep(own: Number, *place: Number) -> list[Number]:
+        return [select(equal(last.get(*map(as_index, place)), own), place[0], -1)]
+
+    return nests.map_rows("", [order, *at], keep)[0]

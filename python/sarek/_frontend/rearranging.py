@@ -1,0 +1,302 @@
+"""NumPy's functions that choose, move and count elements."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from .._types import ScalarType
+from . import indexing, nests, operators, reductions
+from .arithmetic import equal, maximum, minimum, select, ufunc
+from .arrays import Array, decayed, product
+from .broadcasting import broadcast_to
+from .checks import require
+from .context import fail
+from .creation import as_array, concatenate, copy, element_for, shape_of, sizes_of
+from .library import constant, implements
+from .reshapes import merged, reshape
+from .scalars import (
+    ANY_SIZE,
+    INT64,
+    Number,
+    as_index,
+    bounded,
+    convert,
+    is_float,
+    is_natural,
+    is_number,
+    limits,
+    promote,
+    strong,
+    type_of,
+)
+from .values import describe, items_of
+from .writes import assign
+
+implements(np.shape)(lambda a: as_array(a).shape)
+implements(np.ndim)(lambda a: as_array(a).rank)
+implements(np.size)(lambda a: as_array(a).size)
+
+
+@implements(np.reshape)
+def _reshape(a: Any, shape: Any) -> Array:
+    array, sizes = as_array(a), list(sizes_of(shape))
+    unknown = [place for place, size in enumerate(sizes) if not is_natural(size)]
+    message = "ValueError: cannot reshape an array of {} elements into this shape"
+    known = product(
+        [
+            abs(size) if place not in unknown else select(size < 0, 1, size)
+            for place, size in enumerate(sizes)
+        ]
+    )
+    missing = sum(convert(sizes[place] < 0, type_of(0)) for place in unknown)
+    require(equal(missing, 0) | (equal(missing, 1) & (known > 0)), message, array.size)
+    for place in unknown:
+        inferred = array.size if known == 1 else array.size // maximum(known, 1)
+        sizes[place] = bounded(select(sizes[place] < 0, inferred, sizes[place]), *ANY_SIZE)
+    require(equal(product(sizes), array.size), message, array.size)
+    return reshape(array, tuple(sizes))
+
+
+@implements(method="reshape")
+def _reshape_method(a: Any, *shape: Any) -> Array:
+    return _reshape(a, shape[0] if len(shape) == 1 else shape)
+
+
+@implements(np.ravel, method="ravel")
+def _ravel(a: Any) -> Array:
+    return _reshape(a, -1)
+
+
+@implements(method="flatten")
+def _flatten(a: Any) -> Any:
+    return copy(merged(as_array(a)))
+
+
+@implements(np.transpose)
+def _transpose(a: Any, axes: Any = None) -> Array:
+    array = as_array(a)
+    given = range(array.rank)[::-1] if axes is None else items_of(axes) or (axes,)
+    order = [array.axis_number(axis) for axis in given]
+    if sorted(order) != list(range(array.rank)):
+        fail(f"these axes do not match {describe(array)}", ValueError)
+    return array.with_axes(order)
+
+
+@implements(method="transpose")
+def _transpose_method(a: Any, *axes: Any) -> Array:
+    return _transpose(a, axes[0] if len(axes) == 1 else axes or None)
+
+
+@implements(np.swapaxes, method="swapaxes")
+def _swapaxes(a: Any, axis1: Any, axis2: Any) -> Array:
+    array = as_array(a)
+    one, other = array.axis_number(axis1), array.axis_number(axis2)
+    return array.with_axes([{one: other, other: one}.get(n, n) for n in range(array.rank)])
+
+
+@implements(np.moveaxis)
+def _moveaxis(a: Any, source: Any, destination: Any) -> Array:
+    array = as_array(a)
+    return array.with_axis_moved(array.axis_number(source), array.axis_number(destination))
+
+
+@implements(np.expand_dims)
+def _expand_dims(a: Any, axis: Any) -> Array:
+    return as_array(a).with_new_axis(as_array(a).axis_number(axis, extra=1))
+
+
+@implements(np.squeeze, method="squeeze")
+def _squeeze(a: Any, axis: Any) -> Array:
+    array = as_array(a)
+    size = array.shape[number := array.axis_number(axis)]
+    require(equal(size, 1), "ValueError: cannot squeeze an axis of length {}", size)
+    return array.with_axes([number], keep=False)
+
+
+@implements(np.broadcast_to)
+def _broadcast_to(array: Any, shape: Any) -> Array:
+    result = nests.copy(broadcast_to(as_array(array), shape_of(shape)))
+    result.storage.read_only = "assignment destination is read-only"
+    return result
+
+
+@implements(np.flip)
+def _flip(m: Any, axis: Any = None) -> Array:
+    array = as_array(m)
+    for number in range(array.rank) if axis is None else [array.axis_number(axis)]:
+        array = array.sliced(number, array.shape[number] - 1, array.shape[number], -1)
+    return array
+
+
+def _rows_at(array: Array, axis: int, count: Number, place: Any) -> Array:
+    """The array whose row `k` along an axis is row `place(k)` of this one."""
+    rows = array.with_axis_moved(axis, 0)
+    return nests.tabulate((count,), lambda k: rows.get(place(k))).with_axis_moved(0, axis)
+
+
+@implements(np.roll)
+def _roll(a: Any, shift: Any, axis: Any = None) -> Array:
+    array = as_array(a)
+    if axis is None:
+        return reshape(_roll(merged(array), shift, 0), array.shape)
+    size = array.shape[number := array.axis_number(axis)]
+    by = as_index(decayed(shift), "the shift") % maximum(size, 1)
+    return _rows_at(array, number, size, lambda k: select(k < by, k - by + size, k - by))
+
+
+@implements(np.take, method="take")
+def _take(a: Any, indices: Any, axis: Any = None) -> Any:
+    array, axis = (merged(as_array(a)), 0) if axis is None else (as_array(a), axis)
+    return copy(indexing.get_item(array, (*[slice(None)] * array.axis_number(axis), indices)))
+
+
+@implements(np.diff)
+def _diff(a: Any, *, axis: Any = -1) -> Any:
+    array = as_array(a)
+    count = maximum(array.shape[number := array.axis_number(axis)] - 1, 0)
+    name = "not_equal" if array.element == strong(type_of(True)) else "subtract"
+    return operators.apply(name, array.sliced(number, 1, count), array.sliced(number, 0, count))
+
+
+@implements(np.hstack)
+def _hstack(tup: Any) -> Array:
+    arrays = [as_array(item) for item in items_of(tup) or ()]
+    arrays = [array if array.rank else array.with_new_axis(0) for array in arrays]
+    return concatenate(arrays, int(bool(arrays) and arrays[0].rank > 1))
+
+
+@implements(np.vstack)
+def _vstack(tup: Any) -> Array:
+    arrays = [as_array(item) for item in items_of(tup) or ()]
+    return concatenate([x if x.rank > 1 else merged(x).with_new_axis(0) for x in arrays])
+
+
+@implements(method="fill")
+def _fill(a: Array, value: Any) -> None:
+    assign(a, value)
+
+
+@implements(np.where)
+def _where(condition: Any, x: Any = None, y: Any = None, /) -> Any:
+    if x is None and y is None:
+        return _nonzero(condition)
+    condition, *choices = map(operators.numeric, (condition, x, y))
+    type = strong(promote(*(c.element if isinstance(c, Array) else type_of(c) for c in choices)))
+
+    def choose(test: Number, a: Number, b: Number) -> Number:
+        return select(operators.truth(test), convert(a, type), convert(b, type))
+
+    return nests.elementwise(choose, condition, *choices)
+
+
+@implements(np.nonzero, method="nonzero")
+def _nonzero(a: Any) -> tuple[Array, ...]:
+    mask = operators.apply("not_equal", a, 0)
+    if not isinstance(mask, Array):
+        fail("nonzero() needs an array with at least one axis", ValueError)
+    return tuple(indexing.nonzero(mask))
+
+
+@implements(np.flatnonzero)
+def _flatnonzero(a: Any) -> Array:
+    return _nonzero(merged(as_array(a)))[0]
+
+
+@implements(np.clip, method="clip")
+def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
+    result = operators.numeric(a)
+    own = result.element if isinstance(result, Array) else strong(type_of(result))
+    for name, limit in ("maximum", a_min), ("maximum", min), ("minimum", a_max), ("minimum", max):
+        if limit is None:
+            continue
+        # A Python integer that lies beyond the type, on its own side, clips nothing.
+        if is_number(limit) and type_of(limit) == type_of(0) and own.dtype.kind in "iu":
+            least, greatest = limits(own.dtype)
+            if own.dtype.itemsize < 8 or name == "maximum":
+                limit = maximum(limit, least) if name == "maximum" else minimum(limit, greatest)
+        result = operators.apply(name, result, limit)
+    return copy(result) if result is a else result
+
+
+@implements(np.round, np.around, method="round")
+def _round(a: Any, decimals: int = 0) -> Any:
+    digits = constant(decimals, "decimals")
+    scale = 10.0 ** abs(digits)
+
+    def rounded(x: Number) -> Number:
+        type = strong(type_of(x))
+        if digits >= 0 and not is_float(type):
+            return convert(x, type)
+        there, back = ("multiply", "divide") if digits > 0 else ("divide", "multiply")
+        whole = ufunc("rint", ufunc(there, x, scale) if digits else x)
+        return convert(ufunc(back, whole, scale) if digits else whole, type)
+
+    return nests.elementwise(rounded, operators.numeric(a))
+
+
+@implements(np.sort)
+def _sorted(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Array:
+    return reductions.along_rows(a, axis, lambda vector: nests.sort([vector])[0])
+
+
+@implements(method="sort")
+def _sort(a: Array, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> None:
+    assign(a, _sorted(a, a.axis_number(axis)))
+
+
+@implements(np.argsort, method="argsort")
+def _argsort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Array:
+    def order(vector: Array) -> Array:
+        return nests.sort([vector, nests.iota(vector.shape[0], INT64)])[1]
+
+    return reductions.along_rows(a, axis, order)
+
+
+def _integers(value: Any, what: str) -> Array:
+    array = as_array(value)
+    if array.rank != 1 or not isinstance(array.element, ScalarType) or is_float(array.element):
+        fail(f"{what} must be a 1-D array of integers, not {describe(array)}")
+    return nests.converted(array, INT64)
+
+
+def _add(left: list[Any], right: list[Any]) -> list[Any]:
+    return [left[0] + right[0]]
+
+
+def _tally(bins: Number, keys: Array, weights: Array) -> Array:
+    zeros = nests.full((bins,), 0, weights.element)
+    return nests.hist("bincount", [zeros], [keys], [weights], [0], _add)[0]
+
+
+@implements(np.bincount)
+def _bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Array:
+    keys = _integers(x, "the argument of bincount()")
+    least = reductions.extreme("minimum", keys, initial=0)
+    greatest = reductions.extreme("maximum", keys, initial=-1)
+    require(least >= 0, "ValueError: bincount() got the negative element {}", least)
+    bins = maximum(as_index(greatest) + 1, shape_of(minlength)[0])
+    if weights is None:
+        return _tally(bins, keys, nests.full(keys.shape, 1, INT64))
+    return _tally(bins, keys, as_array(weights, element_for(None)))
+
+
+@implements(np.repeat, method="repeat")
+def _repeat(a: Any, repeats: Any, axis: Any = None) -> Array:
+    array, axis = (merged(as_array(a)), 0) if axis is None else (as_array(a), axis)
+    size = array.shape[number := array.axis_number(axis)]
+    if is_number(repeats := decayed(repeats)):
+        (times,) = shape_of(repeats)
+        return _rows_at(array, number, product([size, times]), lambda k: k // maximum(times, 1))
+    counts = broadcast_to(_integers(repeats, "repeats"), (size,))
+    least = reductions.extreme("minimum", counts, initial=0)
+    require(least >= 0, "ValueError: repeats may not be negative, as {} is", least)
+    (length,) = shape_of(reductions.total(counts))
+    # An element comes from the row after all those that have ended.
+    ended = _tally(length, reductions.running("add", counts), nests.full((size,), 1, INT64))
+    rows = array.with_axis_moved(number, 0)
+    result: Array = nests.elementwise(
+        lambda k: rows.get(as_index(k)), reductions.running("add", ended)
+    )
+    return result.with_axis_moved(0, number)
