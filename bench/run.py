@@ -5,313 +5,295 @@ A ratio is the best peer's time over Sarek's, so above 1 is a win. See docs/benc
 """
 
 import argparse
-import hashlib
-import json
-import multiprocessing
+import datetime
 import os
-import shutil
-import statistics
+import platform
+import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
-from concurrent.futures.process import BrokenProcessPool
-from dataclasses import asdict, dataclass, field
+import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
-import numpy as np
+import costs
+import figures
+import peers
+import sweep
+from figures import Row, cell
+from peers.compiled import Compiled
+from process import Failure
+from settings import Device, Settings
+from table import Entrants, Table
+from tool import list_devices
+from workload import LARGE, Workload
+from workloads import BY_NAME, GROUPS, HEADLINE
 
-from compare import difference
-from peers import PEERS, Peer, configure_environment
-from tool import find_sarek_run, list_devices, program_for
-from workloads import WORKLOADS, Argument, Workload
-
-BY_NAME = {workload.name: workload for workload in WORKLOADS}
-
-
-@dataclass(frozen=True)
-class Settings:
-    sarek_run: str
-    device: str
-    #: Which peers it has: "cpu", "cuda" or "vulkan".
-    kind: str
-    threads: int
-    repeat: int
-    scale: float
-    unchecked: bool
-    folder: Path
-
-    @property
-    def sized_as(self) -> str:
-        return "cpu" if self.kind == "cpu" else "cuda"
-
-    def size(self, workload: Workload) -> int:
-        return max(1, round(workload.sizes[self.sized_as] * self.scale))
-
-    def input_file(self, argument: Argument) -> Path:
-        return self.folder / f"input-{hashlib.sha256(repr(argument).encode()).hexdigest()[:16]}.npy"
-
-    def input_files(self, workload: Workload) -> list[Path]:
-        return [self.input_file(argument) for argument in workload.arguments(self.size(workload))]
-
-    def result_files(self, workload: Workload) -> list[Path]:
-        count = len(workload.results(self.size(workload)))
-        return [self.folder / f"result-{position}.npy" for position in range(count)]
-
-
-@dataclass
-class Row:
-    workload: str
-    size: int
-    #: As sarek-run wrote it.
-    report: dict[str, float] = field(default_factory=dict)
-    peer_ms: dict[str, float] = field(default_factory=dict)
-    problems: list[str] = field(default_factory=list)
-    #: None unless everything ran and agreed.
-    ratio: float | None = None
-    #: The most that Sarek held beyond the inputs and results, in per cent of those.
-    extra_memory: float | None = None
-
-
-def make_inputs(settings: Settings, workloads: Sequence[Workload]) -> None:
-    def make(argument: Argument) -> None:
-        file = settings.input_file(argument)
-        if not file.exists():
-            partial = file.with_suffix(".partial.npy")
-            np.save(partial, argument.make())
-            partial.rename(file)
-
-    arguments = {x for workload in workloads for x in workload.arguments(settings.size(workload))}
-    with ThreadPoolExecutor(settings.threads) as pool:
-        list(pool.map(make, arguments))
-
-
-def time_sarek(settings: Settings, workload: Workload, row: Row) -> None:
-    report = settings.folder / "report.json"
-    command = [settings.sarek_run, str(program_for(workload.program)), "--no-cache"]
-    command += [f"--device={settings.device}", f"--threads={settings.threads}"]
-    command += [f"--repeat={settings.repeat}", f"--report={report}"]
-    command += [f"--input={file}" for file in settings.input_files(workload)]
-    command += [f"--output={file}" for file in settings.result_files(workload)]
-    command += ["--unchecked"] if settings.unchecked else []
-    if status := subprocess.run(command).returncode:
-        row.problems.append(f"sarek-run failed with status {status}")
-    else:
-        row.report = json.loads(report.read_text())
-        inputs, results = (
-            sum(np.load(file, mmap_mode="r").nbytes for file in files)
-            for files in (settings.input_files(workload), settings.result_files(workload))
-        )
-        row.extra_memory = 100 * max(row.report["peak_bytes"] - results, 0) / (inputs + results)
-
-
-# Lambdas cannot be sent to another process, so the next two take workloads by name.
-
-
-def prepare_peer(settings: Settings, peer: Peer, names: Sequence[str]) -> None:
-    peer.prepare([BY_NAME[name] for name in names], settings.folder)
-
-
-def time_peer(settings: Settings, peer: Peer, name: str) -> tuple[float, str | None]:
-    """The peer's time, and how its results differ from Sarek's."""
-    workload = BY_NAME[name]
-    arguments = [np.load(file, mmap_mode="c") for file in settings.input_files(workload)]
-    milliseconds, results = peer.run(
-        workload, settings.size(workload), arguments, settings.repeat, settings.folder
-    )
-    for file, theirs in zip(settings.result_files(workload), results, strict=True):
-        if found := difference(np.load(file, mmap_mode="r"), theirs, workload.tolerance):
-            return milliseconds, found
-    return milliseconds, None
-
-
-def start_process() -> ProcessPoolExecutor:
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
-
-
-def measure(
-    settings: Settings, workload: Workload, processes: dict[Peer, ProcessPoolExecutor]
-) -> Row:
-    row = Row(workload.name, settings.size(workload))
-    time_sarek(settings, workload, row)
-    for peer, process in processes.items():
-        if not row.report or not peer.has(workload):
-            continue
-        job = process.submit(time_peer, settings, peer, workload.name)
-        if error := job.exception():
-            row.problems.append(f"{peer.name} failed: {error!r}")
-            if isinstance(error, BrokenProcessPool):
-                processes[peer] = start_process()
-            continue
-        row.peer_ms[peer.name], found = job.result()
-        if found:
-            row.problems.append(f"the results differ from those of {peer.name}: {found}")
-    for file in settings.result_files(workload):
-        file.unlink(missing_ok=True)
-    if row.peer_ms and not row.problems:
-        row.ratio = min(row.peer_ms.values()) / row.report["run_ms"]
-    return row
+PARTS = ["table", "checks", "compiling", "memory", "growth", "sweep"]
 
 
 def print_line(name: str, cells: Sequence[str]) -> None:
-    print(f"{name:<14}" + "".join(f"{cell:>11}" for cell in cells), flush=True)
+    print(f"{name:<28}" + "".join(f"{text:>11}" for text in cells), flush=True)
 
 
-def print_row(row: Row, peers: Sequence[Peer]) -> None:
-    def cell(value: float | None, digits: int) -> str:
-        return "-" if value is None else f"{value:.{digits}f}"
+def driver_version() -> str:
+    query = ["nvidia-smi", "--query-gpu=driver_version", "--format=csv,noheader"]
+    try:
+        return subprocess.check_output(query, text=True).partition("\n")[0]
+    except (OSError, subprocess.CalledProcessError):
+        return ""
 
-    times = [row.report.get("run_ms"), *(row.peer_ms.get(peer.name) for peer in peers)]
-    cells = [str(row.size), *(cell(time, 3) for time in times), cell(row.ratio, 2)]
-    print_line(
-        row.workload, [*cells, cell(row.report.get("compile_ms"), 0), cell(row.extra_memory, 1)]
-    )
-    for problem in row.problems:
+
+class Run:
+    """Everything that is measured on one device. Its file is written again after each step."""
+
+    def __init__(self, settings: Settings, device: Device, options: argparse.Namespace) -> None:
+        self.settings, self.device = settings, device
+        self.has_failed = False
+        self.figures: figures.Figures = {
+            "device": device.name,
+            "kind": device.kind,
+            "hardware": device.description,
+            "threads": settings.threads,
+            "date": datetime.date.today().isoformat(),
+            "commands": [options.command],
+            "versions": {"Python": platform.python_version()},
+            **{part: {} for part in ("workloads", "memory", "sweeps", "growth")},
+        }
+        self._json: Path | None = options.json
+        self._merged = options.figures and options.figures / figures.file_name(self.figures)
+        self._process = settings.new_process(device.name)
+
+    def save(self) -> None:
+        if self._json:
+            figures.save(self.figures, self._json)
+        if self._merged:
+            figures.save(figures.merge(figures.load(self._merged), self.figures), self._merged)
+
+    def report(self, problem: object) -> None:
+        self.has_failed = True
         print(f"  error: {problem}", flush=True)
 
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """In Sarek's process. It gives None after an error."""
+        try:
+            return self._process.call(self.settings.patience, function, *arguments)
+        except Failure as failure:
+            return self.report(failure)
 
-def measure_all(
-    settings: Settings, workloads: Sequence[Workload], peers: Sequence[Peer]
-) -> list[Row]:
-    configure_environment(settings.threads)
-    processes = {peer: start_process() for peer in peers}
-    try:
-        # A peer that cannot be prepared fails again, and is reported, when its turn comes.
-        preparations = [
-            process.submit(prepare_peer, settings, peer, [w.name for w in workloads if peer.has(w)])
-            for peer, process in processes.items()
-        ]
-        make_inputs(settings, workloads)
-        wait(preparations)
-        print_line(
-            "ms",
-            ["size", "sarek", *(peer.name for peer in peers), "ratio", "compiling", "memory +%"],
-        )
-        rows = []
-        for workload in workloads:
-            rows.append(measure(settings, workload, processes))
-            print_row(rows[-1], peers)
-        return rows
-    finally:
-        for process in processes.values():
-            process.shutdown()
+    def stop(self) -> None:
+        self._process.stop()
 
-
-def summarize(rows: Sequence[Row]) -> dict[str, float]:
-    """Prints and returns the geometric mean of each group."""
-    means = {}
-    for group in dict.fromkeys(workload.group for workload in WORKLOADS):
-        members = [row for row in rows if BY_NAME[row.workload].group == group]
-        if ratios := [row.ratio for row in members if row.ratio]:
-            means[group] = statistics.geometric_mean(ratios)
-            print(
-                f"{group}: geometric mean {means[group]:.2f}, lowest {min(ratios):.2f}, "
-                f"over {len(ratios)} of {len(members)} workloads"
+    def time_table(self, table: Table) -> None:
+        self.figures["lacking"] = table.lacking
+        self.figures["versions"] |= {name: peer.version() for name, peer in table.peers.items()}
+        if "NVIDIA" in self.device.description:
+            self.figures["versions"]["driver"] = driver_version()
+        for name, lacking in table.lacking.items():
+            print(f"skipping {name}: {lacking} is not installed")
+        try:
+            table.measure_ceilings()
+            self.figures["ceilings"] = table.ceilings
+            print(f"a copy moves {table.ceilings['bytes'] / 1e6:.1f} GB/s")
+        except Failure as failure:
+            self.report(f"no floors: {failure}")
+        print_line("ms", ["size", "sarek", *table.peers, "ratio", "of floor", "/original"])
+        rows: dict[str, Row] = self.figures["workloads"]
+        for number, row in enumerate(table.rows(), 1):
+            rows[row["workload"]] = row
+            times = [row.get("run_ms"), *map(row["peer_ms"].get, table.peers)]
+            ratios = [
+                figures.ratio(row),
+                figures.share_of_floor(row),
+                figures.against_original(row, rows),
+            ]
+            print_line(
+                f"[{number}/{len(table.jobs)}] {row['workload']}",
+                [
+                    str(row["size"]),
+                    *(cell(x, ".3f") for x in times),
+                    *(cell(x, ".2f") for x in ratios),
+                ],
             )
-    return means
+            for problem in row["problems"]:
+                self.report(problem)
+            self.save()
+        for group in GROUPS:
+            members = [row for row in rows.values() if row["group"] == group]
+            if known := [x for x in map(figures.ratio, members) if x]:
+                print(
+                    f"{group}: geometric mean {figures.mean(known):.2f}, lowest {min(known):.2f}, "
+                    f"over {len(known)} of {len(members)} workloads"
+                )
+
+    def measure_memory(self, workloads: Sequence[Workload]) -> None:
+        # The inputs pass through files, so every device takes the CPU's sizes.
+        cpu = Device("cpu", "")
+        jobs = [self.settings.job(w, cpu) for w in workloads if w.group in HEADLINE]
+        arguments = (jobs, self.device.name, self.settings.scratch, min(self.settings.threads, 8))
+        self.figures["memory"] = self.call(costs.measure_memory, *arguments) or {}
+        for name, share in self.figures["memory"].items():
+            print(f"{name} holds {share:.1%} more than its inputs and results")
+        self.save()
+
+    def measure_growth(self) -> None:
+        for kind in costs.GROWTH:
+            if found := self.call(costs.measure_growth, kind):
+                self.figures["growth"][kind] = found
+                print(f"{kind}: " + ", ".join(f"{n} compile in {ms:.0f} ms" for n, ms in found))
+        self.save()
+
+    def sweep(self, workloads: Sequence[Workload]) -> None:
+        largest = round(10**9 * self.settings.scale)
+        elements = round(LARGE[self.device.sized_as] // 4 * self.settings.scale)
+        sweeps: dict[str, tuple[Any, ...]]
+        sweeps = {f"{w.name} sizes": (sweep.over_sizes, w.name, largest) for w in workloads}
+        for workload in filter(sweep.has_widths, workloads):
+            sweeps.setdefault(
+                f"{workload.program} widths", (sweep.over_widths, workload.name, elements)
+            )
+        for number, (title, arguments) in enumerate(sweeps.items(), 1):
+            points = self.call(*arguments) or []
+            self.figures["sweeps"][title] = points
+            times = " ".join(f"{time:.3g}" for _, time, _ in points)
+            print(f"[{number}/{len(sweeps)}] {title}, ms: {times}", flush=True)
+            for cliff in sweep.cliffs(title, points):
+                print(f"  cliff: {cliff}")
+            self.save()
 
 
-def choose_peers(kind: str, names: Sequence[str], workloads: Sequence[Workload]) -> list[Peer]:
-    chosen = []
-    for peer in PEERS:
-        if peer.device != kind or peer.name not in names or not any(map(peer.has, workloads)):
-            continue
-        if lacking := peer.lacks():
-            print(f"skipping {peer.name}: {lacking} is not installed")
-        else:
-            chosen.append(peer)
-    return chosen
-
-
-def kind_of(device: str, description: str) -> str:
-    """Interpreters and software Vulkan stand in for the CPU, to check results."""
-    kind = device.partition(":")[0]
-    return kind if kind in ("cuda", "vulkan") and ", software" not in description else "cpu"
-
-
-def find_device(wanted: str) -> tuple[str, str]:
-    """A name and a description. Of the hardware, the best is listed first."""
-    for name, description in list_devices().items():
-        best = wanted == "auto" and name.startswith(kind_of(name, description))
-        if best or wanted in (name, name.removesuffix(":0")):
-            return name, description
-    sys.exit(f"error: this machine has no device {wanted}")
-
-
-def scratch_parent() -> str | None:
-    """Memory, if it has room for the inputs, and libraries can be loaded from it."""
-    memory = "/dev/shm"
-    roomy = os.path.isdir(memory) and shutil.disk_usage(memory).free > 16 << 30
-    return memory if roomy and not os.statvfs(memory).f_flag & os.ST_NOEXEC else None
+def find_devices(wanted: Sequence[str]) -> list[Device]:
+    """Of the hardware, the best is listed first."""
+    present = [Device(*pair) for pair in list_devices().items()]
+    hardware = [device for device in present if device.name.startswith(device.kind)]
+    if wanted == ["all"]:
+        return [
+            next(x for x in hardware if x.kind == kind)
+            for kind in dict.fromkeys(x.kind for x in hardware)
+        ]
+    names = {"auto": hardware[0]} | {x.name.removesuffix(":0"): x for x in present}
+    return [
+        names.get(name.removesuffix(":0")) or sys.exit(f"error: this machine has no device {name}")
+        for name in wanted
+    ]
 
 
 def parse_command_line() -> argparse.Namespace:
-    peers = [peer.name for peer in PEERS]
-    cores = len(os.sched_getaffinity(0))
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("workloads", nargs="*", help=f"all by default: {', '.join(BY_NAME)}")
-    add("--device", default="auto", help="auto, cuda, vulkan or cpu; interp, to check results")
-    add("--peers", default=",".join(peers), help="a list such as the default, %(default)s")
-    add("--threads", type=int, default=cores, help="for Sarek and the peers alike")
+
+    def words(text: str) -> list[str]:
+        return text.split(",")
+
+    add("workloads", nargs="*", help=f"all by default: {', '.join([*GROUPS, *BY_NAME])}")
+    add("--device", type=words, default="auto", help="auto, all, or a list such as cuda,vulkan,cpu")
+    add("--parts", type=words, default="table", help=f"all, or some of {','.join(PARTS)}")
+    add(
+        "--peers", type=words, default=peers.NAMES, help=f"none, or some of {','.join(peers.NAMES)}"
+    )
+    add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="for all contenders")
     add("--repeat", type=int, default=15, help="timed runs after the warm-up")
     add("--scale", type=float, default=1, help="multiplies each workload's size")
     add("--unchecked", action="store_true", help="time Sarek without its checks")
-    add("--keep", type=Path, metavar="FOLDER", help="keep inputs and built peers for the next run")
-    add("--json", type=Path, metavar="FILE", help="write the figures there too")
+    add("--compare-all", action="store_true", help="compare large results whole, not in windows")
+    add("--patience", type=float, default=300, metavar="SECONDS", help="for any one step")
+    add("--keep", type=Path, metavar="FOLDER", help="keep the built peers for the next run")
+    add(
+        "--build-cuda", action="store_true", help="only build that peer into --keep, for $CUDAARCHS"
+    )
+    add("--json", type=Path, metavar="FILE", help="write one device's figures there")
+    add("--figures", type=Path, metavar="FOLDER", help="merge them into a file for each device")
     options = parser.parse_args()
-    options.peers = options.peers.split(",")
-    for given, known in ((options.workloads, list(BY_NAME)), (options.peers, peers)):
+    options.parts = PARTS if options.parts == ["all"] else options.parts
+    for given, known in (
+        (options.workloads, [*GROUPS, *BY_NAME]),
+        (options.peers, [*peers.NAMES, "none"]),
+        (options.parts, PARTS),
+    ):
         for name in set(given) - set(known):
             parser.error(f"{name!r} is not one of {', '.join(known)}")
-    if min(options.threads, options.repeat, options.scale) <= 0:
-        parser.error("--threads, --repeat and --scale have to be positive")
+    if min(options.threads, options.repeat, options.scale, options.patience) <= 0:
+        parser.error("--threads, --repeat, --scale and --patience have to be positive")
+    if options.json and (len(options.device) > 1 or options.device == ["all"]):
+        parser.error("--json takes one device's figures; use --figures")
+    if options.build_cuda and not options.keep:
+        parser.error("--build-cuda needs --keep")
+    options.command = shlex.join(["bench/run.py", *sys.argv[1:]])
     return options
+
+
+def measure(settings: Settings, runs: Sequence[Run], workloads: Sequence[Workload]) -> None:
+    start = time.monotonic()
+
+    def announce(run: Run, part: str) -> None:
+        print(f"\n{part} on {run.device.name}, at {time.monotonic() - start:.0f} s", flush=True)
+
+    if {"table", "checks", "compiling"} & set(settings.parts):
+        entrants = Entrants(settings)
+        tables = [Table(settings, run.device, workloads, entrants) for run in runs]
+        try:
+            entrants.prepare()
+            for run, table in zip(runs, tables, strict=True):
+                if table.jobs:
+                    announce(run, "the table")
+                    run.time_table(table)
+        finally:
+            entrants.dismiss()
+    for run in runs:
+        own = [w for w in workloads if run.device.sized_as in w.sizes]
+        parts: dict[str, Callable[[Sequence[Workload]], None]] = {
+            "memory": run.measure_memory,
+            "growth": lambda _: run.measure_growth(),  # noqa: B023 (it is called at once)
+            "sweep": run.sweep,
+        }
+        try:
+            for part in filter(parts.__contains__, settings.parts):
+                announce(run, part)
+                parts[part](own)
+        finally:
+            run.stop()
+    print(f"\ndone in {time.monotonic() - start:.0f} s")
 
 
 def main() -> int:
     options = parse_command_line()
-    sarek_run = find_sarek_run()
-    device, description = find_device(options.device)
-    print(f"{device}: {description}" + (f"; using {options.threads}" if device == "cpu" else ""))
-    if device == "cpu" and (load := os.getloadavg()[0]) > len(os.sched_getaffinity(0)) / 2:
-        print(f"warning: the load average is {load:.1f}; ratios mean little on a busy machine")
-
-    with tempfile.TemporaryDirectory(prefix="sarek-bench-", dir=scratch_parent()) as scratch:
-        folder = (options.keep or Path(scratch)).resolve()
+    chosen = options.workloads or GROUPS
+    workloads = [w for w in BY_NAME.values() if w.name in chosen or w.group in chosen]
+    for folder in filter(None, (options.keep, options.figures)):
         folder.mkdir(parents=True, exist_ok=True)
+    if options.build_cuda:
+        cuda = peers.cuda_peers("cuda")[0]
+        assert isinstance(cuda, Compiled)
+        for workload in filter(cuda.has, workloads):
+            print(cuda.build(workload.program, options.keep.resolve()), flush=True)
+        return 0
+
+    devices = find_devices(options.device)
+    cores = sorted(os.sched_getaffinity(0))
+    for device in devices:
+        print(f"{device.name}: {device.description}")
+    if any(x.name == "cpu" for x in devices) and (load := os.getloadavg()[0]) > len(cores) / 2:
+        print(f"warning: the load average is {load:.1f}; ratios mean little on a busy machine")
+    # Sarek and JAX take a thread for each core that they may use.
+    os.sched_setaffinity(0, cores[-options.threads :])
+
+    with tempfile.TemporaryDirectory(prefix="sarek-bench-") as scratch:
         settings = Settings(
-            sarek_run,
-            device,
-            kind_of(device, description),
-            options.threads,
+            tuple(options.parts),
+            tuple(options.peers),
+            min(options.threads, len(cores)),
             options.repeat,
             options.scale,
             options.unchecked,
-            folder,
+            options.compare_all,
+            options.patience,
+            (options.keep or Path(scratch)).resolve(),
+            Path(scratch),
         )
-        workloads = []
-        for workload in (BY_NAME[name] for name in options.workloads or BY_NAME):
-            if settings.sized_as in workload.sizes:
-                workloads.append(workload)
-            elif options.workloads:
-                print(f"skipping {workload.name}: it has no size for {device}")
-        rows = measure_all(
-            settings, workloads, choose_peers(settings.kind, options.peers, workloads)
-        )
-
-    means = summarize(rows)
-    if options.json:
-        figures = {
-            "device": description,
-            "threads": options.threads,
-            "unchecked": options.unchecked,
-            "workloads": [asdict(row) for row in rows],
-            "geometric_means": means,
-        }
-        options.json.write_text(json.dumps(figures, indent=2) + "\n")
-    return 1 if any(row.problems for row in rows) else 0
+        runs = [Run(settings, device, options) for device in devices]
+        measure(settings, runs, workloads)
+    return 1 if any(run.has_failed for run in runs) else 0
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""Finds sarek-run, and asks it for devices."""
+"""Finds Sarek's Python package and sarek-run: installed, in the build folder or in the bundle."""
 
+import functools
 import os
 import shutil
 import subprocess
@@ -8,14 +9,22 @@ from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
 
+for _place in (BENCH.parent / "build" / "python", BENCH.parent / "python"):
+    if any(_place.glob("sarek/_native*.so")):
+        sys.path.append(str(_place))
+
+import sarek as sk  # noqa: E402
+
+__all__ = ["BENCH", "find_sarek_run", "list_devices", "program_for", "sk"]
+
 
 def find_sarek_run() -> str:
-    """On the path, in the build folder, or in the bundle."""
     places = [os.environ.get("PATH", ""), BENCH.parent / "build" / "bin", BENCH.parent / "bin"]
     found = shutil.which("sarek-run", path=os.pathsep.join(map(str, places)))
     return found or sys.exit("error: sarek-run is not built; run `make bench`")
 
 
+@functools.cache
 def list_devices() -> dict[str, str]:
     """Descriptions by name, in sarek-run's order."""
     listing = subprocess.check_output([find_sarek_run(), "--list-devices"], text=True)
@@ -24,5 +33,5 @@ def list_devices() -> dict[str, str]:
 
 
 def program_for(name: str) -> Path:
-    own = BENCH / "programs" / f"{name}.mlir"
-    return own if own.exists() else BENCH.parent / "examples" / f"{name}.mlir"
+    own = next((BENCH / "programs").rglob(f"{name}.mlir"), None)
+    return own or BENCH.parent / "examples" / f"{name}.mlir"

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdint>
-#include <map>
 #include <vector>
 
-/// In host memory. A scalar is an array of one element.
+/// In the device's memory. A scalar is an array of one element, in the host's.
 struct Array {
   void *data;
   int64_t bytes;
@@ -28,17 +27,22 @@ extern "C" __attribute__((visibility("default"))) double run(const Call *call);
 namespace device {
 inline void *allocate(int64_t bytes);
 inline void release(void *buffer);
-inline void upload(void *buffer, const Array &host);
-inline void download(const Array &host, void *buffer);
+/// What a kernel takes for an array, and the end of its use.
+inline void *borrow(const Array &array);
+inline void giveBack(const Array &array, void *buffer);
 inline void finish();
 } // namespace device
 
-/// Keeps all allocating and copying outside the timed part.
+/// Keeps all allocating outside the timed part.
 class Session {
 public:
   explicit Session(const Call *call) : call(*call) {}
   Session(const Session &) = delete;
-  ~Session() { std::for_each(buffers.begin(), buffers.end(), device::release); }
+  ~Session() {
+    for (auto [array, buffer] : borrowed)
+      device::giveBack(*array, buffer);
+    std::for_each(buffers.begin(), buffers.end(), device::release);
+  }
 
   int64_t size(int argument, int dimension = 0) const {
     return call.arguments[argument].shape[dimension];
@@ -51,14 +55,12 @@ public:
 
   template <typename T = void>
   const T *input(int argument) {
-    T *buffer = scratch<T>(call.arguments[argument].bytes);
-    device::upload(buffer, call.arguments[argument]);
-    return buffer;
+    return static_cast<const T *>(borrow(call.arguments[argument]));
   }
 
   template <typename T = void>
   T *output(int result) {
-    return static_cast<T *>(outputs[result] = scratch(call.results[result].bytes));
+    return static_cast<T *>(borrow(call.results[result]));
   }
 
   template <typename T = void>
@@ -69,7 +71,7 @@ public:
   /// For a result that turns out shorter than the room that it was given.
   void setLength(int result, int64_t length) { call.results[result].shape[0] = length; }
 
-  /// Times as sarek-run does: by the wall clock, from the launch until the results are complete.
+  /// By the wall clock, from the launch until the results are complete.
   template <typename Launch>
   double time(Launch launch) {
     using Clock = std::chrono::steady_clock;
@@ -82,16 +84,18 @@ public:
       device::finish();
       milliseconds = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
     }
-    for (auto [result, buffer] : outputs)
-      device::download(call.results[result], buffer);
     std::sort(times.begin(), times.end());
     return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
   }
 
 private:
+  void *borrow(const Array &array) {
+    return borrowed.emplace_back(&array, device::borrow(array)).second;
+  }
+
   Call call;
   std::vector<void *> buffers;
-  std::map<int, void *> outputs;
+  std::vector<std::pair<const Array *, void *>> borrowed;
 };
 
 inline int64_t divideUp(int64_t count, int64_t by) { return (count + by - 1) / by; }

@@ -1,33 +1,58 @@
 """jax.jit, which specialises for the sizes."""
 
+import functools
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.scipy.special import erf
 
-from peers import median_milliseconds
-from workloads import Array
+from inputs import Array
+from peers.frameworks import Loaded, only
+
+_gather = jax.jit(lambda result, places: result.reshape(-1)[places])
 
 
-def measure(
-    function: Callable[..., jax.Array], arguments: Sequence[Array], repeat: int
-) -> tuple[float, Array]:
+def _fetch(result: jax.Array, starts: Sequence[int], length: int) -> list[Array]:
+    return list(np.asarray(_gather(result, np.add.outer(starts, np.arange(length)))))
+
+
+@functools.cache
+def _compiled(function: Callable[..., Any], static: tuple[int, ...]) -> Any:
+    """It takes the last run's results first, to write over: on the CPU, JAX keeps no pool."""
+    return jax.jit(
+        lambda spent, *arguments: function(*arguments),
+        static_argnums=[1 + position for position in static],
+        donate_argnums=0,
+        keep_unused=True,
+    )
+
+
+def load(function: Callable[..., Any], arguments: Sequence[Any], on_gpu: bool) -> Loaded:
     # Without a GPU this raises, where JAX would otherwise fall back to the CPU.
-    gpu = jax.devices("gpu")[0]
-    is_size = [x.ndim == 0 and x.dtype == np.int64 for x in arguments]
-    compiled = jax.jit(function, static_argnums=np.flatnonzero(is_size).tolist())
-    on_device = [
-        int(x) if static else jax.device_put(np.asarray(x), gpu)
-        for x, static in zip(arguments, is_size, strict=True)
-    ]
+    device = jax.devices("gpu" if on_gpu else "cpu")[0]
 
-    def run() -> jax.Array:
-        return compiled(*on_device).block_until_ready()
+    def convert(x: Any) -> Any:
+        if isinstance(x, np.int64):
+            return int(x)
+        return jax.device_put(x, device) if isinstance(x, np.generic) else jnp.from_dlpack(x)
 
-    run()
-    return median_milliseconds(run, repeat), np.asarray(run())
+    given = list(map(convert, arguments))
+    static = tuple(position for position, x in enumerate(given) if isinstance(x, int))
+    compiled = _compiled(function, static)
+    results = None
+    if not on_gpu:
+        shapes = jax.eval_shape(lambda: function(*given))
+        results = jax.tree.map(lambda x: jax.device_put(np.empty(x.shape, x.dtype), device), shapes)
+
+    def run() -> Any:
+        nonlocal results
+        results = jax.block_until_ready(compiled(None if on_gpu else results, *given))
+        return results
+
+    return Loaded(run, _fetch)
 
 
 def saxpy(a: jax.Array, xs: jax.Array, ys: jax.Array) -> jax.Array:
@@ -53,6 +78,7 @@ def argmax(xs: jax.Array) -> jax.Array:
     return xs.argmax()
 
 
+@only("cuda")
 def hist(keys: jax.Array, bins: int) -> jax.Array:
     return jnp.zeros(bins, jnp.int32).at[keys].add(1)
 
@@ -61,5 +87,27 @@ def transpose(m: jax.Array) -> jax.Array:
     return m.T
 
 
+@only("cuda")
 def min_plus(a: jax.Array, b: jax.Array) -> jax.Array:
     return (a[:, :, None] + b).min(1)
+
+
+@only("cpu")
+def rowsum(m: jax.Array) -> jax.Array:
+    return m.sum(1)
+
+
+@only("cpu")
+def softmax(m: jax.Array) -> jax.Array:
+    return jax.nn.softmax(m, 1)
+
+
+@only("cpu")
+def kmeans_assign(points: jax.Array, centres: jax.Array) -> jax.Array:
+    """By a matrix product, which is its fastest way, and is exact on these inputs."""
+    return ((centres**2).sum(1) - 2 * points @ centres.T).argmin(1)
+
+
+@only("cpu")
+def matmul(a: jax.Array, b: jax.Array) -> jax.Array:
+    return a @ b

@@ -1,19 +1,17 @@
 """NumPy, where it has a specialist: OpenBLAS's product, and a vectorised sort on one thread."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
-from peers import median_milliseconds
-from workloads import Array
+from inputs import Array
+from peers.frameworks import Loaded
 
 
-def measure(
-    function: Callable[..., Array], arguments: Sequence[Array], repeat: int
-) -> tuple[float, Array]:
-    in_memory = [np.array(x) for x in arguments]
-    result = function(*in_memory)
-    return median_milliseconds(lambda: function(*in_memory), repeat), result
+def load(function: Callable[..., Any], arguments: Sequence[Any], on_gpu: bool) -> Loaded:
+    given = list(map(np.asarray, arguments))
+    return Loaded(lambda: function(*given))
 
 
 def sort(keys: Array) -> Array:

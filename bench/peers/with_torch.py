@@ -1,32 +1,53 @@
 """torch.compile, which is free to specialise for the sizes."""
 
+import functools
 from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from peers import median_milliseconds
-from workloads import Array
+from inputs import Array
+from peers.frameworks import Loaded
+
+_Function = TypeVar("_Function")
+_as_is: set[object] = set()
 
 
-def measure(
-    function: Callable[..., Tensor], arguments: Sequence[Array], repeat: int
-) -> tuple[float, Array]:
-    on_device = [torch.from_numpy(x).cuda() if x.ndim else x.item() for x in arguments]
+def as_is(function: _Function) -> _Function:
+    """For one call to a library, and for a function that does its own compiling."""
+    _as_is.add(function)
+    return function
+
+
+@functools.cache
+def _compiled(function: Callable[..., Any]) -> Any:
+    return (
+        function if function in _as_is else torch.compile(function, dynamic=False, fullgraph=True)
+    )
+
+
+def _fetch(result: Tensor, starts: Sequence[int], length: int) -> list[Array]:
+    flat = result.detach().reshape(-1)
+    return [flat[start : start + length].cpu().numpy().copy() for start in starts]
+
+
+def load(function: Callable[..., Any], arguments: Sequence[Any], on_gpu: bool) -> Loaded:
+    given = [x.item() if isinstance(x, np.generic) else torch.from_dlpack(x) for x in arguments]
     if function is spmv:
-        # One call to cuSPARSE, on a matrix that is put together in advance.
-        *parts, xs = on_device
-        on_device = [torch.sparse_csr_tensor(*parts, size=(len(xs), len(xs))), xs]
-    is_one_call = function in (spmv, matmul)
-    compiled = function if is_one_call else torch.compile(function, dynamic=False, fullgraph=True)
+        # The matrix is put together in advance.
+        *parts, xs = given
+        given = [torch.sparse_csr_tensor(*parts, size=(len(xs), len(xs))), xs]
+    compiled = _compiled(function)
 
-    def run() -> Tensor:
-        result = compiled(*on_device)
-        torch.cuda.synchronize()
-        return result
+    def run() -> Any:
+        results = compiled(*given)
+        if on_gpu:
+            torch.cuda.synchronize()
+        return results
 
-    run()
-    return median_milliseconds(run, repeat), run().cpu().numpy()
+    return Loaded(run, _fetch, tidy=torch.cuda.empty_cache)
 
 
 def saxpy(a: float, xs: Tensor, ys: Tensor) -> Tensor:
@@ -69,6 +90,7 @@ def stencil(grid: Tensor) -> Tensor:
     return (grid + p[:-2, 1:-1] + p[2:, 1:-1] + p[1:-1, :-2] + p[1:-1, 2:]) * 0.2
 
 
+@as_is
 def spmv(matrix: Tensor, xs: Tensor) -> Tensor:
     return matrix @ xs
 
@@ -77,5 +99,6 @@ def kmeans_assign(points: Tensor, centres: Tensor) -> Tensor:
     return ((points[:, None] - centres) ** 2).sum(2).argmin(1).int()
 
 
+@as_is
 def matmul(a: Tensor, b: Tensor) -> Tensor:
     return a @ b

@@ -22,13 +22,8 @@ inline void *device::allocate(int64_t bytes) {
 
 inline void device::release(void *buffer) { check(cudaFree(buffer)); }
 
-inline void device::upload(void *buffer, const Array &host) {
-  check(cudaMemcpy(buffer, host.data, host.bytes, cudaMemcpyHostToDevice));
-}
-
-inline void device::download(const Array &host, void *buffer) {
-  check(cudaMemcpy(host.data, buffer, host.bytes, cudaMemcpyDeviceToHost));
-}
+inline void *device::borrow(const Array &array) { return array.data; }
+inline void device::giveBack(const Array &, void *) {}
 
 inline void device::finish() {
   check(cudaGetLastError());

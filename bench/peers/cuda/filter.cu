@@ -17,7 +17,7 @@ double run(const Call *call) {
                                  IsAbove{session.scalar<float>(1)});
   });
   int length = 0;
-  device::download({&length, sizeof length}, count);
+  check(cudaMemcpy(&length, count, sizeof length, cudaMemcpyDeviceToHost));
   session.setLength(0, length);
   return time;
 }

@@ -51,14 +51,18 @@ inline void device::release(void *buffer) {
   check(clReleaseMemObject(static_cast<cl_mem>(buffer)));
 }
 
-inline void device::upload(void *buffer, const Array &host) {
-  check(clEnqueueWriteBuffer(pocl.queue, static_cast<cl_mem>(buffer), CL_TRUE, 0, host.bytes,
-                             host.data, 0, nullptr, nullptr));
+inline void *device::borrow(const Array &array) {
+  return create(clCreateBuffer, pocl.context, CL_MEM_USE_HOST_PTR, array.bytes, array.data);
 }
 
-inline void device::download(const Array &host, void *buffer) {
-  check(clEnqueueReadBuffer(pocl.queue, static_cast<cl_mem>(buffer), CL_TRUE, 0, host.bytes,
-                            host.data, 0, nullptr, nullptr));
+/// Mapping a buffer is what brings the host's memory up to date.
+inline void device::giveBack(const Array &array, void *buffer) {
+  auto object = static_cast<cl_mem>(buffer);
+  void *mapped = create(clEnqueueMapBuffer, pocl.queue, object, CL_TRUE, CL_MAP_READ, 0,
+                        array.bytes, 0, nullptr, nullptr);
+  check(clEnqueueUnmapMemObject(pocl.queue, object, mapped, 0, nullptr, nullptr));
+  finish();
+  release(buffer);
 }
 
 inline void device::finish() { check(clFinish(pocl.queue)); }

@@ -38,13 +38,8 @@ inline void *device::allocate(int64_t bytes) {
 
 inline void device::release(void *buffer) { std::free(buffer); }
 
-inline void device::upload(void *buffer, const Array &host) {
-  std::memcpy(buffer, host.data, host.bytes);
-}
-
-inline void device::download(const Array &host, void *buffer) {
-  std::memcpy(host.data, buffer, host.bytes);
-}
+inline void *device::borrow(const Array &array) { return array.data; }
+inline void device::giveBack(const Array &, void *) {}
 
 inline void device::finish() {}
 

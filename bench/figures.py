@@ -1,0 +1,73 @@
+"""A device's figures, as they are kept in a JSON file, and what follows from them."""
+
+import json
+import re
+import statistics
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+Row = dict[str, Any]
+Figures = dict[str, Any]
+
+
+def file_name(figures: Figures) -> str:
+    """The same for every run on the same kind of hardware."""
+    words = [figures["device"].partition(":")[0], figures["hardware"].partition(",")[0]]
+    words += [str(figures["threads"])] if figures["device"] == "cpu" else []
+    return (
+        "-".join(re.findall(r"[a-z0-9]+", re.sub(r"\(.*?\)", "", " ".join(words).lower())))
+        + ".json"
+    )
+
+
+def save(figures: Figures, file: Path) -> None:
+    partial = file.with_name(file.name + ".partial")
+    text = json.dumps(figures, indent=1)
+    partial.write_text(
+        re.sub(r"(?<= )\d+\.\d{6,}(?=,?\n)", lambda x: f"{float(x[0]):.5g}", text) + "\n"
+    )
+    partial.replace(file)
+
+
+def merge(old: Figures, new: Figures) -> Figures:
+    """Each row, sweep and growth test is the newest that there is, whole."""
+    merged = old | new
+    for key in ("workloads", "memory", "sweeps", "growth", "versions", "ceilings"):
+        merged[key] = old.get(key, {}) | new.get(key, {})
+    merged["commands"] = list(dict.fromkeys(old.get("commands", []) + new["commands"]))
+    return merged
+
+
+def load(file: Path) -> Figures:
+    figures: Figures = json.loads(file.read_text()) if file.exists() else {}
+    return figures
+
+
+def best_peer(row: Row) -> tuple[str, float] | None:
+    return min(row["peer_ms"].items(), key=lambda peer: peer[1], default=None)
+
+
+def ratio(row: Row) -> float | None:
+    """None unless everything ran and agreed."""
+    best = best_peer(row)
+    return best[1] / row["run_ms"] if best and not row["problems"] else None
+
+
+def share_of_floor(row: Row) -> float | None:
+    return row["floor_ms"] / row["run_ms"] if "floor_ms" in row and not row["problems"] else None
+
+
+def against_original(row: Row, rows: dict[str, Row]) -> float | None:
+    own = share_of_floor(row)
+    original = share_of_floor(rows[row["original"]]) if row["original"] in rows else None
+    return own / original if own and original else None
+
+
+def mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value]
+    return statistics.geometric_mean(known) if known else None
+
+
+def cell(value: float | None, form: str) -> str:
+    return "-" if value is None else format(value, form)

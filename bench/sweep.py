@@ -1,0 +1,102 @@
+"""Times a workload over many sizes and shapes, to find cliffs."""
+
+import statistics
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from contender import leaves, milliseconds_of
+from inputs import Argument, Floats, Integers, matrix_of
+from ours import callable_for, complete, time_calls
+from workload import Workload
+from workloads import BY_NAME
+
+SIZES = [factor * 10**power for power in range(3, 10) for factor in (1, 3)][:-1]
+WIDTHS = [1, 2, 3, 5, 8, 17, 33, 100, 257, 1000, 4099, 30_011, 300_007, 3_000_017, 30_000_001]
+#: A sweep of sizes ends with the first run that takes longer.
+LONGEST_MS = 40
+REPEAT = 5
+
+#: The size or the width, the time, and the time of a copy that moves as many bytes.
+Point = tuple[int, float, float]
+
+
+def _time(workload: Workload, arguments: Sequence[Argument]) -> tuple[float, float]:
+    function, made = callable_for(workload), [argument.make() for argument in arguments]
+    traffic = sum(x.nbytes for x in made + leaves(complete(function, made)))
+    once = milliseconds_of(lambda: complete(function, made))
+    milliseconds = once if once > LONGEST_MS else min(once, time_calls(function, made, REPEAT))
+    made.clear()
+    return milliseconds, _time_copy(traffic)
+
+
+_copies: dict[int, float] = {}
+
+
+def _time_copy(traffic: int) -> float:
+    """Sizes within a few per cent of each other share a measurement."""
+    count = max(1, int(float(f"{traffic / 8:.2g}")))
+    if count not in _copies:
+        copy = callable_for(replace(BY_NAME["sum"], shared="copy"))
+        _copies[count] = time_calls(copy, [Floats((count,)).make()], REPEAT)
+    return _copies[count]
+
+
+def over_sizes(name: str, largest: int) -> list[Point]:
+    workload = BY_NAME[name]
+    points: list[Point] = []
+    for elements in (size for size in SIZES if size <= largest):
+        try:
+            size = round(elements ** (1 / workload.dimensions))
+            points.append((elements, *_time(workload, workload.arguments(size))))
+        except MemoryError:
+            break
+        if points[-1][1] > LONGEST_MS:
+            break
+    return points
+
+
+def _only_matrix(workload: Workload) -> Floats | Integers | None:
+    first, *others = workload.arguments(workload.small_size)
+    is_matrix = isinstance(first, Floats | Integers) and len(first.shape) == 2
+    return first if is_matrix and not others else None  # type: ignore[return-value]
+
+
+def has_widths(workload: Workload) -> bool:
+    return _only_matrix(workload) is not None
+
+
+def over_widths(name: str, elements: int) -> list[Point]:
+    workload = BY_NAME[name]
+    matrix = _only_matrix(workload)
+    assert matrix
+    return [
+        (width, *_time(workload, [replace(matrix, shape=matrix_of(elements, width))]))
+        for width in WIDTHS
+        if width <= elements
+    ]
+
+
+def size_cliffs(points: Sequence[Any]) -> list[str]:
+    """Growth is excused as far as a copy shares it: that is the caches, and not the schedule."""
+    cliffs = []
+    for (small, before, copy_before), (large, after, copy_after) in zip(
+        points, points[2:], strict=False
+    ):
+        if after / before > 1.2 * max(large / small, copy_after / copy_before):
+            cliffs.append(f"{large:.0e} takes {after / before:.0f} times as long as {small:.0e}")
+    for (small, before, _), (large, after, _) in zip(points, points[1:], strict=False):
+        if before > 1.5 * after:
+            cliffs.append(f"{small:.0e} takes {before / after:.1f} times as long as {large:.0e}")
+    return cliffs
+
+
+def width_cliffs(points: Sequence[Any]) -> list[str]:
+    """Widths at which the time, over that of the copy, is more than twice the median's."""
+    usual = statistics.median(time / copy for _, time, copy in points)
+    slowness = ((width, time / copy / usual) for width, time, copy in points)
+    return [f"width {width} is {times:.1f} times slower" for width, times in slowness if times > 2]
+
+
+def cliffs(title: str, points: Sequence[Any]) -> list[str]:
+    return (width_cliffs if title.endswith("widths") else size_cliffs)(points) if points else []
