@@ -49,3 +49,7 @@ for package in libllvm22 libmlir-22 libsleef3 libspirv-cross-c-shared-dev libtbb
   notice=/usr/share/doc/$package/copyright
   [[ ! -f $notice ]] || cp -L "$notice" "$root/share/sarek/licenses/$package"
 done
+nanobind=$(sed -n 's/^nanobind_DIR:[A-Z]*=//p' "$build/CMakeCache.txt")
+for notice in "$nanobind"/../../nanobind-*.dist-info/licenses/LICENSE; do
+  cp "$notice" "$root/share/sarek/licenses/nanobind"
+done
