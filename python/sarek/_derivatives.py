@@ -4,22 +4,16 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
-from ._operations import run_compiled
+from ._operations import Operation, run_compiled
 
 Function = Callable[..., Any]
 
 
-@dataclass(frozen=True)
-class Gradient:
-    function: Function
-    argnums: int | tuple[int, ...]
-    with_value: bool
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return run_compiled(self, *arguments, **keywords)
+class Gradient(Operation):
+    def __init__(self, function: Function, argnums: int | tuple[int, ...], with_value: bool):
+        self.function, self.argnums, self.with_value = function, argnums, with_value
 
 
 def _gradient(f: Function, argnums: Any, with_value: bool) -> Function:

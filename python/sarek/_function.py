@@ -157,9 +157,9 @@ class Kernel(_Compiled):
         return self._tables.get((len(sizes), block)) or self._add_table(len(sizes), block), sizes
 
     def _add_table(self, rank: int, block: tuple[Any, ...] | None) -> Specialisations:
-        if not 1 <= rank <= 3:
-            raise ValueError(f"a launch has one to three sizes, not {rank}")
         if block is not None:
+            if not 1 <= rank <= 3:
+                raise ValueError(f"a grid has one to three sizes, not {rank}")
             block = tuple(map(operator.index, block))
             if not 1 <= len(block) <= 3 or min(block) < 1:
                 raise ValueError(f"a block has one to three positive sizes, not {block}")

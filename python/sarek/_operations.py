@@ -6,7 +6,6 @@ Inside a compiled function the front end knows these by their identity, and neve
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NoReturn
 
 import numpy.typing as npt
@@ -50,7 +49,7 @@ def filter(p: Callable[[Any], Any], xs: Any) -> Any:
 
 
 def scatter(into: Any, at: Any, xs: Any) -> Any:
-    """A copy of `into` with `xs[j]` at `at[j]`. Indices that are negative or too large are dropped."""
+    """A copy of `into` with `xs[j]` at `at[j]`. Negative and too large indices are dropped."""
     return run_compiled(scatter, into, at, xs)
 
 
@@ -143,12 +142,22 @@ def atomic_cas(array: Any, index: Any, expected: Any, desired: Any) -> Any:
     _only_in_kernels("atomic_cas")
 
 
-@dataclass(frozen=True)
-class Intrinsic:
-    name: str
+class Operation:
+    """A function that is made from some settings, and equals any other made from the same."""
 
-    def __call__(self, *operands: Any) -> Any:
-        return run_compiled(self, *operands)
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return run_compiled(self, *arguments, **keywords)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
+    def __hash__(self) -> int:
+        return hash(tuple(vars(self).values()))
+
+
+class Intrinsic(Operation):
+    def __init__(self, name: str) -> None:
+        self.name = name
 
 
 def intrinsic(name: str) -> Callable[..., Any]:

@@ -213,3 +213,10 @@ def test_math(x, n):
     tests = math.isnan(x), math.isfinite(x), math.isclose(x, 0.3), x < math.inf
     whole = math.gcd(n, 21), math.lcm(n, 8), math.isqrt(n), math.comb(n, 5), math.factorial(n // 3)
     return circular, growing, math.erf(x) * math.pi, tests, whole
+
+
+@agrees(*((x, 3) for x in (0.3, 5.0, -2.5, 7.5, 40.25, -14.7, 1e-310 * 2**40)))
+def test_more_math(x, n):
+    parts = math.frexp(x), math.ldexp(x, n), math.remainder(x, n), math.fsum((1e16, x, -1e16))
+    steps = (math.nextafter(x, 1) - x) / math.ulp(x)
+    return parts, steps, math.gamma(x), math.lgamma(x)

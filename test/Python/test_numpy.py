@@ -181,3 +181,8 @@ def test_arrays_in_loops(x, steps):
         if step % 2:
             total += x[1:6]
     return x, total
+
+
+@agrees((np.array([1.0, np.nan, -np.inf]), ramp(3, dtype=np.int16)))
+def test_composite_functions(x, k):
+    return np.isclose(x, 1 + 1e-7), np.nan_to_num(x), np.gcd(k, 4), np.lcm(k, 4), np.divmod(k, 4)

@@ -42,7 +42,7 @@ private:
   void walk(Region &region, function_ref<void()> enter = nullptr);
   void visit(Operation *op);
   void visitFused(FusedOp loop);
-  void attempt(Operation *check, Value condition);
+  void attempt(Operation *check, Value condition, bool expected = true);
   /// The proofs that `visitBody` finds, given a test before `op`.
   Proofs proveAround(Operation *op, function_ref<void()> visitBody);
   KernelOp kernelOf(LaunchOp launch) { return symbols.lookup<KernelOp>(launch.getKernel()); }
@@ -58,6 +58,16 @@ private:
 
 } // namespace
 
+/// Whether the op counts a negative index from the end. Where none is negative, it goes as a check
+/// does.
+static bool isWrapAround(Operation *op) {
+  auto select = dyn_cast<arith::SelectOp>(op);
+  auto test = select ? select.getCondition().getDefiningOp<arith::CmpIOp>() : nullptr;
+  return test && test.getPredicate() == arith::CmpIPredicate::slt &&
+         test.getLhs() == select.getFalseValue() && matchPattern(test.getRhs(), m_Zero()) &&
+         select.getType().isIndex();
+}
+
 Finder::Finder(ModuleOp module, SymbolTable &symbols, bool isFinal)
     : symbols(symbols), isFinal(isFinal) {
   auto mark = [&](Operation *op) {
@@ -65,7 +75,7 @@ Finder::Finder(ModuleOp module, SymbolTable &symbols, bool isFinal)
       op = op->getParentOp();
   };
   module.walk([&](Operation *op) {
-    if (isa<CheckOp, AssertOp>(op))
+    if (isa<CheckOp, AssertOp>(op) || isWrapAround(op))
       mark(op);
   });
   module.walk([&](LaunchOp launch) {
@@ -88,8 +98,8 @@ void Finder::walk(Region &region, function_ref<void()> enter) {
   }
 }
 
-void Finder::attempt(Operation *check, Value condition) {
-  Premise premise = analysis.holds(condition);
+void Finder::attempt(Operation *check, Value condition, bool expected) {
+  Premise premise = analysis.holds(condition, expected);
   if (premise.isNever())
     return;
   current->all.push_back(check);
@@ -126,6 +136,7 @@ void Finder::visit(Operation *op) {
     return;
   TypeSwitch<Operation *>(op)
       .Case([&](CheckOp check) { attempt(check, check.getCondition()); })
+      .Case([&](arith::SelectOp wrap) { attempt(wrap, wrap.getCondition(), false); })
       .Case([&](AssertOp assertion) {
         attempt(assertion, assertion.getCondition());
         // Until nests are final, an inner loop may move out of its body, and so ahead of this.
@@ -167,6 +178,10 @@ void Finder::visit(Operation *op) {
 }
 
 static void drop(Operation *op) {
+  if (auto wrap = dyn_cast<arith::SelectOp>(op)) {
+    wrap.replaceAllUsesWith(wrap.getFalseValue());
+    return op->erase();
+  }
   auto check = dyn_cast<CheckOp>(op);
   Value condition = check ? check.getCondition() : cast<AssertOp>(op).getCondition();
   auto comparison = condition.getDefiningOp<arith::CmpIOp>();

@@ -1,19 +1,20 @@
 """The front end: from a Python function and its arguments' types to the text of a Sarek module.
 
-It is an interpreter of Python's syntax whose values stand for run-time ones, and it writes ops as it
-goes. From the bottom up:
+It is an interpreter of Python's syntax, whose values stand for run-time ones and which writes ops
+as it goes. From the bottom up:
 
 | modules | job |
 |---|---|
 | `ir`, `context`, `checks` | writing ops; the state of a translation; errors |
-| `scalars`, `arithmetic` | numbers |
+| `scalars`, `arithmetic`, `formulas` | numbers |
 | `values`, `forms`, `elements` | the other kinds of value; how they travel, and sit in arrays |
 | `storage`, `arrays`, `reshapes`, `broadcasting` | arrays as views of memory |
 | `nests`, `writes`, `indexing` | array ops, and reading and writing with them |
 | `liveness`, `joins`, `control`, `variants` | branches and loops |
 | `source`, `host`, `calls`, `statements`, `patterns`, `expressions` | Python's syntax |
 | `operators`, `objects`, `iteration` | what that syntax does to each kind of value |
-| `python_functions`, `prelude`, `creation`, `rearranging`, `reductions` | Python's and NumPy's library |
+| `python_functions`, `math_functions`, `prelude` | Python's library |
+| `creation`, `rearranging`, `reductions` | NumPy's |
 | `array_ops`, `kernels`, `derivatives` | Sarek's |
 """
 
@@ -24,7 +25,9 @@ from typing import Any
 
 from .._translation import Launch, Options, Translation
 from .._types import Type
-from . import array_ops, derivatives, python_functions, rearranging  # noqa: F401
+
+# These fill the tables of functions.
+from . import array_ops, derivatives, formulas, math_functions, python_functions, rearranging  # noqa: F401
 from .entry import Request
 
 

@@ -7,7 +7,6 @@ their wrap-around and most divisions their rounding.
 from __future__ import annotations
 
 import itertools
-import math
 import operator
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -21,7 +20,6 @@ from .ir import Value, names
 from .scalars import (
     BOOL_,
     FLOAT64,
-    INT64,
     UINT64,
     Bounds,
     Number,
@@ -31,7 +29,6 @@ from .scalars import (
     convert,
     fits,
     is_float,
-    is_natural,
     limits,
     promote,
     scalar_type_text,
@@ -83,8 +80,13 @@ _COMPARISONS = {
 }
 
 _CHEAP_FLOAT_OPS = {"arith.addf", "arith.subf", "arith.mulf", "arith.negf", "math.absf"}
+_MAY_RAISE = {"floor_divide", "remainder", "fmod", "power"}
 _FUSABLE_OPS = {"arith.addf", "arith.subf", "arith.mulf"}
 # fmt: on
+
+# Filled by the module `formulas`.
+FLOAT_FORMULAS: dict[str, Callable[..., Number]] = {}
+INTEGER_FORMULAS: dict[str, Callable[..., Number]] = {}
 
 
 def operate(name: str, *operands: Number) -> Number:
@@ -139,14 +141,13 @@ def ufunc(name: str, *operands: Number) -> Number:
     return convert(_compute(name, type, converted), result)
 
 
-_MAY_RAISE = ("floor_divide", "remainder", "fmod", "power")
-
-
 def adopted(name: str, operands: Sequence[Number], types: Sequence[ScalarType]) -> list[Any]:
-    """Converts the Python integers among a function's operands, ahead of the loop over its arrays."""
+    """Converts the Python integers among the operands, ahead of a loop over the arrays."""
     if name in _COMPARISONS or name.startswith("logical"):
         return list(operands)
     type, _ = _loop_types(name, types)
+    if is_float(type):
+        return list(operands)
     return [adopt(x, type) if own == INT else x for x, own in zip(operands, types, strict=True)]
 
 
@@ -192,12 +193,12 @@ def _compute(name: str, type: ScalarType, operands: Sequence[Number]) -> Number:
         return float_op(_FLOAT_OPS[name], type, *operands)
     if not is_float(type) and name in _INTEGER_OPS:
         return _integer_op(name, type, *operands)
-    scalars = [x if isinstance(x, Scalar) else _materialize(x, type) for x in operands]
-    table = _FLOAT_FORMULAS if is_float(type) else _INTEGER_FORMULAS
+    scalars = [x if isinstance(x, Scalar) else materialize(x, type) for x in operands]
+    table = FLOAT_FORMULAS if is_float(type) else INTEGER_FORMULAS
     return table[name](*scalars)
 
 
-def _materialize(number: Number, type: ScalarType) -> Scalar:
+def materialize(number: Number, type: ScalarType) -> Scalar:
     return Scalar(ssa(number, type), type, None if is_float(type) else bounds_of(number))
 
 
@@ -343,153 +344,6 @@ def count_steps(start: Number, stop: Number, step: Number) -> Number:
     return bounded(maximum((span - 1) // abs(step) + 1, 0), 0, max(0, bounds_of(span)[1]))
 
 
-def _exponent_of_two(divisor: Scalar) -> int | None:
-    low, high = bounds_of(divisor)
-    return low.bit_length() - 1 if low == high > 0 and low & (low - 1) == 0 else None
-
-
-def _floor_divide(a: Scalar, b: Scalar) -> Number:
-    if (shift := _exponent_of_two(b)) is not None:
-        return _right_shift(a, _materialize(shift, a.type))
-    if is_natural(a) and is_natural(b):
-        bounds = 0, bounds_of(a)[1] // max(1, bounds_of(b)[0])
-        return integer_op("arith.divui", a.type, a, b, bounds=bounds)
-    return integer_op("arith.floordivsi", a.type, a, b)
-
-
-def _remainder(a: Scalar, b: Scalar) -> Number:
-    if _exponent_of_two(b) is not None:
-        return a & (bounds_of(b)[0] - 1)
-    if is_natural(a) and is_natural(b):
-        rest: Number = integer_op("arith.remui", a.type, a, b)
-    else:
-        rest = integer_op("arith.remsi", a.type, a, b)
-        wrong_sign = rest < 0 if is_natural(b) else differs(rest, 0) & ((rest ^ b) < 0)
-        rest = select(wrong_sign, rest + b, rest)
-    return bounded(rest, 0, max(0, bounds_of(b)[1] - 1)) if is_natural(b) else rest
-
-
-def _shift(op: str, a: Scalar, count: Scalar, bounds: Bounds | None) -> Number:
-    """A count that is too large shifts everything out."""
-    width = a.type.dtype.itemsize * 8
-    if a.type.weak:
-        count = checked(count, count >= 0, "ValueError: negative shift count")
-    if bounds_of(count) == (0, 0):
-        return a
-    shifted = integer_op(op, a.type, a, count, bounds=bounds)
-    fits_width = (count >= 0) & (count < width)
-    if not isinstance(fits_width, Scalar) and fits_width:
-        return shifted
-    emptied = integer_op(op, a.type, a, width - 1) if op == "arith.shrsi" else 0
-    return select(fits_width, shifted, emptied)
-
-
-def _left_shift(a: Scalar, count: Scalar) -> Number:
-    is_small = is_natural(a) and is_natural(count) and bounds_of(count)[1] < 64
-    bounds = (0, bounds_of(a)[1] << bounds_of(count)[1]) if is_small else None
-    return _shift("arith.shli", a, count, bounds)
-
-
-def _right_shift(a: Scalar, count: Scalar) -> Number:
-    (low, high), least = bounds_of(a), min(max(bounds_of(count)[0], 0), 64)
-    op = "arith.shrsi" if a.type.dtype.kind == "i" else "arith.shrui"
-    return _shift(op, a, count, (min(low >> least, 0), max(high >> least, 0)))
-
-
-def _power(base: Scalar, exponent: Scalar) -> Number:
-    low, high = bounds_of(exponent)
-    if 0 <= low == high <= 4:
-        return math.prod([base] * low, start=convert(1, base.type))
-    message = "ValueError: an integer cannot be raised to the negative power {}"
-    exponent = checked(exponent, exponent >= 0, message, exponent)
-    return integer_op("math.ipowi", INT64, base, exponent)
-
-
-def _float_remainder(a: Scalar, b: Scalar) -> Number:
-    rest = float_op("arith.remf", a.type, a, b)
-    moved = select((rest < 0) ^ (b < 0), rest + b, rest)
-    return select(equal(rest, 0), float_op("math.copysign", a.type, 0, b), moved)
-
-
-def _float_floor_divide(a: Scalar, b: Scalar) -> Number:
-    """Agrees with the remainder, which the floor of the rounded quotient does not."""
-    rest = float_op("arith.remf", a.type, a, b)
-    quotient = (a - rest) / b
-    quotient = select(differs(rest, 0) & ((rest < 0) ^ (b < 0)), quotient - 1, quotient)
-    floor = float_op("math.floor", a.type, quotient)
-    whole = select(quotient - floor > 0.5, floor + 1, floor)
-    whole = select(equal(quotient, 0), float_op("math.copysign", a.type, 0, a / b), whole)
-    return select(equal(b, 0), a / b, whole)
-
-
-def _hypot(a: Scalar, b: Scalar) -> Number:
-    wide = a.type if a.type.dtype.itemsize >= 4 else ScalarType(np.dtype(np.float32))
-    text = scalar_type_text(wide)
-    call = f'sarek.intrinsic "hypot"({ssa(a, wide)}, {ssa(b, wide)}) : ({text}, {text}) -> {text}'
-    return Scalar(pure(call, text), wide)
-
-
-def _add_logarithms(a: Scalar, b: Scalar, log_of_base: float) -> Number:
-    smaller = float_op("math.exp", a.type, -abs(a - b) * log_of_base)
-    total = select(a > b, a, b) + float_op("math.log1p", a.type, smaller) / log_of_base
-    return select(equal(a, b), a + math.log(2) / log_of_base, total)
-
-
-def _sign(x: Scalar) -> Number:
-    return select(x > 0, 1, select(x < 0, convert(-1, x.type), select(equal(x, 0), 0, x)))
-
-
-def _has_sign_bit(x: Scalar) -> Number:
-    return float_op("math.copysign", x.type, 1, x) < 0
-
-
-def _same(x: Scalar) -> Number:
-    return x
-
-
-_FLOAT_FORMULAS: dict[str, Callable[..., Number]] = {
-    "positive": _same,
-    "conjugate": _same,
-    "square": lambda x: x * x,
-    "reciprocal": lambda x: 1 / x,
-    "sign": _sign,
-    "signbit": _has_sign_bit,
-    "floor_divide": _float_floor_divide,
-    "remainder": _float_remainder,
-    "hypot": _hypot,
-    "logaddexp": lambda a, b: _add_logarithms(a, b, 1.0),
-    "logaddexp2": lambda a, b: _add_logarithms(a, b, math.log(2)),
-    "heaviside": lambda x, at_zero: select(equal(x, 0), at_zero, select(x < 0, 0, _sign(x))),
-    "isnan": lambda x: differs(x, x),
-    "isinf": lambda x: equal(abs(x), math.inf),
-    "isfinite": lambda x: abs(x) < math.inf,
-    **dict.fromkeys(("degrees", "rad2deg"), lambda x: x * (180 / math.pi)),
-    **dict.fromkeys(("radians", "deg2rad"), lambda x: x * (math.pi / 180)),
-}
-
-_INTEGER_FORMULAS: dict[str, Callable[..., Number]] = {
-    **dict.fromkeys(("positive", "conjugate", "floor", "ceil", "trunc"), _same),
-    "negative": lambda x: _integer_op("subtract", x.type, convert(0, x.type), x),
-    "absolute": lambda x: x if is_natural(x) else maximum(x, -x),
-    "invert": lambda x: x ^ convert(-1, x.type),
-    "square": lambda x: x * x,
-    "reciprocal": lambda x: select(equal(abs(x), 1), x, 0),
-    "sign": _sign,
-    "floor_divide": _floor_divide,
-    "remainder": _remainder,
-    "power": _power,
-    "left_shift": _left_shift,
-    "right_shift": _right_shift,
-    "bitwise_count": lambda x: integer_op("math.ctpop", x.type, abs(x)),
-    "isnan": lambda x: False,
-    "isinf": lambda x: False,
-    "isfinite": lambda x: True,
-    "logical_not": negation,
-    "logical_and": operator.and_,
-    "logical_or": operator.or_,
-    "logical_xor": operator.xor,
-}
-
-UFUNCS = frozenset(
-    {*_FLOAT_OPS, *_INTEGER_OPS, *_COMPARISONS, *_FLOAT_FORMULAS, *_INTEGER_FORMULAS}
-)
+def is_supported(name: str) -> bool:
+    tables = _FLOAT_OPS, _INTEGER_OPS, _COMPARISONS, FLOAT_FORMULAS, INTEGER_FORMULAS
+    return any(name in table for table in tables)

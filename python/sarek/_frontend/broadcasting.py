@@ -31,7 +31,7 @@ def _assume_equal(sizes: Sequence[Number]) -> bool:
     if not now.may_assume_sizes or now.in_kernel:
         return False
     # What follows a write can be assumed only of sizes that are known before the function starts.
-    writes = any(isinstance(origin, int) for origin in now.buffers)
+    writes = now.overlapping or any(isinstance(origin, int) for origin in now.buffers)
     if writes and any(size.value.block is not writer().prologue for size in scalars):
         return False
     with writer().inside(writer().prologue if writes else writer().block):

@@ -88,9 +88,8 @@ def _receiver_and_name(method: Any) -> tuple[Any, str]:
 
 
 def _is_evaluated(function: Any) -> bool:
-    if isinstance(function, BuiltinFunctionType):
-        if function.__module__ == "math" or isinstance(function.__self__, str):
-            return True
+    if isinstance(function, BuiltinFunctionType) and isinstance(function.__self__, str):
+        return True
     return isinstance(function, Hashable) and function in _EVALUATED
 
 

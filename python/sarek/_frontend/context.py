@@ -62,6 +62,7 @@ class Context:
     """The tensor that each array has become, if it has been written."""
     epoch: int = 0
     """Changes wherever a buffer may have."""
+    failure: Exception | None = None
     postponed: list[CompileError] | None = None
     """Errors in a loop whose variables may yet get other types."""
 
@@ -143,7 +144,12 @@ def pure(op: str, type: str, *, cheap: bool = False) -> Value:
 
 
 def fail(message: str, kind: type[Exception] = CompileError) -> NoReturn:
-    """Raises an error that shows the user's line, and the calls that led to it."""
+    context().failure = error = kind(located(message))
+    raise error from None
+
+
+def located(message: str) -> str:
+    """A message with the user's line, and the calls that led to it."""
     here = writer().location
     lines = [f"{here}: {message}", *_excerpt(here)]
     shown = {here[:2]}
@@ -151,7 +157,7 @@ def fail(message: str, kind: type[Exception] = CompileError) -> NoReturn:
         if caller[:2] not in shown:
             shown.add(caller[:2])
             lines += [f"{caller}: called from here", *_excerpt(caller)]
-    raise kind("\n".join(lines)) from None
+    return "\n".join(lines)
 
 
 def _excerpt(location: Location) -> list[str]:

@@ -252,7 +252,8 @@ class Loop:
                 header, _follow(start, header, lambda: self._goes_on(header_index)), None
             )
             changes.append((start, tested))
-        start = {**self._enter(body, body_values), **NO_JUMP}
+        start = self._enter(body, body_values)
+        start.update(NO_JUMP.items())
         end = _Path(body, None, self.liveness.head)
         if is_counted or (tested.state and tested.state[_VALUE] is not False):
             end.state = _follow(start, body, lambda: self._iterate(index))

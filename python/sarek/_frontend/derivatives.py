@@ -1,4 +1,4 @@
-"""Derivatives. The function becomes a `func.func`, of the floats that vary and of what it captures."""
+"""Derivatives. A function becomes a `func.func` of the floats that vary, and of its captures."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ def _map_leaves(function: Callable[..., Any], value: Any, *others: Any) -> Any:
     for other, its_parts in zip(others, matching, strict=True):
         if its_parts is None or len(its_parts) != len(parts):
             fail(f"expected a derivative like {describe(value)}, but got {describe(other)}")
-    mapped = [_map_leaves(function, *each) for each in zip(parts, *matching, strict=True)]  # type: ignore[arg-type]
+    mapped = [_map_leaves(function, *each) for each in zip(parts, *matching, strict=True)]
     if isinstance(value, Record):
         return Record(value.cls, dict(zip(value.fields, mapped, strict=True)))
     return dict(zip(value, mapped, strict=True)) if isinstance(value, dict) else tuple(mapped)

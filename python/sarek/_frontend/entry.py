@@ -1,4 +1,4 @@
-"""The entry function: its arguments, its results, and translating again when arrays need buffers."""
+"""The entry function: its arguments and results, and starting again when arrays need buffers."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from .._types import FLOAT, ArrayType, RecordType, StaticType, TupleType, Type, 
 from . import calls, host, kernels
 from .arithmetic import equal
 from .arrays import Array
-from .context import Context, Origin, Restart, Unreachable, emit, entered, fail, new_block
+from .context import Context, Origin, Restart, Unreachable, emit, entered, fail, located, new_block
 from .control import NO_JUMP
 from .ir import Location, Value, parameters, typed, types
 from .liveness import Liveness
@@ -46,16 +46,19 @@ class Request:
 
     def translate(self, buffers: set[Origin]) -> Translation:
         while True:
-            try:
-                with entered(
-                    Context(self.options, self.classify, self.may_assume_sizes, buffers)
-                ) as now:
+            now = Context(self.options, self.classify, self.may_assume_sizes, buffers)
+            with entered(now):
+                try:
                     return self._attempt(now)
-            except Restart:
-                continue
-            except RecursionError:
-                place = _location([self.function, *self.arguments])
-                raise CompileError(f"{place}: the code is nested too deeply to compile") from None
+                except Restart:
+                    continue
+                except RecursionError:
+                    fail("the code is nested too deeply to compile")
+                except (TypeError, ValueError, AttributeError, LookupError, OverflowError) as error:
+                    # A function of Python's or NumPy's has refused the user's constants.
+                    if isinstance(error, CompileError) or error is now.failure:
+                        raise
+                    raise CompileError(located(f"this cannot be compiled: {error}")) from error
 
     def _attempt(self, now: Context) -> Translation:
         now.writer.location = _location([self.function, *self.arguments])

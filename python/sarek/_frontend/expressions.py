@@ -234,8 +234,10 @@ def _short_circuit(is_and: bool, nodes: list[ast.expr], read: Callable[[ast.expr
             return convert(not is_and, type_of(first))
         return first if is_and else narrowed(first, lambda case: case is not None)
 
-    sides = [lambda: _short_circuit(is_and, others, read), stop]
-    result = choose(node, *(sides if is_and else sides[::-1]), holds=holds)  # type: ignore[misc]
+    def go_on() -> Any:
+        return _short_circuit(is_and, others, read)
+
+    result = choose(node, go_on if is_and else stop, stop if is_and else go_on, holds=holds)
     return _restating(result, holds, is_and) if _is_bool(first) else result
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._types import INT, ArrayType, RecordType, TupleType, Type, field_names
+from . import objects
 from .arrays import Array, Axis
 from .context import context, fail, writer
 from .elements import type_text
@@ -76,7 +77,7 @@ def lift(thing: Any) -> Any:
     if isinstance(thing, np.void) and thing.dtype.names:
         fail("an element of a structured array cannot be captured; pass it as an argument")
     if not isinstance(thing, enum.Enum) and (names := field_names(kind)) is not None:
-        return Record(kind, {name: attribute_of(thing, name) for name in names})
+        return Record(kind, {n: objects.as_field(kind, n, attribute_of(thing, n)) for n in names})
     if kind is tuple:
         return tuple(map(lift, thing))
     if kind is list:

@@ -49,9 +49,10 @@ def _resolve_slice(key: slice, size: Number) -> tuple[Number, Number, Number]:
     )
     step = 1 if step is None else step
     # In this form, the sizes of x[1:] and x[:-1] are the same value.
-    if step == 1 and isinstance(start := 0 if start is None else start, int) and start >= 0:
-        if stop is None or (isinstance(stop, int) and stop < 0):
-            return start, maximum(size - min(start - (stop or 0), ANY_SIZE[1]), 0), 1
+    head, tail = 0 if start is None else start, 0 if stop is None else stop
+    is_fixed = step == 1 and isinstance(head, int) and isinstance(tail, int)
+    if is_fixed and head >= 0 and (stop is None or tail < 0):
+        return head, maximum(size - min(head - tail, ANY_SIZE[1]), 0), 1
     require(differs(step, 0), "ValueError: slice step cannot be zero")
     step = 1 if step == 0 else step
     least, greatest = select(step < 0, -1, 0), select(step < 0, size - 1, size)

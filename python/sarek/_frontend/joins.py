@@ -88,10 +88,11 @@ class ArrayForm(Leaf):
 
     def settle(self) -> ArrayForm:
         storage = self.storage if self.storage and writer().sees(self.storage.block) else None
-        if not storage and context().in_kernel:
-            made_here = any(not isinstance(origin, int) for origin in self.origins)
-            if not self.memref or (self.storage and made_here):
-                fail("in a kernel, this array cannot leave the branch or loop that made it")
+        if not storage and context().in_kernel and not self.memref:
+            fail(
+                "in a kernel, an array cannot leave the branch or loop that made it; "
+                "make one before, and write into it with array[:] = ..."
+            )
         placement = settle(self.placement) if storage or self.memref else None
         layout = self.layout if placement else None
         return replace(
@@ -165,7 +166,7 @@ def _(array: Array) -> ArrayForm:
         form_of(_placement(array)),
         array.is_whole,
         storage,
-        storage.memref.type if isinstance(storage, Buffer) and not context().body else None,
+        storage.memref.type if isinstance(storage, Buffer) and storage.can_travel else None,
         base.origins,
         base.read_only
         or ("this may be an array from outside the function" if is_foreign else None),

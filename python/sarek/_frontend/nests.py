@@ -113,7 +113,7 @@ def scalar_tensor(value: Any, element: Element) -> Value:
 
 def copy(array: Array) -> Array:
     if context().in_kernel:
-        return elementwise(lambda value: value, array)
+        return _formula(array.shape, lambda at: array.get(*at, check=False), [array])
     return new_array(tensor_of(array), array.element, array.shape)
 
 
@@ -122,7 +122,8 @@ def converted(array: Array, element: Element) -> Array:
         return array
     if not array.rank:
         return new_array(scalar_tensor(array.get(), element), element, ())
-    return elementwise(lambda value: unpack(pack(value, element), element), array)
+    result: Array = elementwise(lambda value: unpack(pack(value, element), element), array)
+    return result
 
 
 # Bodies

@@ -7,7 +7,7 @@ import functools
 import inspect
 import types
 import typing
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ from .writes import assign
 
 _MISSING = object()
 
-_PROPERTIES = {
+_PROPERTIES: dict[str, Callable[[Array], Any]] = {
     "shape": lambda array: array.shape,
     "ndim": lambda array: array.rank,
     "size": lambda array: array.size,
@@ -151,7 +151,7 @@ def set_attribute(owner: Any, name: str, value: Any) -> None:
     if isinstance(owner, Array) and (field := owner.field(name)):
         assign(field, value)
     elif isinstance(owner, Record) and owner.unfinished_in is writer().block:
-        owner.fields[name] = _as_field(owner.cls, name, value)
+        owner.fields[name] = as_field(owner.cls, name, value)
     elif isinstance(owner, Record):
         if owner.fields.get(name) is not value:
             fail(f"a record cannot change; make another with dataclasses.replace(..., {name}=...)")
@@ -178,7 +178,7 @@ def _hasattr(owner: Any, name: str) -> Any:
     return holds_for(owner, lambda case: _has_attribute(case, name))
 
 
-def _as_field(cls: type | None, name: str, value: Any) -> Any:
+def as_field(cls: type | None, name: str, value: Any) -> Any:
     return _conformed(value, declared_fields(cls).get(name) if cls else None)
 
 
@@ -188,9 +188,9 @@ def _conformed(value: Any, declared: Type | None) -> Any:
         if is_float(type_of(value)) and not is_float(declared):
             fail(f"a field of type {describe(declared)} cannot hold {describe(value)}")
         return adopt(value, declared)
-    if isinstance(declared, TupleType) and isinstance(value, tuple):
-        if len(value) == len(declared.items):
-            return tuple(map(_conformed, value, declared.items))
+    items = declared.items if isinstance(declared, TupleType) else None
+    if items and isinstance(value, tuple) and len(value) == len(items):
+        return tuple(map(_conformed, value, items))
     return value
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import enum
 import operator
 from typing import Any
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from .._types import BOOL, ScalarType
 from . import calls, indexing, iteration, objects, reductions
-from .arithmetic import PYTHON_OPERATORS, UFUNCS, adopted, equal, negation, operate, ufunc
+from .arithmetic import PYTHON_OPERATORS, adopted, equal, is_supported, negation, operate, ufunc
 from .arrays import Array, decayed
 from .checks import checked_index, require
 from .context import NotConstant, fail, writer
@@ -52,18 +53,24 @@ def numeric(value: Any) -> Any:
     return value
 
 
+def scalar_type(value: Any) -> ScalarType:
+    """Of a number, or of the numbers in an array."""
+    type = value.element if isinstance(value, Array) else type_of(value)
+    assert isinstance(type, ScalarType)
+    return type
+
+
 def apply(name: str, *operands: Any) -> Any:
     """A universal function, on numbers and arrays."""
     operands = tuple(map(numeric, operands))
-    types = [x.element if isinstance(x, Array) else type_of(x) for x in operands]
     if any(isinstance(operand, Array) for operand in operands):
-        operands = tuple(adopted(name, operands, types))
+        operands = tuple(adopted(name, operands, list(map(scalar_type, operands))))
     return elementwise(lambda *numbers: ufunc(name, *numbers), *operands)
 
 
 @implements((np.ufunc, "__call__"))
 def _call_ufunc(function: np.ufunc, *operands: Any, out: Any = None) -> Any:
-    if function.__name__ not in UFUNCS:
+    if not is_supported(function.__name__):
         fail(f"'{function.__name__}' is not supported in a compiled function")
     if len(operands) == function.nin + 1 and out is None:
         return _call_ufunc(function, *operands[:-1], out=operands[-1])
@@ -76,7 +83,7 @@ def _call_ufunc(function: np.ufunc, *operands: Any, out: Any = None) -> Any:
 def _store_result(result: Any, array: Any) -> Array:
     if not isinstance(array, Array) or not isinstance(array.element, ScalarType):
         fail(f"a result cannot be stored in {describe(array)}")
-    made = result.element if isinstance(result, Array) else type_of(result)
+    made = scalar_type(result)
     if not np.can_cast(made.dtype, array.element.dtype, "same_kind"):
         fail(f"a result of type {made.dtype} cannot be stored in {describe(array)}")
     if isinstance(result, Array) and result.rank > array.rank:
@@ -202,9 +209,9 @@ def identical(a: Any, b: Any) -> Number:
     a, b = (b, a) if isinstance(b, Variant) or _is_static(a) else (a, b)
     if isinstance(b, bool) and is_number(a) and type_of(a) == BOOL:
         return equal(a, b)
-    if not _is_static(b) or (is_number(b) and not isinstance(b, bool)):
-        if a is not b and a is not None:
-            fail("'is' can only test for None and other constant objects")
+    has_identity = _is_static(b) and (isinstance(b, bool | enum.Enum) or not is_number(b))
+    if not (has_identity or a is b or a is None):
+        fail("'is' can only test for None and other constant objects")
     return holds_for(a, lambda case: case is b)
 
 

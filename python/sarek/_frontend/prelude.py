@@ -1,5 +1,6 @@
 """Built-in functions that are loops. The front end compiles these as it does a user's."""
 
+import math
 from typing import Any
 
 
@@ -73,3 +74,82 @@ def falling_factorial(n: int, k: int, divides: bool) -> int:
 def isclose(a: float, b: float, rel_tol: float, abs_tol: float) -> bool:
     gap = abs(a - b)
     return bool(a == b or (gap - gap == 0 and gap <= max(rel_tol * max(abs(a), abs(b)), abs_tol)))
+
+
+def fsum(items: Any) -> float:
+    """Neumaier's compensated sum."""
+    total = lost = 0.0
+    for item in items:
+        value = float(item)
+        new = total + value
+        lost += (total - new) + value if abs(total) >= abs(value) else (value - new) + total
+        total = new
+    return total + lost if math.isfinite(total) else total
+
+
+def sumprod(p: Any, q: Any) -> Any:
+    return sum(a * b for a, b in zip(p, q, strict=True))
+
+
+def remainder(x: float, y: float) -> float:
+    size = abs(y)
+    rest = math.fmod(abs(x), size)
+    is_odd = math.fmod(abs(x), 2 * size) >= size
+    if rest > size - rest or (rest == size - rest and is_odd):
+        rest -= size
+    return math.copysign(1, x) * rest
+
+
+def frexp(x: float) -> tuple[float, int]:
+    if x == 0 or not math.isfinite(x):
+        return x, 0
+    # The logarithm is rounded, and so may be one out.
+    exponent = math.floor(math.log2(abs(x))) + 1
+    size = abs(math.ldexp(x, -exponent))
+    exponent += int(size >= 1) - int(size < 0.5)
+    return math.ldexp(x, -exponent), exponent
+
+
+def _shifted(x: float) -> tuple[float, float, float]:
+    """`z`, `p` and `s` such that gamma(x) = sqrt(2 pi) z**(z - 1/2) exp(s - z) / p (Stirling)."""
+    product = 1.0
+    while x < 12:
+        product *= x
+        x += 1
+    w = 1 / (x * x)
+    tail = 1 / 1680 - w * (1 / 1188 - w * (691 / 360360 - w / 156))
+    return x, product, (1 / 12 - w * (1 / 360 - w * (1 / 1260 - w * tail))) / x
+
+
+def _sin_pi(x: float) -> float:
+    half_turns = x - math.fmod(x, 1)
+    rest = x - half_turns
+    if rest < -0.5:
+        half_turns, rest = half_turns - 1, rest + 1
+    return math.sin(math.pi * rest) * (-1 if math.fmod(half_turns, 2) else 1)
+
+
+def _gamma_of_positive(x: float) -> float:
+    if x <= 23 and math.fmod(x, 1) == 0:
+        product = x / x
+        while x > 1:
+            x -= 1
+            product *= x
+        return product
+    z, product, series = _shifted(min(x, 200))
+    root = math.pow(z, (z - 0.5) / 2)
+    return root * math.exp(-z) * (math.sqrt(2 * math.pi) * math.exp(series) / product) * root
+
+
+def gamma(x: float) -> float:
+    if x < 0:
+        return -math.pi / (x * _sin_pi(x) * _gamma_of_positive(-x))
+    return _gamma_of_positive(x) if x else 1 / x
+
+
+def lgamma(x: float) -> float:
+    if abs(x) < 12:
+        return math.log(abs(gamma(x)))
+    z, _, series = _shifted(abs(x))
+    result = (z - 0.5) * (math.log(z) - 1) + (math.log(2 * math.pi) - 1) / 2 + series
+    return result if x > 0 else math.log(math.pi / abs(x * _sin_pi(x))) - result

@@ -15,7 +15,7 @@ from .checks import require
 from .context import fail
 from .creation import as_array, concatenate, copy, element_for, shape_of, sizes_of
 from .library import constant, implements
-from .reshapes import merged, reshape
+from .reshapes import frozen, is_contiguous, merged, reshape
 from .scalars import (
     ANY_SIZE,
     INT64,
@@ -66,7 +66,8 @@ def _reshape_method(a: Any, *shape: Any) -> Array:
 
 @implements(np.ravel, method="ravel")
 def _ravel(a: Any) -> Array:
-    return _reshape(a, -1)
+    array = as_array(a)
+    return reshape(array, (array.size,)) if is_contiguous(array) else frozen(merged(array), array)
 
 
 @implements(method="flatten")
@@ -117,9 +118,8 @@ def _squeeze(a: Any, axis: Any) -> Array:
 
 @implements(np.broadcast_to)
 def _broadcast_to(array: Any, shape: Any) -> Array:
-    result = nests.copy(broadcast_to(as_array(array), shape_of(shape)))
-    result.storage.read_only = "assignment destination is read-only"
-    return result
+    source = as_array(array)
+    return frozen(broadcast_to(source, shape_of(shape)), source)
 
 
 @implements(np.flip)
@@ -183,7 +183,7 @@ def _where(condition: Any, x: Any = None, y: Any = None, /) -> Any:
     if x is None and y is None:
         return _nonzero(condition)
     condition, *choices = map(operators.numeric, (condition, x, y))
-    type = strong(promote(*(c.element if isinstance(c, Array) else type_of(c) for c in choices)))
+    type = strong(promote(*map(operators.scalar_type, choices)))
 
     def choose(test: Number, a: Number, b: Number) -> Number:
         return select(operators.truth(test), convert(a, type), convert(b, type))
@@ -207,7 +207,7 @@ def _flatnonzero(a: Any) -> Array:
 @implements(np.clip, method="clip")
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
     result = operators.numeric(a)
-    own = result.element if isinstance(result, Array) else strong(type_of(result))
+    own = operators.scalar_type(result)
     for name, limit in ("maximum", a_min), ("maximum", min), ("minimum", a_max), ("minimum", max):
         if limit is None:
             continue

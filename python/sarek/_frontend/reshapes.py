@@ -11,7 +11,7 @@ from .arrays import Array, Shape, product
 from .context import context, pure
 from .elements import type_text
 from .ir import Value
-from .nests import elementwise, full, tensor_of
+from .nests import copy, full, tensor_of
 from .scalars import Number, bounded
 from .storage import Storage, Tensor, index_list
 
@@ -103,21 +103,25 @@ def reshape(array: Array, shape: Shape) -> Array:
         for number, size in enumerate(shape):
             view = view.with_new_axis(number) if size == 1 else view
         return view
-    if array.rank <= 1 or _is_contiguous(array):
+    if array.rank <= 1 or is_contiguous(array):
         return Array.of(Reshaped(array, shape))
+    return frozen(in_shape(array, shape), array)
+
+
+def frozen(array: Array, source: Array) -> Array:
+    """A copy that NumPy might have made a view of `source`. No write may tell the difference."""
     if context().in_kernel:
-        return Array.of(Reshaped(elementwise(lambda value: value, array), shape))
-    result = Array.of(Tensor(reshaped_tensor(array, shape), array.element, shape))
-    result.storage.read_only = (
-        "this reshaped array may or may not be a copy, so it cannot be written; use .copy() first"
-    )
-    result.storage.origins = frozenset()
-    result.storage.aliases.add(array.storage.base)
-    array.storage.base.aliases.add(result.storage)
-    return result
+        return copy(array)
+    storage = Tensor(tensor_of(array), array.element, array.shape)
+    storage.read_only = "this array may or may not be a view, so it is read-only; use .copy()"
+    storage.origins = frozenset()
+    for alias in (source.storage.base, *source.storage.base.aliases):
+        storage.aliases.add(alias)
+        alias.aliases.add(storage)
+    return Array.of(storage)
 
 
-def _is_contiguous(array: Array) -> bool:
+def is_contiguous(array: Array) -> bool:
     axes = [axis for axis in array.axes if axis.size != 1]
     last = len(array.origin)
     in_order = [axis.dimension for axis in axes] == list(range(last - len(axes), last))

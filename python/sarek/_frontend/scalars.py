@@ -214,6 +214,12 @@ def _cast(number: Scalar, type: ScalarType) -> Value:
     return pure(f"arith.{op} {number.value} : {old} to {new}", new, cheap=True)
 
 
+def reinterpreted(number: Number, type: ScalarType) -> Scalar:
+    """The number of another type, of the same size, that has the same bits."""
+    value, text = ssa(number, strong(type_of(number))), scalar_type_text(type)
+    return Scalar(pure(f"arith.bitcast {value} : {value.type} to {text}", text, cheap=True), type)
+
+
 def ssa(number: Number, type: ScalarType | None = None) -> Value:
     """The SSA value of a number, converted if a type is given."""
     type = type or type_of(number)

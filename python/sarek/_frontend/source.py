@@ -8,7 +8,6 @@ import dis
 import functools
 import linecache
 import sys
-import warnings
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 
@@ -48,9 +47,8 @@ def _texts(function: FunctionType) -> Iterator[str]:
 def _parse(text: str, flags: int) -> tuple[list[FunctionNode], list[CodeType]]:
     flags |= ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text)
-            module = compile(tree, "", "exec", flags, dont_inherit=True)
+        tree = ast.parse(text)
+        module = compile(tree, "", "exec", flags, dont_inherit=True)
     except (SyntaxError, ValueError):
         return [], []
     return [node for node in ast.walk(tree) if isinstance(node, FunctionNode)], list(

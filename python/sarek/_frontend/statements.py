@@ -213,7 +213,8 @@ def _import(statement: ast.Import | ast.ImportFrom) -> None:
 
 def _message(exception: str, node: ast.expr | None) -> tuple[Any, ...]:
     """A check's message and its details. It can show four integers, and no other numbers."""
-    text, details = f"{exception}: ", []
+    text = f"{exception}: "
+    details: list[Number] = []
     for part in expressions.text_parts(expressions.evaluate(node)) if node else ():
         if isinstance(part, str):
             text += part.replace("{}", "{ }")

@@ -132,6 +132,12 @@ class Buffer(Storage):
     def __init__(self, memref: Value, element: Element, shape: Sequence[Number]) -> None:
         super().__init__(element, shape)
         self.memref = memref
+        self.is_scoped = False
+        """Its memory lasts only as long as the block that made it."""
+
+    @property
+    def can_travel(self) -> bool:
+        return not context().body and (writer().sees(self.block) or not self.is_scoped)
 
     def place(self, indices: Sequence[Number]) -> str:
         return f"{self.memref}{index_list(indices)} : {self.memref.type}"

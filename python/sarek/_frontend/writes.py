@@ -118,7 +118,9 @@ def _could_clobber(target: Array, source: Array) -> bool:
 def allocate(op: str, shape: Sequence[int], element: Element, space: str = "") -> Array:
     """A kernel's own array."""
     type = f"memref<{''.join(f'{size}x' for size in shape)}{type_text(element)}{space}>"
-    return Array.of(Buffer(emit(f"{op} : {type}", type)[0], element, shape))
+    buffer = Buffer(emit(f"{op} : {type}", type)[0], element, shape)
+    buffer.is_scoped = True
+    return Array.of(buffer)
 
 
 def launch_range(shape: Shape) -> str:
