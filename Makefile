@@ -9,7 +9,7 @@ build: configure
 	cmake --build $(BUILD)
 
 configure:
-	@scripts/setup.sh $(filter lint bench dist,$(MAKECMDGOALS))
+	@scripts/setup.sh $(filter test-long lint bench dist,$(MAKECMDGOALS))
 	@test -f $(BUILD)/build.ninja || cmake -B $(BUILD) -G Ninja \
 	  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
 
@@ -28,6 +28,7 @@ lint: build
 
 bench: build
 	PATH="$(abspath $(BUILD))/bin:$$PATH" $(PYTHON) bench/run.py
+	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/python_calls.py
 
 install: build
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix "$(PREFIX)")

@@ -29,6 +29,10 @@ target_compile_options(_native PRIVATE -Wall -Wextra -Wno-unused-parameter
 set_target_properties(_native PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${package}
   BUILD_RPATH "$ORIGIN/lib:$ORIGIN/../../lib")
+# Every call pays for this code, however the compiler behind it was built.
+foreach(target _native nanobind-static)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
+endforeach()
 # The linters pass over nanobind's own sources.
 set_target_properties(nanobind-static PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Installs what is missing to build and test Sarek on Debian 12, and says what it installs.
-#   setup.sh [lint] [bench] [dist]    each word adds what that make target needs
+#   setup.sh [test-long] [lint] [bench] [dist]    each word adds what that make target needs
 set -euo pipefail
 
 source=$(cd "$(dirname "$0")/.." && pwd)
@@ -15,12 +15,14 @@ packages=(
   glslang-tools mesa-vulkan-drivers spirv-tools vulkan-validationlayers # for the tests
   libgmock-dev libgtest-dev python3-dev python3-venv
 )
+for_long_tests=0
 for target in "$@"; do
   case $target in
+  test-long) for_long_tests=1 ;;
   lint) packages+=(clang-format-22 clang-tidy-22 libclang-22-dev shellcheck) ;;
   bench) packages+=(libomp-22-dev ocl-icd-opencl-dev pocl-opencl-icd) ;;
   dist) packages+=(patchelf xz-utils) ;;
-  *) echo "usage: $0 [lint] [bench] [dist]" >&2 && exit 2 ;;
+  *) echo "usage: $0 [test-long] [lint] [bench] [dist]" >&2 && exit 2 ;;
   esac
 done
 
@@ -73,6 +75,15 @@ install_python_packages() {
   cp "$source/requirements.txt" "$venv"
 }
 
+# These take gigabytes, and lie apart so that the other tests run with NumPy alone.
+install_long_test_packages() {
+  local list=$source/requirements-long.txt
+  cmp -s "$list" "$venv/requirements-long.txt" && return
+  echo "setup: installing with pip, in $venv/libraries: $(grep -v '^#' "$list" | xargs)"
+  pip_install --upgrade --target "$venv/libraries" --requirement "$list"
+  cp "$list" "$venv"
+}
+
 # Looks where cmake/Libdevice.cmake does.
 install_libdevice() {
   local root
@@ -87,3 +98,6 @@ install_libdevice() {
 install_packages
 install_python_packages
 install_libdevice
+if ((for_long_tests)); then
+  install_long_test_packages
+fi

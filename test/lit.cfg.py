@@ -42,6 +42,7 @@ for name in ("CUDA_VISIBLE_DEVICES", "HOME", "PYTHONPATH"):
         config.environment[name] = os.environ[name]
 
 config.substitutions.append(("%python", sys.executable))
+config.substitutions.append(("%libraries", os.path.join(sys.prefix, "libraries")))
 config.substitutions.append(("%examples", os.path.join(os.path.dirname(source), "examples")))
 config.available_features.update({"cuda", "vulkan"} & set(devices))
 config.available_features.update(filter(shutil.which, ("ptxas", "glslangValidator", "spirv-val")))

@@ -64,12 +64,13 @@ bool addCaptured(nb::handle specialisation, Arguments &arguments) {
   return false;
 }
 
+/// None means that the arguments have to be taken apart again.
 nb::object specialise(nb::handle table, const nb::tuple &key, Arguments &arguments) {
   nb::object found = lookUp(table.attr(names().known), key);
   if (found && isCurrent(found) && addCaptured(found, arguments))
     return found;
   nb::object made = table.attr("specialise")(key);
-  if (!addCaptured(made, arguments))
+  if (!made.is_none() && !addCaptured(made, arguments))
     throw nb::value_error("an array that the function uses changed while it was being compiled");
   return made;
 }
@@ -163,8 +164,7 @@ nb::object run(nb::object specialisation, Device &device, const Arguments &argum
   }
 }
 
-nb::object callWith(nb::handle table, Arguments &arguments) {
-  nb::object specialisation = specialise(table, arguments.takeKey(), arguments);
+nb::object callWith(nb::object specialisation, Arguments &arguments) {
   Device &device = chooseDevice(arguments.arrays);
   auto written = nb::borrow<nb::tuple>(specialisation.attr(names().written));
   Positions overlapping = findOverlaps(arguments.arrays, written);
@@ -189,13 +189,16 @@ nb::object callWith(nb::handle table, Arguments &arguments) {
 nb::object call(nb::handle table, const nb::tuple &positional, const nb::dict &keywords,
                 const nb::tuple &sizes) {
   nb::object result;
-  {
+  while (!result.is_valid()) {
     Arguments arguments;
     arguments.addCall(table, positional, keywords);
     for (nb::handle size : sizes)
       arguments.addSize(size);
+    nb::object specialisation = specialise(table, arguments.takeKey(), arguments);
+    if (specialisation.is_none())
+      continue;
     try {
-      result = callWith(table, arguments);
+      result = callWith(std::move(specialisation), arguments);
     } catch (const nb::python_error &) {
       // An interrupted run may have left work queued.
       arguments.orderBeforeProducers();

@@ -60,7 +60,8 @@ void bindArrays(nb::module_ &module) {
       .def_prop_ro("strides", [](const Array &self) { return gather(self, &Axis::stride); })
       .def_prop_ro(
           "_gpu", [](const Array &self) { return self.gpu; }, nb::rv_policy::reference)
-      .def_prop_ro("_source", [](const Array &self) { return self.source ? self.source : nb::none(); })
+      .def_prop_ro("_source",
+                   [](const Array &self) { return self.source ? self.source : nb::none(); })
       .def_ro("_address", &Array::address)
       .def_ro("_is_read_only", &Array::isReadOnly)
       .def_ro("_is_scalar", &Array::isScalar)

@@ -5,7 +5,7 @@ The extension module asks once for each class and each dtype, and remembers the 
 
 from __future__ import annotations
 
-import enum
+import contextlib
 import numbers
 import operator
 import sys
@@ -15,13 +15,15 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from . import _dlpack, _native, _records
+from . import _closures, _dlpack, _native, _records
+from ._derivatives import Gradient
 from ._native import Handling, Node
 from ._types import (
     BOOL,
     FLOAT,
     INT,
     ArrayType,
+    ClosureType,
     DType,
     Element,
     RecordType,
@@ -40,7 +42,7 @@ from ._types import (
 Split: TypeAlias = tuple[Hashable, tuple[Any, ...], bytes]
 """A value's node in a key, the values that it is made of, and the slots of its other leaves.
 
-The node is a `Token`, a `StaticType`, a record's class, or None if the one part stands for it.
+The node is hashable, and `_type_of` knows its kinds. It is None if the one part is the value.
 """
 
 
@@ -74,7 +76,9 @@ def element_of_dtype(dtype: DType) -> _native.Element:
     return _native.Element(dtype, token, dtype.itemsize, expected.alignment, dtype == expected)
 
 
-def static_type(value: object) -> StaticType:
+def static_type(value: Any) -> StaticType:
+    if isinstance(value, _native.Array) and value._is_scalar:
+        return StaticType(np.asarray(value)[()])
     try:
         hash(value)
     except TypeError:
@@ -105,9 +109,15 @@ def handling_of(cls: type) -> tuple[Handling, object]:
 def _splitter_of(cls: type) -> Callable[[Any], Split]:
     if cls is Packed:
         return lambda packed: (packed.token, (), packed.slots)
+    if cls is _closures.Constant:
+        return lambda constant: _split_constant(constant.value)
+    if cls is types.FunctionType:
+        return _split_function
+    if cls in (Gradient, types.MethodType):
+        return _converter(_closures.as_closure)
     if (names := field_names(cls)) is not None:
         return _record_splitter(cls, names)
-    if issubclass(cls, str | type | enum.Enum):
+    if issubclass(cls, str | bytes | type | np.dtype):
         return _split_static
     if issubclass(cls, np.generic):
         return lambda value: (None, (_pack(value, element_of(value.dtype)),), b"")
@@ -121,11 +131,39 @@ def _splitter_of(cls: type) -> Callable[[Any], Split]:
         return _converter(_read_only_array)
     if issubclass(cls, numbers.Number | dict | set | bytearray | memoryview):
         raise TypeError(f"a compiled function cannot take a {cls.__name__}")
-    return _split_static
+    return _split_object
 
 
 def _split_static(value: object) -> Split:
     return static_type(value), (), b""
+
+
+class _Identity(NamedTuple):
+    """Objects that compare equal may differ in the attributes that a function reads."""
+
+    address: int
+    value: object
+
+    def __hash__(self) -> int:
+        return self.address
+
+
+def _split_object(value: object) -> Split:
+    # A method of a compiled class is a new object each time that it is asked for.
+    by_value = callable(value) and type(value).__hash__ is not None
+    return StaticType(value) if by_value else _Identity(id(value), value), (), b""
+
+
+def _split_constant(value: object) -> Split:
+    if isinstance(value, tuple | str | numbers.Number | np.generic | np.dtype | _native.Array):
+        with contextlib.suppress(TypeError):
+            return _split_static(value)
+    return _split_object(value)
+
+
+def _split_function(function: types.FunctionType) -> Split:
+    template, parts = _closures.split(function) or (StaticType(function), ())
+    return template, parts, b""
 
 
 def _converter(convert: Callable[[Any], object]) -> Callable[[Any], Split]:
@@ -164,7 +202,8 @@ def _as_declared(element: Element | None, value: Any) -> object:
         case TupleType(items) if type(value) is tuple and len(value) == len(items):
             return tuple(map(_as_declared, items, value))
         case VariantType():
-            return _pack(value, element)
+            with contextlib.suppress(TypeError, ValueError):
+                return _pack(value, element)
     return value
 
 
@@ -211,8 +250,12 @@ def _type_of(code: int, detail: Any, rest: Iterator[tuple[int, Any]]) -> Type:
         return TupleType(parts)
     if isinstance(detail, type):
         return RecordType(detail, tuple(zip(field_names(detail) or (), parts, strict=True)))
+    if isinstance(detail, types.FunctionType):
+        return ClosureType(detail, parts)
     if isinstance(detail, Token):
         return detail.type
+    if isinstance(detail, _Identity):
+        return StaticType(detail.value)
     return detail or parts[0]
 
 

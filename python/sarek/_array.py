@@ -208,7 +208,7 @@ class Array(_native.Array):
             raise BufferError(f"an array on {self.device} cannot go to DLPack's device {target}")
 
         leaves_gpu = self._gpu is not None and target[0] == _dlpack.CPU
-        must_copy = leaves_gpu or self._is_scalar or not self._is_addressable()
+        must_copy = leaves_gpu or not self._is_addressable()
         if must_copy and copy is False:
             raise BufferError(f"this array on {self.device} cannot be exported without a copy")
         if self._is_read_only and not versioned and not (copy or must_copy):
@@ -219,13 +219,12 @@ class Array(_native.Array):
         elif copy or must_copy:
             array = self.copy()
         if array._gpu:
-            is_default = stream is None or stream == _dlpack.NO_ORDER
-            array._share(_dlpack.LEGACY_STREAM if is_default else stream or _dlpack.LEGACY_STREAM)
+            array._share(stream if stream and stream != _dlpack.NO_ORDER else _dlpack.LEGACY_STREAM)
         return array._capsule(code, versioned, array is not self)
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
-        if not self._is_on_cuda() or self._is_scalar:
+        if not self._is_on_cuda():
             raise AttributeError("only an array on a CUDA device has __cuda_array_interface__")
         self._share(_dlpack.LEGACY_STREAM)
         return {

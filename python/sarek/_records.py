@@ -9,6 +9,7 @@ import numpy as np
 
 from ._types import (
     NONE,
+    ClosureType,
     DType,
     Element,
     RecordType,
@@ -30,8 +31,8 @@ def parts_of(type_: Type) -> tuple[Type, ...]:
             return items
         case RecordType(_, fields):
             return tuple(field for _, field in fields)
-        case VariantType(cases):
-            return cases
+        case VariantType(parts) | ClosureType(_, parts):
+            return parts
     return ()
 
 

@@ -41,6 +41,13 @@ def plan(result: Type) -> tuple[tuple[Output, ...], Assemble]:
     return tuple(outputs), lambda leaves: build(iter(leaves))
 
 
+def has_scalars(result: Type) -> bool:
+    """Whether any scalar in it becomes an `sk.Array`, and so may stay on the device."""
+    if isinstance(result, TupleType):
+        return any(map(has_scalars, result.items))
+    return isinstance(result, ScalarType) and not result.weak
+
+
 def _is_leaf(type_: Type) -> bool:
     return isinstance(type_, ScalarType | ArrayType)
 

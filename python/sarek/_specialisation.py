@@ -10,12 +10,13 @@ import dataclasses
 import functools
 import itertools
 from collections.abc import Callable, Hashable, Iterator
+from types import FunctionType
 from typing import Any
 
-from . import _arguments, _native, _results
+from . import _arguments, _closures, _native, _results
 from ._devices import Device
-from ._translation import ENTRY, NEEDS_BROADCAST, Guard, Launch, Options, Translation
-from ._types import ArrayType, RecordType, TupleType, Type
+from ._translation import ENTRY, NEEDS_BROADCAST, CompileError, Guard, Launch, Options, Translation
+from ._types import ArrayType, ClosureType, RecordType, TupleType, Type
 
 _MOST_SPECIALISATIONS = 256
 
@@ -75,14 +76,22 @@ class Specialisations:
         """The positions and the names of the static arguments."""
         self.known: dict[_native.Key, Specialisation] = {}
 
-    def specialise(self, key: _native.Key) -> Specialisation:
+    def specialise(self, key: _native.Key) -> _Translated | None:
+        """None means that the arguments have another key now, and are to be tried again."""
         arguments, keywords = _arguments.types_of(key)
-        made = _Translated(self, arguments, keywords, self.translate(arguments, keywords))
+        try:
+            made = _Translated(self, arguments, keywords, self.translate(arguments, keywords))
+        except CompileError as error:
+            if _closures.fix_numbers([node for node in key if isinstance(node, FunctionType)]):
+                return None
+            # The message says where. The front end's own frames would bury it.
+            raise error.with_traceback(None) from None
         remember(self.known, key, made)
         return made
 
     def text(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> str:
-        return self.translate(*_arguments.types_of(_native.key_of(self, args, kwargs))).text
+        made = self.specialise(_native.key_of(self, args, kwargs))
+        return made.translation.text if made else self.text(args, kwargs)
 
     def translate(
         self,
@@ -122,7 +131,10 @@ class _Translated(Specialisation):
         self.variants: dict[Hashable, Specialisation] = {}
 
     def compile(self, device: Device) -> _native.Program:
-        source = b"<python>", self.translation.text.encode(errors="surrogateescape")
+        translation = self.translation
+        if device.name.startswith("cuda") and _results.has_scalars(translation.result):
+            translation = translation.boxed()
+        source = b"<python>", translation.text.encode(errors="surrogateescape")
         program = load_program(device, (source,), ENTRY, self.table.options.unchecked)
         return self.programs.setdefault(device, program)
 
@@ -168,4 +180,6 @@ def _adapt(
             return TupleType(tuple(map(adapt, items)))
         case RecordType(cls, fields):
             return RecordType(cls, tuple((name, adapt(field)) for name, field in fields))
+        case ClosureType(function, parts):
+            return ClosureType(function, tuple(map(adapt, parts)))
     return type_

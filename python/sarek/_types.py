@@ -86,7 +86,17 @@ class StaticType:
         object.__setattr__(self, "spelling", "" if callable(self.value) else repr(self.value))
 
 
-Type: TypeAlias = ScalarType | ArrayType | TupleType | RecordType | VariantType | StaticType
+@dataclass(frozen=True)
+class ClosureType:
+    """A function, as an argument: the leaves of its free variables, and then of its defaults."""
+
+    function: types.FunctionType
+    parts: tuple[Type, ...]
+
+
+Type: TypeAlias = (
+    ScalarType | ArrayType | TupleType | RecordType | VariantType | StaticType | ClosureType
+)
 Element: TypeAlias = Type
 """A type with no arrays, weak numbers or static values in it, but for a variant's `None`."""
 

@@ -33,6 +33,7 @@ def pytest_configure(config):
 def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SAREK_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("SAREK_CACHE_SIZE", raising=False)
         yield
 
 

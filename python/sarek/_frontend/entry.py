@@ -18,7 +18,7 @@ from .context import Context, Origin, Restart, Unreachable, emit, entered, fail,
 from .control import NO_JUMP
 from .ir import Location, Value, parameters, typed, types
 from .liveness import Liveness
-from .nests import tensor_of
+from .nests import scalar_tensor, tensor_of
 from .scalars import (
     ANY_SIZE,
     INT32,
@@ -43,6 +43,7 @@ class Request:
     keywords: tuple[str, ...]
     classify: Callable[[Any], Type] | None
     may_assume_sizes: bool = True
+    boxes_scalars: bool = False
 
     def translate(self, buffers: set[Origin]) -> Translation:
         while True:
@@ -64,20 +65,19 @@ class Request:
         now.writer.location = _location([self.function, *self.arguments])
         now.frames.append(Frame(_location, None, now.writer.location, dict(NO_JUMP), Liveness([])))  # type: ignore[arg-type]
         now.are_all_buffers = self.launch is not None
-        arguments = [host.argument(type) for type in self.arguments]
-        sizes = [
-            bounded(host.argument(type_of(0)), *ANY_SIZE)
-            for _ in range(self.launch.rank if self.launch else 0)
-        ]
+        rank = self.launch.rank if self.launch else 0
+        *arguments, given_sizes = host.arguments(*self.arguments, TupleType((type_of(0),) * rank))
+        sizes = [bounded(size, *ANY_SIZE) for size in given_sizes]
         with now.writer.inside(new_block()) as body:
             results: list[Value] = []
-            result_type = _returned(self._run(arguments, sizes), results)
+            result_type = _returned(self._run(arguments, sizes), results, self.boxes_scalars)
             emit(f"func.return {typed(results)}")
         now.writer.splice(body)
         header = f"func.func @{ENTRY}({parameters(now.parameters)}) -> ({types(results)})"
         now.writer.define(header, now.writer.prologue)
 
         general = dataclasses.replace(self, may_assume_sizes=False)
+        boxed = dataclasses.replace(self, boxes_scalars=True)
         return Translation(
             now.writer.text(),
             result_type,
@@ -85,6 +85,7 @@ class Request:
             tuple((array, type) for array, type, _ in now.captured.values()),
             tuple(now.guards.values()),
             functools.partial(general.translate, set(now.buffers)) if now.assumes_sizes else None,
+            functools.partial(boxed.translate, set(now.buffers)),
         )
 
     def _run(self, arguments: list[Any], sizes: Sequence[Scalar]) -> Any:
@@ -121,14 +122,14 @@ def _wrapped(callable: Any) -> Any:
     return next((each for each in found if each is not None), None)
 
 
-def _returned(value: Any, results: list[Value]) -> Type:
+def _returned(value: Any, results: list[Value], boxes: bool = False) -> Type:
     """Adds the leaves of a value to the results, and gives its type."""
     match value:
         case Array():
             results.append(tensor_of(value))
             return ArrayType(value.element, value.rank)
         case tuple() | list():
-            return TupleType(tuple(_returned(item, results) for item in value))
+            return TupleType(tuple(_returned(item, results, boxes) for item in value))
         case Record(cls, fields):
             return RecordType(
                 cls, tuple((name, _returned(x, results)) for name, x in fields.items())
@@ -144,5 +145,7 @@ def _returned(value: Any, results: list[Value]) -> Type:
     if not is_number(value):
         return StaticType(value)
     type = type_of(value)
-    results.append(ssa(value, type))
-    return strong(type) if is_float(type) and type != FLOAT else type
+    returned = strong(type) if is_float(type) and type != FLOAT else type
+    is_boxed = boxes and not returned.weak
+    results.append(scalar_tensor(value, returned) if is_boxed else ssa(value, type))
+    return returned

@@ -4,21 +4,34 @@ from __future__ import annotations
 
 import builtins
 import enum
+from collections.abc import Iterator
 from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from .._types import INT, ArrayType, RecordType, TupleType, Type, field_names
+from .._records import parts_of
+from .._types import (
+    INT,
+    ArrayType,
+    ClosureType,
+    RecordType,
+    StaticType,
+    TupleType,
+    Type,
+    field_names,
+)
 from . import objects
 from .arrays import Array, Axis
 from .context import context, fail, writer
 from .elements import type_text
 from .forms import build
 from .ir import Value
+from .liveness import Liveness
 from .scalars import STORED_SIZE, Scalar, bounded
+from .source import syntax_of
 from .storage import Buffer, Storage, Tensor, size_of
-from .values import List, Record
+from .values import Closure, Frame, List, Record
 
 _NEVER_REBOUND = {"numpy", "math", "sarek", "operator", "dataclasses", "functools", "builtins"}
 
@@ -29,17 +42,43 @@ def parameter(type: str) -> Value:
     return value
 
 
-def argument(type: Type) -> Any:
-    """Adds the leaves of a type to the entry's parameters."""
+def arguments(*types: Type) -> tuple[Any, ...]:
+    """Adds the leaves of these types to the entry's parameters, and gives their values.
+
+    A static value may hold arrays. Those are captured, and so come after all the leaves.
+    """
+    leaves = iter([_leaf(leaf) for type in types for leaf in _leaves_of(type)])
+    return tuple(_assembled(type, leaves) for type in types)
+
+
+def _leaves_of(type: Type) -> list[Type]:
+    if isinstance(type, TupleType | RecordType | ClosureType):
+        return [leaf for part in parts_of(type) for leaf in _leaves_of(part)]
+    return [] if isinstance(type, StaticType) else [type]
+
+
+def _leaf(type: Type) -> Any:
+    if not isinstance(type, ArrayType):
+        return build(type, parameter)
+    with writer().inside(writer().prologue):
+        return _array_argument(type)
+
+
+def _assembled(type: Type, leaves: Iterator[Any]) -> Any:
     match type:
-        case ArrayType():
-            with writer().inside(writer().prologue):
-                return _array_argument(type)
+        case StaticType(value):
+            return lift(value)
         case TupleType(items):
-            return tuple(map(argument, items))
+            return tuple(_assembled(item, leaves) for item in items)
         case RecordType(cls, fields):
-            return Record(cls, {name: argument(field) for name, field in fields})
-    return build(type, parameter, lift)
+            return Record(cls, {name: _assembled(field, leaves) for name, field in fields})
+        case ClosureType(function, parts):
+            names = function.__code__.co_freevars
+            values = tuple(_assembled(part, leaves) for part in parts)
+            cells = dict(zip(names, values, strict=False))
+            frame = Frame(function, None, writer().location, cells, Liveness([]))
+            return Closure(syntax_of(function), function, frame, values[len(names) :], {})
+    return next(leaves)
 
 
 def _array_argument(type: ArrayType) -> Array:
@@ -97,7 +136,7 @@ def _captured(array: Any) -> Any:
         if now.classify is None:
             fail("this array is not an argument")
         type = now.classify(array)
-        now.captured[id(array)] = array, type, argument(type)
+        now.captured[id(array)] = array, type, arguments(type)[0]
     return now.captured[id(array)][2]
 
 
