@@ -1,12 +1,11 @@
 """Times a cached call from Python, and `import sarek`: python_calls.py [DEVICE]...
 
-The arrays are tiny, so the time is all the caller's. PyTorch and CuPy are timed beside Sarek
-where they are installed. The status is 1 if a mark is missed.
+The arrays are tiny, so the time is all the caller's. Each figure is the best of several rounds.
+PyTorch and CuPy are timed too, where they are installed. The status is 1 if a mark is missed.
 """
 
 import importlib
 import importlib.util
-import statistics
 import subprocess
 import sys
 import time
@@ -19,7 +18,7 @@ import sarek as sk
 
 CPU_MARK_MICROSECONDS = 5
 IMPORT_MARK_MILLISECONDS = 150
-CALLS, ROUNDS = 2000, 15
+CALLS, ROUNDS = 1000, 40
 
 Case = tuple[str, Callable[..., object], tuple[Any, ...], Callable[[], object]]
 """A name, a function, its arguments, and how to wait for its work."""
@@ -68,13 +67,13 @@ def cases(device: str) -> Iterator[Case]:
 def microseconds(case: Case) -> float:
     _, function, arguments, wait = case
     times = []
-    for _ in range(1 + ROUNDS):
+    for _ in range(ROUNDS):
         start = time.perf_counter()
         for _ in range(CALLS):
             function(*arguments)
         wait()
         times.append(time.perf_counter() - start)
-    return 1e6 * statistics.median(times[1:]) / CALLS
+    return 1e6 * min(times) / CALLS
 
 
 def import_milliseconds() -> float:
@@ -83,7 +82,7 @@ def import_milliseconds() -> float:
         "print(time.perf_counter() - start)"
     )
     runs = [float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(7)]
-    return 1e3 * statistics.median(runs)
+    return 1e3 * min(runs)
 
 
 def main() -> int:

@@ -144,8 +144,10 @@ nb::object Program::convert(const Result &result, const Output &output, const Sa
   }
 
   Array array;
+  bool isScalar = output.form == Output::Form::Scalar;
   if (result.isArray) {
-    array = Array::dense(device, memory, output.element, {&slots[1].size, result.rank});
+    std::span shape(&slots[1].size, isScalar ? 0 : result.rank);
+    array = Array::dense(device, memory, output.element, shape);
     // A memref result may be an argument, which then has to live as long.
     for (const Array &argument : arguments.arrays)
       if (array.mayOverlap(argument))
@@ -156,7 +158,7 @@ nb::object Program::convert(const Result &result, const Output &output, const Sa
     array.owner = std::move(storage);
     array.element = output.element;
   }
-  array.isScalar = output.form == Output::Form::Scalar;
+  array.isScalar = isScalar;
   return std::move(array).toPython();
 }
 

@@ -180,7 +180,9 @@ def _read_only_array(value: object) -> object:
 def _from_list(items: list[Any]) -> object:
     """Numbers, in lists of any depth, make an array. Anything else is taken as a tuple."""
     first: object = items
-    while isinstance(first, list) and first:
+    for _ in range(_records.HIGHEST_RANK):
+        if not isinstance(first, list) or not first:
+            break
         first = first[0]
     is_numeric = isinstance(first, list | numbers.Real | np.bool_)
     return _read_only_array(items) if is_numeric else tuple(items)

@@ -155,6 +155,12 @@ class Array(_native.Array):
     def __round__(self, digits: int | None = None) -> Any:
         return round(self._value(), digits)
 
+    def __divmod__(self, other: Any) -> tuple[Any, Any]:
+        return self // other, self % other
+
+    def __contains__(self, value: object) -> bool:
+        return _on_host(value) in to_host(self)
+
     def __hash__(self) -> int:
         if not self._is_scalar:
             raise TypeError("unhashable type: 'sarek.Array'")
@@ -290,7 +296,8 @@ class Array(_native.Array):
     def __getattr__(self, name: str) -> Any:
         if name in (self.dtype.names or ()):
             return self[name]
-        raise AttributeError(f"a sarek.Array has no attribute {name!r}")
+        hint = "; np.asarray gives an array that has" if hasattr(np.ndarray, name) else ""
+        raise AttributeError(f"a sarek.Array has no attribute {name!r}{hint}")
 
     def __setattr__(self, name: str, values: Any) -> None:
         if name not in (self.dtype.names or ()) or hasattr(Array, name):

@@ -69,6 +69,10 @@ def _sizes(shape: Any) -> list[int]:
 
 
 def _host_array(values: Any, element: Element | None) -> HostArray:
+    if field_names(type(values)) is not None:
+        return _host_array([values], element).reshape(())
+    if isinstance(values, tuple) and values and field_names(type(values[0])) is not None:
+        values = list(values)
     shape, items = _flatten(values) if isinstance(values, list) else ((), [])
     if element is None and items and field_names(type(items[0])) is not None:
         classes = list(dict.fromkeys(map(type, items)))
@@ -88,7 +92,7 @@ def _host_array(values: Any, element: Element | None) -> HostArray:
 def _flatten(values: list[Any]) -> tuple[tuple[int, ...], list[Any]]:
     """The shape of nested lists, and their items."""
     shape = [len(values)]
-    while values and isinstance(values[0], list):
+    while values and isinstance(values[0], list) and len(shape) <= _records.HIGHEST_RANK:
         shape.append(len(values[0]))
         if any(not isinstance(row, list) or len(row) != shape[-1] for row in values):
             raise ValueError("the rows of an array must have one length")

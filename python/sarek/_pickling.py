@@ -18,6 +18,8 @@ from collections.abc import Iterator
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
+from ._derivatives import Gradient, custom_vjp
+
 
 def reduce_compiled(compiled: Any) -> str | tuple[Any, ...]:
     if _can_be_imported(compiled):
@@ -59,23 +61,32 @@ class _Packer:
     """Puts recipes in place of the values that `pickle` would refuse."""
 
     def __init__(self) -> None:
-        self.functions: dict[FunctionType, _Recipe] = {}
+        self.packed: dict[object, _Recipe] = {}
 
     def pack(self, value: Any) -> object:
         if isinstance(value, ModuleType):
             return _Recipe(importlib.import_module, (value.__name__,))
         if isinstance(value, FunctionType) and not _can_be_imported(value):
-            return self.functions.get(value) or self._pack_function(value)
+            return self.packed.get(value) or self._pack_function(value)
         if isinstance(value, functools.partial):
             return _Recipe(_make_partial, self.pack((value.func, value.args, value.keywords)))
+        if isinstance(value, Gradient):
+            return _Recipe(Gradient, (self.pack(value.function), value.argnums, value.with_value))
+        if isinstance(value, custom_vjp):
+            return self.packed.get(value) or self._pack_custom(value)
         if type(value) in (tuple, list):
             return type(value)(map(self.pack, value))
         if type(value) is dict:
             return {key: self.pack(item) for key, item in value.items()}
         return value
 
+    def _pack_custom(self, custom: custom_vjp) -> _Recipe:
+        recipe = self.packed[custom] = _Recipe()
+        recipe.steps = _new, (custom_vjp,), self.pack(vars(custom))
+        return recipe
+
     def _pack_function(self, function: FunctionType) -> _Recipe:
-        recipe = self.functions[function] = _Recipe()
+        recipe = self.packed[function] = _Recipe()
         code, scope = function.__code__, function.__globals__
         used = {name: scope[name] for name in _global_names(code) if name in scope}
         cells = {}

@@ -23,6 +23,8 @@ from ._types import (
 )
 
 SLOT_BYTES = 8
+HIGHEST_RANK = 64
+"""NumPy's limit. It also stops the walk into a list that holds itself."""
 
 
 def parts_of(type_: Type) -> tuple[Type, ...]:

@@ -89,4 +89,4 @@ class Translation:
     """If a run can fail with `NEEDS_BROADCAST`, translates again to a program that cannot."""
     boxed: Callable[[], Translation]
     """Translates again, so that a GPU need not be waited for: each strong scalar result that is
-    not in a record or a variant is a tensor of rank 0."""
+    not in a record or a variant is a tensor of one element."""

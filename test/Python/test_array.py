@@ -82,6 +82,7 @@ def test_other_indexing(device):
     assert_array_equal(x[np.array([1, 1, 0])], HOST[[1, 1, 0]])
     assert_array_equal(x[HOST % 5 == 0], HOST[HOST % 5 == 0])
     assert_array_equal(x.T, HOST.T)
+    assert (7 in x, 99 in x) == (True, False)
     assert_array_equal(x[1].reshape(-1, 2), HOST[1].reshape(-1, 2))
     assert [row.tolist() for row in x[0]] == HOST[0].tolist()
     x[HOST > 20] = expected[HOST > 20] = 0
@@ -136,6 +137,7 @@ def test_records_have_c_layout():
 def test_fields_are_views(device):
     bodies = sk.array([Body(1, 2.0, Vector(3, 4)), Body(5, 6.0, Vector(7, 8))])
     assert bodies.dtype == sk.dtype(Body)
+    assert sk.array(Vector(1, 2)).item() == Vector(1, 2)
     assert bodies.pos.x.tolist() == np.asarray(bodies)["pos"]["x"].tolist() == [3, 7]
     bodies["pos"].y[:] = 0
     bodies.mass = [0.5, 1.5]

@@ -102,6 +102,11 @@ def test_numbers():
     for number in (np.uint64(2**64 - 1), np.float16(0.1), np.bool_(True)):
         assert_array_equal(same(same(number)), number, strict=True)
     assert_array_equal(same([[1, 2], [3, 4]]), [[1, 2], [3, 4]], strict=True)
+    endless = []
+    endless.append(endless)
+    for take in (same, sk.array):
+        with pytest.raises(ValueError, match="maximum number of dimension"):
+            take(endless)
     for unsupported in (1j, np.zeros(1, complex), {}, np.ma.zeros(1), np.array(["a"])):
         with pytest.raises(TypeError):
             same(unsupported)
@@ -275,6 +280,16 @@ def test_nothing_is_kept_after_a_call(device):
     del x, local
     gc.collect()
     assert [reference() for reference in references] == [None] * 3
+
+
+def test_derivatives_pickle():
+    @sk.custom_vjp
+    def steep(x):
+        return x
+
+    steep.defvjp(lambda x: (steep(x), None), lambda _, seed: (10 * seed,))
+    slope = sk.jit(sk.grad(lambda x: steep(x) * x))
+    assert pickle.loads(pickle.dumps(slope))(2.0) == 22
 
 
 def test_pickling(run_script, tmp_path):

@@ -18,7 +18,7 @@ from .context import Context, Origin, Restart, Unreachable, emit, entered, fail,
 from .control import NO_JUMP
 from .ir import Location, Value, parameters, typed, types
 from .liveness import Liveness
-from .nests import scalar_tensor, tensor_of
+from .nests import full, tensor_of
 from .scalars import (
     ANY_SIZE,
     INT32,
@@ -146,6 +146,7 @@ def _returned(value: Any, results: list[Value], boxes: bool = False) -> Type:
         return StaticType(value)
     type = type_of(value)
     returned = strong(type) if is_float(type) and type != FLOAT else type
+    # A tensor of rank 0 would be filled by the host.
     is_boxed = boxes and not returned.weak
-    results.append(scalar_tensor(value, returned) if is_boxed else ssa(value, type))
+    results.append(tensor_of(full((1,), value, returned)) if is_boxed else ssa(value, type))
     return returned
