@@ -15,7 +15,15 @@ from typing import Any
 
 from . import _arguments, _closures, _native, _results
 from ._devices import Device
-from ._translation import ENTRY, NEEDS_BROADCAST, CompileError, Guard, Launch, Options, Translation
+from ._translation import (
+    ASSUMPTION_FAILED,
+    ENTRY,
+    CompileError,
+    Guard,
+    Launch,
+    Options,
+    Translation,
+)
 from ._types import ArrayType, ClosureType, RecordType, TupleType, Type
 
 _MOST_SPECIALISATIONS = 256
@@ -154,13 +162,13 @@ class _Translated(Specialisation):
         return self.variants[overlapping, strided]
 
     def after_failure(self, error: Exception) -> Specialisation:
-        if not self.translation.general or NEEDS_BROADCAST not in str(error):
+        if not self.translation.general or ASSUMPTION_FAILED not in str(error):
             raise error
-        if NEEDS_BROADCAST not in self.variants:
+        if ASSUMPTION_FAILED not in self.variants:
             general = self.translation.general()
             variant = _Translated(self.table, self.arguments, self.keywords, general)
-            self.variants[NEEDS_BROADCAST] = variant
-        return self.variants[NEEDS_BROADCAST]
+            self.variants[ASSUMPTION_FAILED] = variant
+        return self.variants[ASSUMPTION_FAILED]
 
 
 def _adapt(

@@ -12,7 +12,7 @@ from ._types import DType, Type
 
 ENTRY = "main"
 
-NEEDS_BROADCAST = "an axis of length 1 has to be stretched"
+ASSUMPTION_FAILED = "these sizes need the general version of the program"
 """A run that fails with this message has written nothing. Run `Translation.general()` instead."""
 
 
@@ -86,7 +86,7 @@ class Translation:
     """Arrays that the function found in globals and closures, and their types."""
     guards: tuple[Guard, ...]
     general: Callable[[], Translation] | None
-    """If a run can fail with `NEEDS_BROADCAST`, translates again to a program that cannot."""
+    """If a run can fail with `ASSUMPTION_FAILED`, translates again to a program that cannot."""
     boxed: Callable[[], Translation]
     """Translates again, so that a GPU need not be waited for: each strong scalar result that is
     not in a record or a variant is a tensor of one element."""

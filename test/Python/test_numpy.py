@@ -186,3 +186,47 @@ def test_arrays_in_loops(x, steps):
 @agrees((np.array([1.0, np.nan, -np.inf]), ramp(3, dtype=np.int16)))
 def test_composite_functions(x, k):
     return np.isclose(x, 1 + 1e-7), np.nan_to_num(x), np.gcd(k, 4), np.lcm(k, 4), np.divmod(k, 4)
+
+
+@agrees(ramp(3, 4))
+def test_writes_through_rows_and_reshapes(m):
+    for r in m:
+        r -= r.mean()
+    for i, r in enumerate(m.T):
+        r[0] = i
+    m.reshape(-1)[::3] = 7
+    m.reshape(2, 6)[1, :2] += 1
+    m[1].sort()
+    np.multiply(m, 2, out=m)
+    m[:] = m[::-1]
+    m[:2, :2] = m[:2, :2].T
+
+
+@agrees(ramp(4, 4) + 9 * np.eye(4))
+def test_elimination_with_pivots(a):
+    a = a.copy()
+    n = len(a)
+    for k in range(n):
+        p = k + np.argmax(abs(a[k:, k]))
+        a[[k, p]] = a[[p, k]]
+        a[k + 1 :, k] /= a[k, k]
+        a[k + 1 :, k + 1 :] -= np.outer(a[k + 1 :, k], a[k, k + 1 :])
+    return a
+
+
+@agrees(30, 0, 2)
+def test_sieve(n):
+    s = np.ones(n, bool)
+    s[:2] = False
+    for i in range(2, int(n**0.5) + 1):
+        if s[i]:
+            s[i * i :: i] = False
+    return np.arange(n)[s]
+
+
+@agrees(np.array(3.0))
+def test_an_array_with_no_axes(x):
+    x[()] = 4
+    x += 1
+    x[...] *= 2
+    return float(x)

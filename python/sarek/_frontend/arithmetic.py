@@ -188,6 +188,8 @@ def adopt(number: Number, type: ScalarType) -> Number:
 def _compute(name: str, type: ScalarType, operands: Sequence[Number]) -> Number:
     """All operands have the given type."""
     if is_float(type) and name in _FLOAT_OPS:
+        if name == "power" and operands[1] == 2:
+            return float_op("arith.mulf", type, operands[0], operands[0])
         if name == "power" and operands[1] == 0.5 and not type.weak:
             return float_op("math.sqrt", type, operands[0])
         return float_op(_FLOAT_OPS[name], type, *operands)

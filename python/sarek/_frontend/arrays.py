@@ -186,6 +186,10 @@ def new_array(tensor: Value, element: Element, shape: Sequence[Number | None]) -
 
 def to_buffer(tensor: Value) -> Value:
     type = tensor.type.replace("tensor", "memref", 1)
+    if tensor.definition.startswith("tensor.empty"):
+        return emit(
+            tensor.definition.replace(".empty", ".alloc").replace("tensor", "memref"), type
+        )[0]
     return emit(f"bufferization.to_buffer {tensor} : {tensor.type} to {type}", type)[0]
 
 

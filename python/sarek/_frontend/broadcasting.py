@@ -10,35 +10,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .._translation import NEEDS_BROADCAST
 from .arithmetic import equal, select
 from .arrays import Array, Shape
-from .checks import require, throw
-from .context import context, writer
+from .checks import assume, require, throw
 from .scalars import Number, Scalar
 
 _MISMATCH = "ValueError: operands could not be broadcast together, with lengths {} and {}"
 
 
 def _assume_equal(sizes: Sequence[Number]) -> bool:
-    """Whether the program may go on as if these sizes were equal."""
-    now, scalars = context(), [size for size in sizes if isinstance(size, Scalar)]
     constants = [size for size in sizes if not isinstance(size, Scalar)]
-    if len(constants) > 1 and 1 not in constants:
+    if len(constants) > 1:
         throw(_MISMATCH, *constants[:2])
-    if len(sizes) < 2:
-        return True
-    if not now.may_assume_sizes or now.in_kernel:
-        return False
-    # What follows a write can be assumed only of sizes that are known before the function starts.
-    writes = now.overlapping or any(isinstance(origin, int) for origin in now.buffers)
-    if writes and any(size.value.block is not writer().prologue for size in scalars):
-        return False
-    with writer().inside(writer().prologue if writes else writer().block):
-        for size in sizes[1:]:
-            require(equal(sizes[0], size), NEEDS_BROADCAST)
-    now.assumes_sizes = True
-    return True
+    return assume(*(equal(sizes[0], size) for size in sizes[1:]))
 
 
 def _distinct(sizes: Sequence[Number]) -> list[Number]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NoReturn
 
+from .._translation import ASSUMPTION_FAILED
 from .._types import BOOL, INT
 from .context import Unreachable, context, pure, writer
 from .ir import quoted, typed
@@ -29,6 +30,24 @@ def require(condition: Number, message: str, *details: Number) -> None:
 def throw(message: str, *details: Number) -> NoReturn:
     require(False, message, *details)
     raise Unreachable(message.replace("{}", "..."))
+
+
+def assume(*conditions: Number) -> bool:
+    """Whether the program may go on as if these held, leaving other runs to the general one."""
+    now, unknown = context(), [condition for condition in conditions if not _holds(condition)]
+    if not unknown:
+        return True
+    if not now.may_assume or now.in_kernel or not all(isinstance(x, Scalar) for x in unknown):
+        return False
+    # A run must not fail in this way once it has written an argument.
+    writes = now.overlapping or any(isinstance(origin, int) for origin in now.buffers)
+    if writes and any(condition.value.block is not writer().prologue for condition in unknown):
+        return False
+    with writer().inside(writer().prologue if writes else writer().block):
+        for condition in unknown:
+            require(condition, ASSUMPTION_FAILED)
+    now.has_assumed = True
+    return True
 
 
 def checked(number: Number, condition: Number, message: str, *details: Number) -> Number:

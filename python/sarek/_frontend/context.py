@@ -49,7 +49,7 @@ class Body:
 class Context:
     options: Options
     classify: Callable[[Any], Type] | None
-    may_assume_sizes: bool
+    may_assume: bool
     buffers: set[Origin]
 
     writer: Writer = field(default_factory=Writer)
@@ -73,7 +73,7 @@ class Context:
     written: set[int] = field(default_factory=set)
     captured: dict[int, tuple[Any, Type, Any]] = field(default_factory=dict)
     guards: dict[tuple[int, str | None], Guard] = field(default_factory=dict)
-    assumes_sizes: bool = False
+    has_assumed: bool = False
     types: dict[str, Type] = field(default_factory=dict)
     """What the text of each type stands for."""
 

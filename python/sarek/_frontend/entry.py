@@ -42,12 +42,12 @@ class Request:
     launch: Launch | None
     keywords: tuple[str, ...]
     classify: Callable[[Any], Type] | None
-    may_assume_sizes: bool = True
+    may_assume: bool = True
     boxes_scalars: bool = False
 
     def translate(self, buffers: set[Origin]) -> Translation:
         while True:
-            now = Context(self.options, self.classify, self.may_assume_sizes, buffers)
+            now = Context(self.options, self.classify, self.may_assume, buffers)
             with entered(now):
                 try:
                     return self._attempt(now)
@@ -76,7 +76,7 @@ class Request:
         header = f"func.func @{ENTRY}({parameters(now.parameters)}) -> ({types(results)})"
         now.writer.define(header, now.writer.prologue)
 
-        general = dataclasses.replace(self, may_assume_sizes=False)
+        general = dataclasses.replace(self, may_assume=False)
         boxed = dataclasses.replace(self, boxes_scalars=True)
         return Translation(
             now.writer.text(),
@@ -84,7 +84,7 @@ class Request:
             frozenset(now.written),
             tuple((array, type) for array, type, _ in now.captured.values()),
             tuple(now.guards.values()),
-            functools.partial(general.translate, set(now.buffers)) if now.assumes_sizes else None,
+            functools.partial(general.translate, set(now.buffers)) if now.has_assumed else None,
             functools.partial(boxed.translate, set(now.buffers)),
         )
 

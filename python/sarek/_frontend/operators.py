@@ -254,6 +254,8 @@ def get_item(container: Any, key: Any) -> Any:
         if calls.static(key) not in container:
             fail(f"the dict has no key {key!r}")
         return container[key]
+    if is_number(container) and not type_of(container).weak:
+        return indexing.get_item(as_array(container), key)
     if not _is_static(container):
         fail(f"{describe(container)} cannot be indexed")
     return calls.evaluate_now(operator.getitem, container, key)

@@ -101,9 +101,9 @@ def _reduce(function: Any, iterable: Any, initial: Any = None, /) -> Any:
 
 @implements(sum)
 def _sum(iterable: Any, /, start: Any = 0) -> Any:
-    if _is_vector(iterable) and is_number(start):
+    if isinstance(getattr(iterable, "element", None), ScalarType) and is_number(start):
         type = promote(type_of(start), iterable.element)
-        return operate("add", start, reductions.total(iterable, dtype=type.dtype))
+        return operators.binary("add", start, reductions.total(iterable, 0, type.dtype))
     return calls.call(prelude.total, [iterable, start])
 
 

@@ -11,18 +11,21 @@ import numpy as np
 
 from .._types import ScalarType
 from . import indexing, nests, operators
-from .arithmetic import equal, negation, operate, select, ufunc
+from .arithmetic import comparison, equal, negation, operate, select, ufunc
 from .arrays import Array, decayed, product
-from .checks import require
+from .checks import assume, require
 from .context import context, fail
 from .creation import as_array, element_for
 from .library import FUNCTIONS, METHODS, constant, implements
 from .reshapes import merged
 from .scalars import (
+    ANY_SIZE,
     BOOL_,
+    INT32,
     INT64,
     UINT64,
     Number,
+    bounded,
     convert,
     is_float,
     limits,
@@ -193,11 +196,15 @@ def _norm(x: Any, *, axis: Any = None, keepdims: bool = False) -> Any:
 def _position_of_extreme(name: str, a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
     """The first of the best, where a NaN is best."""
     array, type = _numbers(a)
-    require(_count(array, axis) > 0, f"ValueError: an empty array has no {name}")
-    concedes = "less_equal" if name == "maximum" else "greater_equal"
+    count = _count(array, axis)
+    require(count > 0, f"ValueError: an empty array has no {name}")
+    places = INT32 if assume(count <= limits(INT32.dtype)[1]) else INT64
 
     def beats(new: Number, old: Number) -> Number:
-        return negation(ufunc(concedes, new, old)) & equal(old, old)
+        if not is_float(type):
+            return new > old if name == "maximum" else new < old
+        predicate = "cmpf ugt" if name == "maximum" else "cmpf ult"
+        return comparison(predicate, type, new, old) & equal(old, old)
 
     # Short vectors are best walked in order, and long ones in whatever order is quickest.
     def position(vector: Array, in_order: bool) -> Number:
@@ -207,9 +214,10 @@ def _position_of_extreme(name: str, a: Any, axis: Any = None, *, keepdims: bool 
                 wins = wins | ((right[1] < left[1]) & negation(beats(left[0], right[0])))
             return [select(wins, new, old) for new, old in zip(right, left, strict=True)]
 
-        neutral = identity(name, type), 0 if in_order else limits(INT64.dtype)[1]
-        arrays = vector, nests.iota(vector.shape[0], INT64)
-        return nests.reduce(name, arrays, neutral, combine, commutative=not in_order)[1]
+        neutral = identity(name, type), 0 if in_order else limits(places.dtype)[1]
+        arrays = vector, nests.iota(vector.shape[0], places)
+        _, place = nests.reduce(name, arrays, neutral, combine, commutative=not in_order)
+        return bounded(convert(place, INT64), *ANY_SIZE)
 
     return _along(array, axis, keepdims, lambda x: position(x, in_order=bool(context().bodies)))
 

@@ -116,3 +116,32 @@ func.func @main(%blocks: index) -> memref<?xf32> {
   sarek.launch @tree grid(%blocks) args(%sums : memref<?xf32>)
   return %sums : memref<?xf32>
 }
+
+// -----
+
+// Of two indices that count from the end if they are negative, only the unguarded one may be.
+// CHECK-LABEL: @from_the_end
+// CHECK: arith.select
+// CHECK-NOT: arith.select
+func.func @from_the_end(%x: memref<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %n = memref.dim %x, %c0 : memref<?xi32>
+  scf.for %i = %c0 to %n step %c1 {
+    %left = arith.subi %i, %c1 : index
+    %isFirst = arith.cmpi slt, %left, %c0 : index
+    %last = arith.addi %left, %n : index
+    %from = arith.select %isFirst, %last, %left : index
+    %value = memref.load %x[%from] : memref<?xi32>
+    %isInside = arith.cmpi sge, %i, %c2 : index
+    scf.if %isInside {
+      %further = arith.subi %i, %c2 : index
+      %isNegative = arith.cmpi slt, %further, %c0 : index
+      %wrapped = arith.addi %further, %n : index
+      %to = arith.select %isNegative, %wrapped, %further : index
+      memref.store %value, %x[%to] : memref<?xi32>
+    }
+  }
+  return
+}
