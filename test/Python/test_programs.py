@@ -93,6 +93,7 @@ def test_files_entries_and_libraries(tmp_path):
         program = sk.compile(path, entry="other", libraries=[library])
         assert program() == 7
     assert pickle.loads(pickle.dumps(program))() == 7
+    assert sk.compile(file, entry="other", libraries=[library.replace("7", "8")])() == 8
 
 
 def test_wrong_arguments():
