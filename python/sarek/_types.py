@@ -35,7 +35,7 @@ class ArrayType:
 
     A contiguous array is one MLIR value of its rank. Any other is a buffer of rank 1 that spans all
     its elements, and then `index` values that count elements: the offset of the first element in
-    that buffer, the sizes, and the strides. Results are contiguous tensors.
+    that buffer, the sizes, and the strides. Results are contiguous.
     """
 
     element: Element

@@ -98,10 +98,24 @@ def test_a_launch_inside_jit(device):
         doubled = m + 1
         for _ in range(times):
             scale.launch(doubled, 2, shape=m.shape)
-        return doubled - m
+        return doubled - m, doubled, doubled
 
     m = ramp(3, 4, dtype=np.float32)
-    assert_same(run(m, 3), (m + 1) * 8 - m)
+    assert_same(run(m, 3), ((m + 1) * 8 - m, (m + 1) * 8, (m + 1) * 8))
+
+
+def test_an_array_cannot_outlive_its_iteration():
+    @sk.kernel
+    def accumulate(x):
+        totals = np.zeros(2)
+        for value in x:
+            new = np.zeros(2)
+            new[0] = totals[0] + value
+            totals = new
+        x[0] = totals[0]
+
+    with pytest.raises(sk.CompileError, match="cannot leave the branch or loop"):
+        accumulate.launch(ramp(3), shape=1)
 
 
 def test_print(run_script):

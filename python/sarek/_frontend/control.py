@@ -41,7 +41,7 @@ _MOST_PASSES = 64
 
 
 def save() -> State:
-    return {**context().frame.variables, **context().heap}  # type: ignore[dict-item]
+    return dict([*context().frame.variables.items(), *context().heap.items()])
 
 
 def restore(state: State) -> None:

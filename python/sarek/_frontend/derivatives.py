@@ -170,7 +170,8 @@ class _Function:
         function: Any, run: Callable[[Any], Any], primals: Any, purpose: str = _DERIVATIVE
     ) -> _Function:
         nests.refuse_in_kernel()
-        inputs, made = _collected(primals, _varies), []  # type: ignore[var-annotated]
+        inputs = _collected(primals, _varies)
+        made: list[Value] = []
         with nests.body(purpose, Block(None)) as body:
             result = _map_leaves(decayed, run(_as_parameters(primals, _varies, made)))
             outputs = _collected(result, _travels)

@@ -31,6 +31,7 @@ from .scalars import (
     strong,
     type_of,
 )
+from .storage import Buffer
 from .values import Frame, Local, Record, Variant, describe
 
 
@@ -63,7 +64,8 @@ class Request:
 
     def _attempt(self, now: Context) -> Translation:
         now.writer.location = _location([self.function, *self.arguments])
-        now.frames.append(Frame(_location, None, now.writer.location, dict(NO_JUMP), Liveness([])))  # type: ignore[arg-type]
+        caller: Any = Request.translate
+        now.frames.append(Frame(caller, None, now.writer.location, dict(NO_JUMP), Liveness([])))
         now.are_all_buffers = self.launch is not None
         rank = self.launch.rank if self.launch else 0
         *arguments, given_sizes = host.arguments(*self.arguments, TupleType((type_of(0),) * rank))
@@ -122,11 +124,19 @@ def _wrapped(callable: Any) -> Any:
     return next((each for each in found if each is not None), None)
 
 
+def _own_buffer(array: Array, results: list[Value]) -> Value | None:
+    """The memory of an array that nothing else can see, which need not be copied to be returned."""
+    buffer = array.storage
+    if not isinstance(buffer, Buffer) or buffer.arguments or buffer.aliases or not array.is_whole:
+        return None
+    return None if buffer.memref in results else buffer.memref
+
+
 def _returned(value: Any, results: list[Value], boxes: bool = False) -> Type:
     """Adds the leaves of a value to the results, and gives its type."""
     match value:
         case Array():
-            results.append(tensor_of(value))
+            results.append(_own_buffer(value, results) or tensor_of(value))
             return ArrayType(value.element, value.rank)
         case tuple() | list():
             return TupleType(tuple(_returned(item, results, boxes) for item in value))

@@ -98,8 +98,10 @@ def evaluate(node: ast.expr) -> Any:
 def evaluate_all(nodes: Sequence[ast.expr]) -> list[Any]:
     values: list[Any] = []
     for node in nodes:
-        is_starred = isinstance(node, ast.Starred)
-        values += iteration.unrolled(evaluate(node.value)) if is_starred else [evaluate(node)]  # type: ignore[attr-defined]
+        if isinstance(node, ast.Starred):
+            values += iteration.unrolled(evaluate(node.value))
+        else:
+            values.append(evaluate(node))
     return values
 
 

@@ -83,8 +83,8 @@ def _read_at_any_time(body: Sequence[ast.AST]) -> Names:
 
 
 def is_endless(loop: ast.AST) -> bool:
-    is_constant = isinstance(loop, ast.While) and isinstance(loop.test, ast.Constant)
-    return is_constant and bool(loop.test.value)  # type: ignore[attr-defined]
+    test = loop.test if isinstance(loop, ast.While) else None
+    return isinstance(test, ast.Constant) and bool(test.value)
 
 
 class Liveness:

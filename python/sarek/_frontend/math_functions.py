@@ -55,13 +55,13 @@ def real_function(name: str, *arguments: Any) -> Number:
 
 
 def _implements_math(name: str, implementation: Callable[..., Any]) -> None:
-    function = getattr(math, name, None)
+    function: Any = getattr(math, name, None)
 
     @functools.wraps(implementation)
     def exact_on_constants(*arguments: Any, **keywords: Any) -> Any:
         if all(type(x) in (int, float) for x in (*arguments, *keywords.values())):
             try:
-                return function(*arguments, **keywords)  # type: ignore[misc]
+                return function(*arguments, **keywords)
             except (ValueError, TypeError, ArithmeticError):
                 pass
         return implementation(*arguments, **keywords)

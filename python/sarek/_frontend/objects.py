@@ -230,7 +230,9 @@ def _replace(record: Any, /, **changes: Any) -> Any:
         kept = {n: x for n, x in case.fields.items() if n not in declared or declared[n].init}
         return construct(case.cls, [], kept | changes)
 
-    lacks = lambda case: not all(_has_attribute(case, name) for name in changes)  # noqa: E731
+    def lacks(case: Any) -> bool:
+        return not all(_has_attribute(case, name) for name in changes)
+
     return for_each_case(without(record, lacks, "TypeError: {} lacks a field"), replace)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 import importlib
 from collections.abc import Sequence
 from typing import Any
@@ -233,9 +234,9 @@ def _assert(test: ast.expr, message: ast.expr | None) -> None:
         return
     if message is None or isinstance(message, ast.Constant):
         text = message or ast.copy_location(ast.Constant(ast.unparse(test)), test)
-        (throw if holds is False else lambda *x: require(holds, *x))(
-            *_message("AssertionError", text)
-        )
+        if holds is False:
+            throw(*_message("AssertionError", text))
+        require(holds, *_message("AssertionError", text))
     else:
         branch(holds, lambda: None, lambda: throw(*_message("AssertionError", message)))
     expressions.narrow(test, True)
@@ -330,5 +331,5 @@ def _unroll(items: Sequence[Any], iterate: Any, liveness: LoopLiveness) -> None:
 
     with pushed(context().frame.loops, liveness):
         for item in items:
-            skip = {RUNNING: False, LEAVING: True}
-            branch(_flag(LEAVING), lambda: _set(skip), lambda: step(item), liveness.head)  # noqa: B023
+            skip = functools.partial(_set, {RUNNING: False, LEAVING: True})
+            branch(_flag(LEAVING), skip, functools.partial(step, item), liveness.head)
