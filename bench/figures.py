@@ -64,6 +64,11 @@ def against_original(row: Row, rows: dict[str, Row]) -> float | None:
     return own / original if own and original else None
 
 
+def against_primal(row: Row) -> float | None:
+    """What a derivative costs, in runs of its function."""
+    return row["run_ms"] / row["primal_ms"] if "primal_ms" in row and not row["problems"] else None
+
+
 def mean(values: Iterable[float | None]) -> float | None:
     known = [value for value in values if value]
     return statistics.geometric_mean(known) if known else None

@@ -95,6 +95,17 @@ class Floats:
 
 
 @dataclass(frozen=True)
+class Centred:
+    """f32, uniform in [-1, 1]."""
+
+    shape: tuple[int, ...]
+    seed: int = 0
+
+    def make(self) -> sk.Array:
+        return _uniform(self.shape, "f4", self.seed, -(2**23), 2**23, 2.0**-23)
+
+
+@dataclass(frozen=True)
 class Integers:
     """Uniform in [least, most]."""
 

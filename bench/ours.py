@@ -18,8 +18,8 @@ from workloads import BY_NAME, HEADLINE
 
 
 @functools.cache
-def _compiled(name: str, unchecked: bool) -> sk.Program:
-    return sk.compile(program_for(name), unchecked=unchecked)
+def _compiled(name: str, unchecked: bool, entry: str = "main") -> sk.Program:
+    return sk.compile(program_for(name), entry=entry, unchecked=unchecked)
 
 
 def callable_for(workload: Workload, unchecked: bool = False) -> Callable[..., Any]:
@@ -103,6 +103,9 @@ class Sarek(Contender):
         else:
             function = callable_for(workload, self.unchecked)
             milliseconds = time_calls(function, arguments, job.repeat)
+        if workload.primal:
+            primal = _compiled(workload.program, self.unchecked, workload.primal)
+            figures["primal_ms"] = time_calls(primal, arguments, job.repeat)
         results = leaves(function(*arguments))
         return Outcome(milliseconds, [sample(x, job.compare_all) for x in results], figures)
 

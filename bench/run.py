@@ -98,7 +98,9 @@ class Run:
             print(f"a copy moves {table.ceilings['bytes'] / 1e6:.1f} GB/s")
         except Failure as failure:
             self.report(f"no floors: {failure}")
-        print_line("ms", ["size", "sarek", *table.peers, "ratio", "of floor", "/original"])
+        print_line(
+            "ms", ["size", "sarek", *table.peers, "ratio", "of floor", "/original", "/primal"]
+        )
         rows: dict[str, Row] = self.figures["workloads"]
         for number, row in enumerate(table.rows(), 1):
             rows[row["workload"]] = row
@@ -107,6 +109,7 @@ class Run:
                 figures.ratio(row),
                 figures.share_of_floor(row),
                 figures.against_original(row, rows),
+                figures.against_primal(row),
             ]
             print_line(
                 f"[{number}/{len(table.jobs)}] {row['workload']}",

@@ -25,6 +25,8 @@ class Workload:
     shared: str = ""
     #: A Python function to call in place of a program in MLIR.
     function: Callable[..., Any] | None = None
+    #: For a derivative, the entry of its program that is the function alone. That is timed too.
+    primal: str = ""
 
     #: The arithmetic that cannot be avoided, with a multiply-add as one operation, and its type.
     operations: Callable[[int], float] = lambda size: 0
