@@ -26,16 +26,18 @@ static bool isOnlyAccessed(Value buffer) {
   });
 }
 
+bool sarek::fitsStack(MemRefType array) {
+  constexpr int64_t mostElements = 64;
+  return array.hasStaticShape() && array.getNumElements() <= mostElements;
+}
+
 bool sarek::needsArena(FusedOp loop) {
-  constexpr int64_t mostStackElements = 64;
   bool needs = false;
   loop.getBody()->walk([&](Operation *op) {
     auto allocation = dyn_cast<AllocOp>(op);
     if (allocation && allocation.getContents()) {
       op->moveBefore(loop);
-    } else if (allocation && allocation.getType().hasStaticShape() &&
-               allocation.getType().getNumElements() <= mostStackElements &&
-               isOnlyAccessed(allocation)) {
+    } else if (allocation && fitsStack(allocation.getType()) && isOnlyAccessed(allocation)) {
       allocation.replaceAllUsesWith(
           Emitter(op).make<memref::AllocaOp>(allocation.getType()).getResult());
       op->erase();

@@ -11,6 +11,8 @@
 
 namespace sarek {
 
+bool fitsStack(mlir::MemRefType array);
+
 /// Moves to the stack what fits there, and says whether the body of `loop` still needs an arena.
 bool needsArena(FusedOp loop);
 

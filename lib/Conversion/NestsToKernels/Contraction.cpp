@@ -3,6 +3,7 @@
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Analysis/Uses.h"
+#include "Dialect/Builder/Nests.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
@@ -187,4 +188,48 @@ Scalar Contraction::isAccurate(Emitter &e) const {
   if (!rounds)
     return e.constant(1, e.getI1Type());
   return e(reduction.size) <= blockDepth << (significandBits / 2 + 3);
+}
+
+/// Whole blocks of the depth, and all of it unless it is deep enough to pay for a second launch.
+static Scalar stretchFor(Emitter &e, const Contraction &contraction, Scalar tiles, int64_t wanted) {
+  constexpr int64_t leastDepth = 1024, unit = 256;
+  Scalar depth = e(contraction.reduction.size);
+  Scalar parts = e.select(depth >= leastDepth, e.index(wanted).floorDiv(tiles.max(1)).max(1), 1);
+  return depth.ceilDiv(parts * unit) * unit;
+}
+
+DepthParts::DepthParts(Launcher &launcher, const Contraction &contraction, Scalar tiles,
+                       int64_t wanted)
+    : launcher(launcher), e(launcher.e), contraction(contraction),
+      sizes(concatenate(contraction.batchSizes,
+                        Values{contraction.operands[Contraction::Row].size,
+                               contraction.operands[Contraction::Column].size})),
+      pairs(e.product(sizes)), stretch(stretchFor(e, contraction, tiles, wanted)),
+      parts(e(contraction.reduction.size).ceilDiv(stretch)),
+      partials(launcher.allocate(contraction.reduction.combine.types(),
+                                 e.select(parts > 1, parts * pairs, 0))) {}
+
+void DepthParts::finishPair(Scalar part, ValueRange batch, Value row, Value column,
+                            ValueRange totals) const {
+  auto store = [&] {
+    Scalar place = part;
+    for (auto [index, size] : llvm::zip_equal(concatenate(batch, Values{row, column}), sizes))
+      place = place * size + index;
+    e.storeEach(totals, partials, place);
+  };
+  e.when(parts > 1, store, [&] { contraction.finishPair(e, batch, row, column, totals); });
+}
+
+void DepthParts::join() const {
+  e.when(parts > 1, [&] {
+    launcher.as("a thread or vector lane joins the parts of each pair").range(Values{pairs}, [&] {
+      Scalar pair = e.fold<GlobalIdOp>(Axis::X);
+      Values totals = foldParts(e, contraction.reduction.combine, parts, [&](Scalar part) {
+        return e.loadEach(partials, part * pairs + pair);
+      });
+      Values batch = delinearize(e, pair, sizes);
+      Value column = batch.pop_back_val(), row = batch.pop_back_val();
+      contraction.finishPair(e, batch, row, column, totals);
+    });
+  });
 }

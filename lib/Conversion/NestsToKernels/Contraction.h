@@ -76,6 +76,32 @@ private:
   unsigned significandBits = 0;
 };
 
+/// Splits the depth of a contraction whose tiles are too few to fill the device, as those of the
+/// gradient of a layer's weights are. The parts depend only on the sizes and the device.
+class DepthParts {
+public:
+  /// Aims at `wanted` parts of all `tiles` together.
+  DepthParts(Launcher &launcher, const Contraction &contraction, Scalar tiles, int64_t wanted);
+
+  Scalar start(Scalar part) const { return part * stretch; }
+  Scalar end(Scalar part) const { return (start(part) + stretch).min(contraction.reduction.size); }
+  /// Finishes a pair if there is one part, and otherwise stores its totals.
+  void finishPair(Scalar part, mlir::ValueRange batch, mlir::Value row, mlir::Value column,
+                  mlir::ValueRange totals) const;
+  /// Launches what finishes the pairs, if there are several parts.
+  void join() const;
+
+  Scalar count() const { return parts; }
+
+private:
+  Launcher &launcher;
+  Emitter &e;
+  const Contraction &contraction;
+  Values sizes;
+  Scalar pairs, stretch, parts;
+  Values partials;
+};
+
 /// Emits the tiled versions, and `otherwise` for sizes that do not suit them.
 void scheduleCpuContraction(Launcher &launcher, const Contraction &contraction,
                             llvm::function_ref<void()> otherwise);

@@ -10,6 +10,7 @@
 #include "Conversion/NestsToKernels/Rows.h"
 #include "Conversion/NestsToKernels/Schedules.h"
 #include "Conversion/NestsToKernels/Sequential.h"
+#include "Conversion/NestsToKernels/Stages.h"
 #include "Dialect/Analysis/SizeEqualities.h"
 #include "Dialect/Builder/Nests.h"
 #include "Sarek/IR/BufferOps.h"
@@ -99,6 +100,8 @@ static void schedule(FusedOp loop, SmallVector<FusedOp> &pending, const Target &
       llvm::any_of(loop.getYielded().getTypes(), llvm::IsaPred<MemRefType>)) {
     loop = storeResults(loop, destinations);
     e.setInsertionPoint(loop);
+    if (SmallVector<FusedOp> stages = splitIntoStages(e, loop, target); !stages.empty())
+      return pending.append(stages);
     Launcher rows = launcherFor("rows"), tiles = launcherFor("tiles");
     auto byRows = [&] { pending.append(scheduleRows(rows, loop)); };
     std::optional<Contraction> contraction = Contraction::match(loop);

@@ -3,6 +3,7 @@
 #include "Conversion/NestsToKernels/Arena.h"
 #include "Conversion/NestsToKernels/KeepRow.h"
 #include "Conversion/NestsToKernels/Sequential.h"
+#include "Conversion/NestsToKernels/Slices.h"
 #include "Dialect/Analysis/Cost.h"
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/Analysis/Sizes.h"
@@ -61,6 +62,36 @@ void Rows::emit(Emitter &e, Scalar number, Value ifLeader,
       along.erase();
     }
   });
+}
+
+void Rows::begin(Emitter &e, Scalar number, function_ref<void(const FlatLoop &)> runPart) const {
+  begin(e, delinearize(e, number, FusedOp(loop).getSizes()), runPart);
+}
+
+void Rows::begin(Emitter &e, ValueRange indices,
+                 function_ref<void(const FlatLoop &)> runPart) const {
+  withBody(e, loop, indices, [&](Operation *row) {
+    FusedOp along = outermostLoopsIn(row).front();
+    Operation *end = along->getBlock()->getTerminator();
+    while (end->getPrevNode() != along)
+      end->getPrevNode()->erase();
+    runInnerLoopsInSequence(along);
+    e.setInsertionPoint(along);
+    runPart(FlatLoop(along));
+    along.erase();
+  });
+}
+
+void Rows::finish(Emitter &e, Scalar number, Value ifLeader,
+                  function_ref<Values(const FlatLoop &)> total) const {
+  emit(e, number, ifLeader, [&](FusedOp along) {
+    FlatLoop flat(along);
+    return flat.resultsFrom(total(flat));
+  });
+}
+
+SmallVector<Type> Rows::totalTypes() const {
+  return llvm::to_vector(FlatLoop(outermostLoopsIn(loop).front()).combine.types());
 }
 
 void Rows::emitInSequence(Emitter &e, Scalar number) const {
@@ -148,6 +179,12 @@ static bool isContiguous(FusedOp loop) {
   return found;
 }
 
+bool sarek::readsColumns(FusedOp loop) {
+  FusedOp along = outermostLoopsIn(loop).front();
+  Variation variation(loop, Values{loop.getIndices().back(), along.getIndices().front()});
+  return !isContiguous(loop) && variation.readsAlong(along, 1, 2);
+}
+
 /// The longest inner loop whose size the host knows, or null if there is none.
 static Value knownLength(Emitter &e, FusedOp loop, bool &areAllKnown) {
   Value length;
@@ -194,8 +231,11 @@ SmallVector<FusedOp> sarek::scheduleRows(Launcher &launcher, FusedOp loop) {
   // A few very long rows take turns on the whole device. Each turn costs a launch and a wait.
   constexpr int64_t lengthPerTurn = 1 << 17;
   Value takeTurns = longest ? e(longest).floorDiv(lengthPerTurn) >= count.max(1) : Value();
+  bool splits = isEven && canSplitRows(loop);
+  if (takeTurns && splits && readsColumns(loop))
+    takeTurns = (e(loop.getSizes().back()) < CpuTuning::fewestColumns) & takeTurns;
   SmallVector<FusedOp> left;
-  bool suitsHost = takeTurns && !(launcher.target.isGpu() && isEven && canSplitRows(loop)) &&
+  bool suitsHost = takeTurns && !(splits && launcher.target.isGpu()) &&
                    !matchPattern(takeTurns, m_Zero()) &&
                    llvm::all_of(outermostLoopsIn(loop), isFitForHost);
   if (!suitsHost) {

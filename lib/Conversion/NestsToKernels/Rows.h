@@ -3,8 +3,8 @@
 #ifndef SAREK_CONVERSION_NESTSTOKERNELS_ROWS_H
 #define SAREK_CONVERSION_NESTSTOKERNELS_ROWS_H
 
+#include "Conversion/NestsToKernels/FlatLoop.h"
 #include "Conversion/NestsToKernels/Launcher.h"
-#include "Sarek/IR/NestOps.h"
 
 namespace sarek {
 
@@ -25,6 +25,17 @@ struct Rows {
   /// The length of row `number`, for rows that are not even.
   Scalar emitLength(Emitter &e, Scalar number) const;
 
+  // These are for rows that `canSplit`.
+
+  /// Emits a row as far as its reduction, and `runPart` in its place.
+  void begin(Emitter &e, Scalar number, llvm::function_ref<void(const FlatLoop &)> runPart) const;
+  void begin(Emitter &e, mlir::ValueRange indices,
+             llvm::function_ref<void(const FlatLoop &)> runPart) const;
+  /// Runs a row with `total` in the place of its reduction.
+  void finish(Emitter &e, Scalar number, mlir::Value ifLeader,
+              llvm::function_ref<Values(const FlatLoop &)> total) const;
+  llvm::SmallVector<mlir::Type> totalTypes() const;
+
   FusedOp loop;
   mlir::Value count;
   /// The longest loop along a row, if the host knows that.
@@ -34,6 +45,10 @@ struct Rows {
   /// Whether each has one loop, a reduction that it always runs, so that it can be run in parts.
   bool canSplit = false;
 };
+
+/// Whether, in its first inner loop, neighbouring rows read neighbouring elements and each step
+/// other ones, as down the columns of a matrix.
+bool readsColumns(FusedOp loop);
 
 /// Puts `op`, which has no results, under a branch.
 void runOnlyIf(mlir::Value condition, mlir::Operation *op);

@@ -107,6 +107,14 @@ Values sarek::foldInBlocks(Emitter &e, Scalar from, Scalar to, int64_t step, Val
   return fold(from, to, rounds && !isShort ? step * blockSteps * blockSteps : step);
 }
 
+Values sarek::foldParts(Emitter &e, const Operator &combine, Scalar parts,
+                        function_ref<Values(Scalar)> totalOf) {
+  auto pair = [&](const Values &left, const Values &right) { return combine(e, left, right); };
+  return foldInBlocks(
+      e, e.index(0), parts, 1, combine.neutral(), pair,
+      [&](Scalar part, const Values &before) { return pair(before, totalOf(part)); });
+}
+
 static void emitOne(Emitter &e, EmitOp emit, IRMapping &mapping) {
   auto mapped = [&](ValueRange values) {
     return llvm::map_to_vector(values, [&](Value value) { return mapping.lookupOrDefault(value); });

@@ -31,6 +31,10 @@ Values foldInBlocks(Emitter &e, Scalar from, Scalar to, int64_t step, mlir::Valu
                     llvm::function_ref<Values(const Values &, const Values &)> combine,
                     llvm::function_ref<Values(Scalar, const Values &)> body);
 
+/// Combines `totalOf(part)` for each part below `parts`, in order.
+Values foldParts(Emitter &e, const Operator &combine, Scalar parts,
+                 llvm::function_ref<Values(Scalar)> totalOf);
+
 } // namespace sarek
 
 #endif // SAREK_CONVERSION_NESTSTOKERNELS_SEQUENTIAL_H

@@ -39,6 +39,8 @@ struct GpuTuning {
   const int64_t rowPartBlocks = residentBlocks * 8;
   /// Large tiles of a product pay even if they leave a third of the processors idle.
   const int64_t fewestLargeTiles = int64_t{target.processors} * 2 / 3;
+  /// A product with fewer tiles than this is split along its depth, into about as many parts.
+  const int64_t productBlocks = int64_t{target.processors} * 2;
 
   // A thread's share
 
@@ -66,6 +68,8 @@ struct GpuTuning {
   static constexpr int64_t pointsPerPart = 16384;
   /// Keeps a thread's partial total small beside what it read.
   static constexpr int64_t fewestPointsPerPartial = 32;
+  /// Of the arrays that pass between stages. A pass over this much hides the cost of its launch.
+  static constexpr int64_t batchBytes = 64 << 20;
 };
 
 struct CpuTuning {
@@ -85,6 +89,8 @@ struct CpuTuning {
   static constexpr unsigned scatteredBytes = 4U << 20;
   /// Past this, results will not be found in the last level, and are written past it.
   static constexpr unsigned sharedBytes = 32U << 20;
+  /// Of the arrays that pass between stages, which then stay in the last level.
+  static constexpr int64_t batchBytes = 8 << 20;
 
   // Tasks
 
@@ -98,6 +104,9 @@ struct CpuTuning {
   static constexpr unsigned mostPoints = 1U << 16;
 
   // Registers
+
+  /// Fewer columns than this leave so many lanes idle that each is better gathered on its own.
+  static constexpr int64_t fewestColumns = 3;
 
   /// A product's totals take 24 of AVX-512's 32 registers, or 12 of AVX2's 16.
   static constexpr int64_t productRows = 6;

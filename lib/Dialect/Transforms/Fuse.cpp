@@ -139,7 +139,7 @@ static bool looksLikeContraction(FusedOp loop) {
   if (getConstantIntValue(inner.getSizes().front()).value_or(leastDepth) < leastDepth)
     return false;
 
-  SmallVector<DenseSet<Value>> indicesOfReads;
+  SmallVector<DenseSet<Value>> alongDepth, fixed;
   for (auto read : inner.getOps<tensor::ExtractOp>()) {
     DenseSet<Value> indices;
     for (Value index : read.getIndices()) {
@@ -148,14 +148,18 @@ static bool looksLikeContraction(FusedOp loop) {
       if (isa<BlockArgument>(index) && !isDefinedOutside(index, loop))
         indices.insert(index);
     }
-    if (!indices.contains(inner.getIndices().front()))
-      continue;
-    if (llvm::any_of(indicesOfReads, [&](const DenseSet<Value> &other) {
-          return !llvm::set_is_subset(indices, other) && !llvm::set_is_subset(other, indices);
-        }))
-      return true;
-    indicesOfReads.push_back(std::move(indices));
+    bool isAlongDepth = indices.erase(inner.getIndices().front());
+    (isAlongDepth ? alongDepth : fixed).push_back(std::move(indices));
   }
+  // No read may need both the row and the column.
+  for (const DenseSet<Value> &row : alongDepth)
+    for (const DenseSet<Value> &column : alongDepth) {
+      auto needsBoth = [&](const DenseSet<Value> &read) {
+        return llvm::set_is_subset(row, read) && llvm::set_is_subset(column, read);
+      };
+      if (llvm::none_of(llvm::concat<DenseSet<Value>>(alongDepth, fixed), needsBoth))
+        return true;
+    }
   return false;
 }
 

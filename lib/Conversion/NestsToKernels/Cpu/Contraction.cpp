@@ -54,7 +54,8 @@ public:
                             blockDepth * stripHeight)),
         totals(lanes.scratch(contraction.reduction.combine.types(), mostHeight * shape.width)) {}
 
-  void reduce(Scalar top, Scalar height);
+  /// Along the depth from `start` to `end`.
+  void reduce(Scalar top, Scalar height, Scalar start, Scalar end);
   Values totalsAt(Scalar down, Scalar across) const {
     return e.loadEach(totals, down * shape.width + across);
   }
@@ -155,10 +156,9 @@ Values PairTile::multiply(Scalar across, Scalar count) {
   });
 }
 
-void PairTile::reduce(Scalar top, Scalar height) {
-  Scalar depth = e(contraction.reduction.size);
-  e.loop(0, depth, blockDepth, [&](Scalar from) {
-    Scalar count = (depth - from).min(blockDepth);
+void PairTile::reduce(Scalar top, Scalar height, Scalar start, Scalar end) {
+  e.loop(start, end, blockDepth, [&](Scalar from) {
+    Scalar count = (end - from).min(blockDepth);
     packPanels(from, count);
     e.loop(0, height, stripHeight, [&](Scalar down) {
       packStrip(top + down, from, count);
@@ -174,7 +174,7 @@ void PairTile::reduce(Scalar top, Scalar height) {
             panelLanes.store(own, totals, at);
           }
         };
-        e.when(from.eq(0), [&] { keep(true); }, [&] { keep(false); });
+        e.when(from.eq(start), [&] { keep(true); }, [&] { keep(false); });
       });
     });
   });
@@ -187,29 +187,33 @@ static void launchPairs(Launcher &launcher, const Contraction &contraction, Shap
   Scalar rows = e(contraction.operands[Row].size);
   Scalar tilesAcross = e(contraction.operands[Column].size).ceilDiv(shape.width);
   Scalar others = (e.product(contraction.batchSizes) * tilesAcross).max(1);
-  Scalar wanted = rows.ceilDiv(mostHeight).max(e.index(enoughTasks).ceilDiv(others));
+  DepthParts parts(launcher, contraction, others * rows.ceilDiv(mostHeight), enoughTasks / 2);
+  Scalar wanted =
+      rows.ceilDiv(mostHeight).max(e.index(enoughTasks).ceilDiv(others * parts.count()));
   Scalar tileHeight = (rows.ceilDiv(wanted).ceilDiv(stripHeight) * stripHeight).max(leastHeight);
 
-  Values counts =
-      concatenate(contraction.batchSizes, Values{rows.ceilDiv(tileHeight), tilesAcross});
+  Values counts = concatenate(contraction.batchSizes,
+                              Values{parts.count(), rows.ceilDiv(tileHeight), tilesAcross});
   launcher.as("register tiles over packed operands");
   launcher.tasks(e.product(counts), [&] {
     Values batch = delinearize(e, e.fold<GlobalIdOp>(Axis::X), counts);
     Scalar left = e(batch.pop_back_val()) * shape.width, top = e(batch.pop_back_val()) * tileHeight;
-    Scalar height = (rows - top).min(tileHeight);
+    Scalar height = (rows - top).min(tileHeight), part = e(batch.pop_back_val());
     PairTile tile(e, contraction, shape, batch, left);
-    tile.reduce(top, height);
+    tile.reduce(top, height, parts.start(part), parts.end(part));
 
     Lanes lanes(e, shape.lanes);
     e.loop(0, height, 1, [&](Scalar down) {
       e.loop(0, tile.width, lanes.width, [&](Scalar across) {
         lanes.run((tile.width - across).min(lanes.width), {}, [&](Scalar lane, const Values &) {
-          return contraction.finishPair(e, batch, top + down, left + across + lane,
-                                        tile.totalsAt(down, across + lane));
+          parts.finishPair(part, batch, top + down, left + across + lane,
+                           tile.totalsAt(down, across + lane));
+          return Values();
         });
       });
     });
   });
+  parts.join();
 }
 
 /// A task has some rows, and meets all the columns in order.
@@ -238,7 +242,7 @@ static void launchFolded(Launcher &launcher, const Contraction &contraction, Sha
     forEachRow([&](Scalar row) { e.storeEach(combine.neutral(), folded, row); });
     e.loop(0, columns, mostHeight, [&](Scalar top) {
       Scalar height = (columns - top).min(mostHeight);
-      tile.reduce(top, height);
+      tile.reduce(top, height, e.index(0), e(contraction.reduction.size));
       forEachRow([&](Scalar row) {
         Values own = foldInBlocks(
             e, e.index(0), height, 1, combine.neutral(),

@@ -1,8 +1,12 @@
 // Rows on the CPU. A task takes some rows in turn, and runs each loop along a row in vectors. Rows
 // that are short, or whose elements are far apart, go one to a lane instead.
+//
+// A reduction down the columns of a tall matrix is split into *parts*. A task sweeps a few lines of
+// the matrix at a time, from side to side, so that it reads memory in order.
 #include "Conversion/NestsToKernels/Rows.h"
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
 #include "Conversion/NestsToKernels/Sequential.h"
+#include "Dialect/Builder/Nests.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -108,29 +112,165 @@ static Values runAlongRow(Emitter &e, const Target &target, const FlatLoop &loop
   return {};
 }
 
+/// Whether a row has so much to do after its reduction that rows should do that side by side.
+static bool hasLongEnding(const Rows &rows) {
+  constexpr unsigned cheapArithmetic = 12;
+  if (!rows.canSplit)
+    return false;
+  Cost cost;
+  for (Operation *op = outermostLoopsIn(rows.loop).front(); (op = op->getNextNode());)
+    cost.add(op);
+  return cost.arithmetic > cheapArithmetic;
+}
+
+static void runRows(Emitter &e, const Target &target, const Rows &rows, Scalar first, Scalar end) {
+  if (!hasLongEnding(rows))
+    return e.loop(first, end, 1, [&](Scalar row) {
+      rows.emit(e, row, nullptr,
+                [&](FusedOp along) { return runAlongRow(e, target, FlatLoop(along)); });
+    });
+
+  Lanes lanes(e, target.vectorBytes / 4);
+  Values totals = lanes.scratch(rows.totalTypes(), lanes.width);
+  e.loop(first, end, lanes.width, [&](Scalar top) {
+    Scalar height = (end - top).min(lanes.width);
+    e.loop(0, height, 1, [&](Scalar down) {
+      rows.begin(e, top + down, [&](const FlatLoop &loop) {
+        Lanes along(e, Lanes::widthFor(loop, target));
+        e.storeEach(reduceRow(along, loop), totals, down);
+      });
+    });
+    lanes.run(height, {}, [&](Scalar lane, const Values &) {
+      rows.finish(e, top + lane, nullptr,
+                  [&](const FlatLoop &) { return e.loadEach(totals, lane); });
+      return Values();
+    });
+  });
+}
+
+static void scheduleAlongRows(Launcher &launcher, const Rows &rows) {
+  Emitter &e = launcher.e;
+  constexpr int64_t pointsPerTask = 1 << 14, usualLength = 16, leastTasks = 256;
+  Scalar length = rows.length ? e(rows.length).max(1) : e.index(usualLength);
+  Scalar chunk =
+      e.index(pointsPerTask).floorDiv(length).min(e(rows.count).floorDiv(leastTasks)).max(1);
+  launcher.as("each row in vectors, several rows to a task");
+  launcher.tasks(e(rows.count).ceilDiv(chunk), [&] {
+    Scalar first = e.fold<GlobalIdOp>(Axis::X) * chunk;
+    runRows(e, launcher.target, rows, first, (first + chunk).min(rows.count));
+  });
+}
+
+namespace {
+
+/// The rows as a grid: the last index counts its columns, and the others its lines.
+class Columns {
+public:
+  /// Totals are combined by sweeps, by rounds of sweeps and by parts, to keep errors small.
+  static constexpr int64_t sweep = 32, round = 64 * sweep, leastPart = 8 * sweep;
+
+  Columns(Launcher &launcher, const Rows &rows)
+      : launcher(launcher), e(launcher.e), rows(rows), sizes(FusedOp(rows.loop).getSizes()),
+        columns(e(sizes.pop_back_val())), lines(e.product(sizes)), length(e(rows.length)),
+        lanes(e, launcher.target.vectorBytes / 4) {}
+
+  void schedule();
+
+private:
+  /// How many totals a task has, at most.
+  static constexpr int64_t mostTotals = 1024;
+
+  void accumulate(const FlatLoop &loop, Scalar from, Scalar start, Scalar end, Scalar slot,
+                  Scalar place);
+
+  Launcher &launcher;
+  Emitter &e;
+  const Rows &rows;
+  Values sizes;
+  Scalar columns, lines, length;
+  Lanes lanes;
+  Values ofRound, partials;
+};
+
+} // namespace
+
+/// Adds the sweep at `from` to the total of a row's part, which runs from `start` to `end`.
+void Columns::accumulate(const FlatLoop &loop, Scalar from, Scalar start, Scalar end, Scalar slot,
+                         Scalar place) {
+  const Operator &combine = loop.combine;
+  Scalar to = (from + sweep).min(end);
+  Values total = e.loop(from, to, 1, combine.neutral(), [&](Scalar step, const Values &before) {
+    FlatLoop::Begun point = loop.begin(e, step);
+    loop.finish(e, step, point.carried);
+    return combine(e, before, point.contribution);
+  });
+  auto after = [&](Value isFirst, ValueRange earlier, Scalar at) {
+    return e.choose(
+        isFirst, [&] { return total; }, [&] { return combine(e, e.loadEach(earlier, at), total); });
+  };
+  total = after((from - start).mod(round).eq(0), ofRound, slot);
+  e.when((to - start).mod(round).eq(0) | to.eq(end),
+         [&] { e.storeEach(after(from - start < round, partials, place), partials, place); },
+         [&] { e.storeEach(total, ofRound, slot); });
+}
+
+void Columns::schedule() {
+  Scalar width = columns.min(mostTotals), height = e.index(mostTotals).floorDiv(width);
+  Values counts = {nullptr, lines.ceilDiv(height), columns.ceilDiv(width)};
+  Scalar wanted = e.index(CpuTuning::tasksWithState).ceilDiv((e(counts[1]) * counts[2]).max(1));
+  Scalar stretch = length.ceilDiv(wanted * leastPart) * leastPart, parts = length.ceilDiv(stretch);
+  counts[0] = parts;
+  partials = launcher.allocate(rows.totalTypes(), parts * rows.count);
+
+  launcher.as("parts of columns, side by side in vectors").tasks(e.product(counts), [&] {
+    Values task = delinearize(e, e.fold<GlobalIdOp>(Axis::X), counts);
+    Scalar part = e(task[0]), top = e(task[1]) * height, left = e(task[2]) * width;
+    Scalar start = part * stretch, end = (start + stretch).min(length);
+    ofRound = lanes.scratch(rows.totalTypes(), mostTotals);
+    auto sweepLine = [&](Scalar from, Scalar down) {
+      Values outer = sizes.empty() ? Values() : delinearize(e, top + down, sizes);
+      auto runVector = [&](Scalar first, Value active, const Values &) {
+        return lanes.run(active, {}, [&](Scalar lane, const Values &) {
+          Scalar across = first + lane, row = (top + down) * columns + left + across;
+          rows.begin(e, concatenate(outer, Values{left + across}), [&](const FlatLoop &loop) {
+            accumulate(loop, from, start, end, down * width + across, part * rows.count + row);
+          });
+          return Values();
+        });
+      };
+      lanes.forEachVector(0, (columns - left).min(width), {}, runVector);
+    };
+    e.loop(start, end, sweep, [&](Scalar from) {
+      e.loop(0, (lines - top).min(height), 1, [&](Scalar down) { sweepLine(from, down); });
+    });
+  });
+
+  launcher.as("a lane joins the parts of each column").range(Values{rows.count}, [&] {
+    Scalar row = e.fold<GlobalIdOp>(Axis::X);
+    rows.finish(e, row, nullptr, [&](const FlatLoop &loop) {
+      return foldParts(e, loop.combine, parts,
+                       [&](Scalar part) { return e.loadEach(partials, part * rows.count + row); });
+    });
+  });
+}
+
 void sarek::scheduleCpuRows(Launcher &launcher, const Rows &rows,
                             function_ref<void()> oneThreadEach) {
   Emitter &e = launcher.e;
-  auto alongRows = [&] {
-    constexpr int64_t pointsPerTask = 1 << 14, usualLength = 16, leastTasks = 256;
-    Scalar length = rows.length ? e(rows.length).max(1) : e.index(usualLength);
-    Scalar chunk =
-        e.index(pointsPerTask).floorDiv(length).min(e(rows.count).floorDiv(leastTasks)).max(1);
-    launcher.as("each row in vectors, several rows to a task");
-    launcher.tasks(e(rows.count).ceilDiv(chunk), [&] {
-      Scalar first = e.fold<GlobalIdOp>(Axis::X) * chunk;
-      e.loop(first, (first + chunk).min(rows.count), 1, [&](Scalar row) {
-        rows.emit(e, row, nullptr,
-                  [&](FusedOp along) { return runAlongRow(e, launcher.target, FlatLoop(along)); });
-      });
-    });
-  };
+  auto alongRows = [&] { scheduleAlongRows(launcher, rows); };
   if (!rows.length)
     return alongRows();
 
   const int64_t lanes = launcher.target.vectorBytes / 4;
-  Scalar across = e(rows.length) < lanes / 2;
-  if (!rows.isContiguous)
-    across = across | (e(rows.count) >= lanes * 16);
-  e.when(across, oneThreadEach, alongRows);
+  auto wholeRows = [&] {
+    Scalar across = e(rows.length) < lanes / 2;
+    if (!rows.isContiguous)
+      across = across | (e(rows.count) >= lanes * 16);
+    e.when(across, oneThreadEach, alongRows);
+  };
+  if (!rows.canSplit || !readsColumns(rows.loop))
+    return wholeRows();
+  e.when((e(rows.length) >= 2 * Columns::sweep) &
+             (e(FusedOp(rows.loop).getSizes().back()) >= CpuTuning::fewestColumns),
+         [&] { Columns(launcher, rows).schedule(); }, wholeRows);
 }

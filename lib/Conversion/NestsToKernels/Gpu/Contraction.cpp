@@ -50,8 +50,9 @@ public:
                                  2 * shape.step * shape.edges[side].pitch());
   }
 
-  /// This thread's totals in the tile that starts at `row` and `column`.
-  Values reduce(Value row, Value column);
+  /// This thread's totals in the tile that starts at `row` and `column`, along the depth from
+  /// `start`, which is at a whole block, to `stop`.
+  Values reduce(Value row, Value column, Scalar start, Scalar stop);
 
   /// Which row, or column, is point `number` of this thread.
   Scalar indexOf(Side side, Term number) const {
@@ -187,15 +188,14 @@ Values PairTile::runStep(Values totals, Scalar from, Scalar end) const {
   return totals;
 }
 
-Values PairTile::reduce(Value row, Value column) {
+Values PairTile::reduce(Value row, Value column, Scalar start, Scalar stop) {
   first = {row, column};
   const Operator &combine = contraction.reduction.combine;
   Values neutral;
   for (int64_t pair = 0; pair < shape.pairsPerThread(); ++pair)
     neutral.append(combine.neutral());
 
-  Scalar zero = e.index(0), left = e(contraction.reduction.size).mod(shape.step);
-  Scalar end = e(contraction.reduction.size) - left;
+  Scalar zero = e.index(0), left = stop.mod(shape.step), end = stop - left;
   auto runSteps = [&](Scalar from, Scalar to) {
     return e.loop(from, to, shape.step, neutral,
                   [&](Scalar k, const Values &before) { return runStep(before, k, end); });
@@ -207,10 +207,10 @@ Values PairTile::reduce(Value row, Value column) {
     return after;
   };
 
-  e.when(end > 0, [&] { stash(fetch(zero, /*isWhole=*/true), zero); });
+  e.when(end > start, [&] { stash(fetch(start, /*isWhole=*/true), zero); });
   block.barrier();
-  Values totals = contraction.rounds ? e.loop(0, end, contraction.blockDepth, neutral, runBlock)
-                                     : runSteps(zero, end);
+  Values totals = contraction.rounds ? e.loop(start, end, contraction.blockDepth, neutral, runBlock)
+                                     : runSteps(start, end);
 
   e.when(left > 0, [&] { stash(fetch(end, /*isWhole=*/false), zero); });
   block.barrier();
@@ -241,27 +241,39 @@ static Values tileCounts(Emitter &e, const Contraction &contraction, Shape shape
                                                     tilesAlong(e, contraction, shape, Column)});
 }
 
-static void launchPairs(Launcher &launcher, const Contraction &contraction, Shape shape) {
+/// With no `parts`, each tile runs the whole depth.
+static void launchPairs(Launcher &launcher, const Contraction &contraction, Shape shape,
+                        const DepthParts *parts = nullptr) {
   Emitter &e = launcher.e;
   Values counts = tileCounts(e, contraction, shape);
+  if (parts)
+    counts.insert(counts.end() - 2, parts->count());
   launcher.as("tiles in shared memory and registers");
   launcher.grid(e.product(counts), shape.threads(), [&] {
     ThreadBlock block(e, launcher.target, shape.threads());
     Values batch = delinearize(e, block.id, counts);
     Scalar firstColumn = e(batch.pop_back_val()) * shape.edges[Column].length();
     Scalar firstRow = e(batch.pop_back_val()) * shape.edges[Row].length();
+    Scalar part = parts ? e(batch.pop_back_val()) : e.index(0);
     PairTile tile(block, contraction, shape, batch);
+    Values all = tile.reduce(firstRow, firstColumn, parts ? parts->start(part) : e.index(0),
+                             parts ? parts->end(part) : e(contraction.reduction.size));
 
     // Each turn finishes the first row of totals and moves the others up, as registers have no
     // addresses.
     int64_t rows = shape.edges[Row].points;
-    e.loop(0, rows, 1, tile.reduce(firstRow, firstColumn), [&](Scalar number, Values totals) {
+    e.loop(0, rows, 1, all, [&](Scalar number, Values totals) {
       Scalar row = tile.indexOf(Row, number);
       for (int64_t point = 0; point < shape.edges[Column].points; ++point) {
         Scalar column = tile.indexOf(Column, point);
-        e.when(
-            (row < contraction.operands[Row].size) & (column < contraction.operands[Column].size),
-            [&] { contraction.finishPair(e, batch, row, column, tile.totalsOf(totals, point)); });
+        e.when((row < contraction.operands[Row].size) &
+                   (column < contraction.operands[Column].size),
+               [&] {
+                 if (parts)
+                   parts->finishPair(part, batch, row, column, tile.totalsOf(totals, point));
+                 else
+                   contraction.finishPair(e, batch, row, column, tile.totalsOf(totals, point));
+               });
       }
       std::ranges::rotate(totals, totals.begin() + std::ssize(totals) / rows);
       return totals;
@@ -286,7 +298,8 @@ static void launchFolded(Launcher &launcher, const Contraction &contraction, Sha
 
     auto pair = [&](const Values &left, const Values &right) { return combine(e, left, right); };
     auto foldTile = [&](Scalar firstColumn, const Values &before) {
-      Values totals = tile.reduce(firstRow, firstColumn), own = combine.neutral();
+      Values totals = tile.reduce(firstRow, firstColumn, e.index(0), e(contraction.reduction.size));
+      Values own = combine.neutral();
       for (int64_t point = 0; point < shape.edges[Column].points; ++point) {
         Scalar column = firstColumn + point;
         auto withPair = [&] {
@@ -336,7 +349,12 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
   if (registers <= 2 && operandBytes <= 8 && contraction.arithmetic <= 4)
     large = square(8);
 
-  auto launchSmall = [&] { launchPairs(launcher, contraction, *small); };
+  auto launchSmall = [&] {
+    DepthParts parts(launcher, contraction, e.product(tileCounts(e, contraction, *small)),
+                     launcher.gpu.productBlocks);
+    launchPairs(launcher, contraction, *small, &parts);
+    parts.join();
+  };
   auto launchEither = [&] {
     if (!large)
       return launchSmall();
@@ -346,7 +364,8 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
         fillsDevice & (rows.min(columns) > small->edges[Row].length()),
         [&] { launchPairs(launcher, contraction, *large); }, launchSmall);
   };
-  // A few pairs of great depth are better shared out along the depth.
-  Scalar hasPairsEnough = batches * rows * columns >= depth.min(1 << 16);
+  // Pairs that leave most of a tile empty are better done as rows, if they are deep.
+  Scalar hasPairsEnough =
+      (rows * columns >= 1024) | (batches * rows * columns >= depth.min(1 << 16));
   e.when(canTile & (rows.min(columns) >= 12) & hasPairsEnough, launchEither, otherwise);
 }

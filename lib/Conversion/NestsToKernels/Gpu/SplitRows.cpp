@@ -9,40 +9,6 @@ using namespace sarek;
 
 static constexpr int64_t pointsPerPart = GpuTuning::pointsPerPart;
 
-static Values allocatePartials(Launcher &launcher, const Rows &rows, Scalar count) {
-  return launcher.allocate(FlatLoop(outermostLoopsIn(rows.loop).front()).combine.types(), count);
-}
-
-/// Emits a row as far as its reduction, and `runPart` in its place.
-static void beginRow(Emitter &e, const Rows &rows, Scalar number,
-                     function_ref<void(const FlatLoop &)> runPart) {
-  rows.emit(e, number, nullptr, [&](FusedOp along) {
-    Operation *end = along->getBlock()->getTerminator();
-    while (end->getPrevNode() != along)
-      end->getPrevNode()->erase();
-    FlatLoop loop(along);
-    runPart(loop);
-    return loop.resultsFrom(loop.combine.neutral());
-  });
-}
-
-/// Runs a row with `total` in the place of its reduction.
-static void finishRow(Emitter &e, const Rows &rows, Scalar number, Value ifLeader,
-                      function_ref<Values(const FlatLoop &)> total) {
-  rows.emit(e, number, ifLeader, [&](FusedOp along) {
-    FlatLoop loop(along);
-    return loop.resultsFrom(total(loop));
-  });
-}
-
-static Values foldParts(Emitter &e, const Operator &combine, Scalar parts,
-                        function_ref<Values(Scalar)> totalOf) {
-  auto pair = [&](const Values &left, const Values &right) { return combine(e, left, right); };
-  return foldInBlocks(
-      e, e.index(0), parts, 1, combine.neutral(), pair,
-      [&](Scalar part, const Values &before) { return pair(before, totalOf(part)); });
-}
-
 static Values foldStretch(ThreadBlock &block, const FlatLoop &loop, Scalar part, Scalar stretch) {
   Scalar first = part * stretch;
   return Team(block, block.threads).fold(loop, first, (block.e(loop.size) - first).min(stretch));
@@ -59,15 +25,15 @@ static void finishRows(Launcher &launcher, const Rows &rows, ValueRange partials
   auto threadEach = [&] {
     launcher.as("a thread joins the parts of each row").range(Values{rows.count}, [&] {
       Scalar row = e.fold<GlobalIdOp>(Axis::X);
-      finishRow(e, rows, row, nullptr,
-                [&](const FlatLoop &loop) { return fold(loop, row * parts, parts); });
+      rows.finish(e, row, nullptr,
+                  [&](const FlatLoop &loop) { return fold(loop, row * parts, parts); });
     });
   };
   auto blockEach = [&] {
     launcher.as("a block joins the parts of each row").grid(rows.count, threads, [&] {
       ThreadBlock block(e, launcher.target, threads);
       Scalar each = parts.ceilDiv(threads), first = block.thread * each;
-      finishRow(e, rows, block.id, block.thread.eq(0), [&](const FlatLoop &loop) {
+      rows.finish(e, block.id, block.thread.eq(0), [&](const FlatLoop &loop) {
         Values mine = fold(loop, block.id * parts + first, (parts - first).min(each));
         return Team(block, threads).reduce(loop.combine, mine);
       });
@@ -84,13 +50,13 @@ void sarek::splitAmongBlocks(Launcher &launcher, const Rows &rows) {
   Scalar count = e(rows.count), length = e(rows.length);
   Scalar stretch = length.ceilDiv(e.index(mostBlocks).ceilDiv(count.max(1)) * turn).max(1) * turn;
   Scalar parts = length.ceilDiv(stretch);
-  Values partials = allocatePartials(launcher, rows, count * parts);
+  Values partials = launcher.allocate(rows.totalTypes(), count * parts);
 
   launcher.as("a block for each part of a row").grid(count * parts, threads, [&] {
     ThreadBlock block(e, launcher.target, threads);
     // Rows that are interleaved in memory then share the cache.
     Scalar row = block.id.mod(count), part = block.id.floorDiv(count);
-    beginRow(e, rows, row, [&](const FlatLoop &loop) {
+    rows.begin(e, row, [&](const FlatLoop &loop) {
       Values total = foldStretch(block, loop, part, stretch);
       e.when(block.thread.eq(0), [&] { e.storeEach(total, partials, row * parts + part); });
     });
@@ -104,12 +70,12 @@ void sarek::splitAmongThreads(Launcher &launcher, const Rows &rows) {
   Scalar stretch = length.ceilDiv(e.index(launcher.gpu.residentThreads).floorDiv(count).max(1))
                        .max(GpuTuning::fewestPointsPerPartial);
   Scalar parts = length.ceilDiv(stretch);
-  Values partials = allocatePartials(launcher, rows, count * parts);
+  Values partials = launcher.allocate(rows.totalTypes(), count * parts);
 
   launcher.as("a thread for each part of a row").range(Values{count * parts}, [&] {
     Scalar thread = e.fold<GlobalIdOp>(Axis::X);
     Scalar row = thread.mod(count), part = thread.floorDiv(count), first = part * stretch;
-    beginRow(e, rows, row, [&](const FlatLoop &loop) {
+    rows.begin(e, row, [&](const FlatLoop &loop) {
       // Where the order is free, parts take turns, so that even a few rows coalesce.
       Values total = loop.combine.isCommutative()
                          ? foldAlone(e, loop, part, parts, (length - part).ceilDiv(parts))
@@ -165,7 +131,7 @@ Scalar LongRows::tryToList(Scalar number, Scalar length) {
 }
 
 void LongRows::runAtOnce(ThreadBlock &block, Scalar number) {
-  finishRow(e, rows, number, block.thread.eq(0), [&](const FlatLoop &loop) {
+  rows.finish(e, number, block.thread.eq(0), [&](const FlatLoop &loop) {
     return foldParts(e, loop.combine, e(loop.size).ceilDiv(pointsPerPart), [&](Scalar part) {
       return foldStretch(block, loop, part, e.index(pointsPerPart));
     });
@@ -174,12 +140,12 @@ void LongRows::runAtOnce(ThreadBlock &block, Scalar number) {
 
 void LongRows::runListed(unsigned threads) {
   e.when(capacity.ne(0), [&] {
-    Values partials = allocatePartials(launcher, rows, capacity);
+    Values partials = launcher.allocate(rows.totalTypes(), capacity);
     launcher.as("a block for each part of a long row").grid(capacity, threads, [&] {
       ThreadBlock block(e, launcher.target, threads);
       Scalar owner = e.load(owners, block.id);
       e.when(owner.ne(0), [&] {
-        beginRow(e, rows, owner - 1, [&](const FlatLoop &loop) {
+        rows.begin(e, owner - 1, [&](const FlatLoop &loop) {
           Values total = foldStretch(block, loop, e.load(parts, block.id), e.index(pointsPerPart));
           e.when(block.thread.eq(0), [&] { e.storeEach(total, partials, block.id); });
         });
@@ -192,7 +158,7 @@ void LongRows::runListed(unsigned threads) {
                          [&](Scalar part) { return e.loadEach(partials, slot + part); });
       };
       e.when(owner.ne(0), [&] {
-        e.when(e.load(parts, slot).eq(0), [&] { finishRow(e, rows, owner - 1, nullptr, join); });
+        e.when(e.load(parts, slot).eq(0), [&] { rows.finish(e, owner - 1, nullptr, join); });
       });
     });
   });

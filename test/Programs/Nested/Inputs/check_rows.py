@@ -41,6 +41,10 @@ check("numbers", [matrix], numbers(matrix))
 for matrix in digits(301, 9), digits(3001, 13):
     check("column_shares", [matrix], shares(matrix.T))
 check("column_numbers", [matrix], numbers(matrix.T))
+if not any("interp" in word for word in sys.argv):
+    # On the CPU, a part has several rounds of sweeps, and a task has only some of the columns.
+    for matrix in digits(300_001, 3), digits(70, 1100):
+        check("column_numbers", [matrix], numbers(matrix.T))
 matrix = digits(13, 41)
 check("less_sums", [matrix], matrix - matrix.sum(1, keepdims=True))
 

@@ -18,7 +18,9 @@ def also_if_compiled(shapes, large):
     return shapes if IS_INTERPRETED else shapes + large
 
 
-for rows, depth, columns in also_if_compiled([(67, 35, 13), (3, 0, 2)], [(1155, 19, 1157)]):
+for rows, depth, columns in also_if_compiled(
+    [(67, 35, 13), (3, 0, 2)], [(1155, 19, 1157), (33, 9001, 70)]
+):
     a, b = whole(rows, depth), whole(depth, columns)
     check("product", [a, b], [a @ b])
 
@@ -38,6 +40,12 @@ depth = 21 if IS_INTERPRETED else 290
 a, b = whole(18, depth, dtype=np.int8), whole(19, depth, dtype=np.int8)
 ways = a[:, None] + b[None]
 check("shortest", [a, b], [ways.min(2), ways.argmin(2)])
+
+if not IS_INTERPRETED:
+    # The depth is split into parts, which are joined in order.
+    a, b = whole(33, 1100, dtype=np.int8), whole(34, 1100, dtype=np.int8)
+    ways = a[:, None] + b[None]
+    check("shortest", [a, b], [ways.min(2), ways.argmin(2)])
 
 a, b = whole(15, 20) > 5, whole(20, 33) > 5
 check("reachable", [a, b], [a @ b])
