@@ -30,8 +30,9 @@ public:
       return entry.takeError();
     description.entry = reinterpret_cast<SarekEntry>(*entry);
     description.sites = host.sites;
-    kernels.resize(host.kernelCount);
-    for (size_t number = 0; number < host.kernelCount; ++number)
+    description.origins = host.origins;
+    kernels.resize(host.origins.size());
+    for (size_t number = 0; number < kernels.size(); ++number)
       description.kernels.emplace_back([this, number] { return kernel(number); });
     milliseconds = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
     return llvm::Error::success();

@@ -131,6 +131,40 @@ std::string FlatProgram::exportFunction(ModuleOp lowered, StringRef name) const 
   return symbol;
 }
 
+/// Whether an op has `Effect` on `buffer` or on a view of it.
+template <typename Effect>
+static bool isAccessed(Value buffer) {
+  return llvm::any_of(buffer.getUsers(), [&](Operation *user) {
+    if (isa<RegionBranchOpInterface>(user) || user->hasTrait<OpTrait::IsTerminator>())
+      return true;
+    if (!isMemoryEffectFree(user))
+      // An atomic op does not name the buffer that it reads and writes.
+      return hasEffect<Effect>(user, buffer) || (!hasEffect<MemoryEffects::Read>(user, buffer) &&
+                                                 !hasEffect<MemoryEffects::Write>(user, buffer));
+    return llvm::any_of(user->getResults(), [](Value view) {
+      return isa<MemRefType>(view.getType()) && isAccessed<Effect>(view);
+    });
+  });
+}
+
+static runtime::KernelOrigin originOf(Operation &kernel) {
+  auto function = cast<FunctionOpInterface>(kernel);
+  runtime::KernelOrigin origin = {describe(kernel.getLoc()),
+                                  ("the kernel @" + function.getName()).str()};
+  // The launcher notes the schedule in the kernel's location.
+  if (auto noted = dyn_cast<FusedLocWith<StringAttr>>(kernel.getLoc()))
+    origin.schedule = noted.getMetadata().str();
+  for (BlockArgument argument : function.getArguments().take_front(function.getNumArguments())) {
+    if (!isa<MemRefType>(argument.getType()))
+      continue;
+    if (isAccessed<MemoryEffects::Read>(argument))
+      origin.reads.push_back(argument.getArgNumber());
+    if (isAccessed<MemoryEffects::Write>(argument))
+      origin.writes.push_back(argument.getArgNumber());
+  }
+  return origin;
+}
+
 llvm::Expected<HostImage> FlatProgram::compileHost() {
   OwningOpRef<ModuleOp> module = std::move(host);
   bool hasLoop =
@@ -143,7 +177,9 @@ llvm::Expected<HostImage> FlatProgram::compileHost() {
   if (!object)
     return object.takeError();
 
-  HostImage image{.code = {std::move(*object), symbol}, .kernelCount = kernels.size()};
+  HostImage image{.code = {std::move(*object), symbol}};
+  for (const OwningOpRef<ModuleOp> &kernel : kernels)
+    image.origins.push_back(originOf(kernel.get().getBody()->front()));
   for (const Numbering::Site &site : numbering.sites())
     image.sites.push_back({site.location, site.message, site.detailCount});
   return image;

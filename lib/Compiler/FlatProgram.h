@@ -18,7 +18,8 @@ struct ObjectCode {
 struct HostImage {
   ObjectCode code;
   std::vector<runtime::Site> sites;
-  uint64_t kernelCount = 0;
+  /// One for each kernel.
+  std::vector<runtime::KernelOrigin> origins;
 };
 
 using KernelImage = std::variant<ObjectCode, runtime::PtxKernel, runtime::SpirvKernel>;

@@ -17,9 +17,9 @@ namespace {
 class NativeExecutable final : public Executable {
 public:
   NativeExecutable(std::shared_ptr<BuiltProgram> program, runtime::Device &device,
-                   TypeRange resultTypes)
+                   TypeRange resultTypes, std::span<runtime::KernelProfile> profile)
       : code(std::move(program)), device(device), loaded(device, code->program()),
-        signature(code->signature()), resultTypes(resultTypes) {}
+        signature(code->signature()), resultTypes(resultTypes), profile(profile) {}
 
   llvm::Error setInputs(std::vector<HostValue> values) final {
     inputs.clear();
@@ -57,7 +57,7 @@ public:
     resultSlots.clear();
     for (const ValueLayout &layout : signature.results)
       resultSlots.resize(resultSlots.size() + layout.slotCount());
-    runtime::Result<runtime::RunReport> report = loaded.run(arguments, resultSlots);
+    runtime::Result<runtime::RunReport> report = loaded.run(arguments, resultSlots, profile);
     if (!report)
       return errorOf(report);
 
@@ -118,6 +118,7 @@ private:
   runtime::LoadedProgram loaded;
   const Signature &signature;
   SmallVector<Type> resultTypes;
+  std::span<runtime::KernelProfile> profile;
   std::vector<Input> inputs;
   std::vector<uint64_t> resultSlots;
   std::vector<runtime::Buffer> resultBuffers;
@@ -127,6 +128,7 @@ private:
 
 std::unique_ptr<Executable> sarek::makeNativeExecutable(std::shared_ptr<BuiltProgram> program,
                                                         runtime::Device &device,
-                                                        TypeRange resultTypes) {
-  return std::make_unique<NativeExecutable>(std::move(program), device, resultTypes);
+                                                        TypeRange resultTypes,
+                                                        std::span<runtime::KernelProfile> profile) {
+  return std::make_unique<NativeExecutable>(std::move(program), device, resultTypes, profile);
 }

@@ -9,9 +9,11 @@
 namespace sarek {
 
 /// `resultTypes` are those of the program's signature, in the context that the results should have.
+/// Each run adds to `profile`, if that has a place for each kernel.
 std::unique_ptr<Executable> makeNativeExecutable(std::shared_ptr<BuiltProgram> program,
                                                  runtime::Device &device,
-                                                 mlir::TypeRange resultTypes);
+                                                 mlir::TypeRange resultTypes,
+                                                 std::span<runtime::KernelProfile> profile = {});
 
 } // namespace sarek
 

@@ -1,6 +1,7 @@
 #include "Runtime/Call.h"
 
 #include <algorithm>
+#include <set>
 
 using namespace sarek::runtime;
 
@@ -77,7 +78,32 @@ bool SarekCall::launch(int32_t kernel, const Grid &grid, std::span<const uint64_
   ++launches;
   LoadedKernel &code = *loaded.kernels[kernel];
   hasUnseenOutcome |= code.mustBeAwaited();
+  if (!profile.empty()) [[unlikely]]
+    return proceed(launchProfiled(kernel, grid, arguments), site);
   return proceed(code.launch(grid, arguments), site);
+}
+
+Result<> SarekCall::launchProfiled(int32_t kernel, const Grid &grid,
+                                   std::span<const uint64_t> arguments) {
+  LoadedKernel &code = *loaded.kernels[kernel];
+  Result<double> milliseconds = device.time([&] { return code.launch(grid, arguments); });
+  if (!milliseconds)
+    return milliseconds.error();
+
+  auto bytesIn = [&](const std::vector<uint32_t> &slots) {
+    std::set<uint64_t> addresses;
+    uint64_t bytes = 0;
+    for (uint32_t slot : slots)
+      if (addresses.insert(arguments[slot]).second)
+        bytes += holdings.bytesAt(arguments[slot]);
+    return bytes;
+  };
+  const KernelOrigin &origin = loaded.program.origins[kernel];
+  KernelProfile &totals = profile[kernel];
+  ++totals.launches;
+  totals.milliseconds += *milliseconds;
+  totals.bytes += bytesIn(origin.reads) + bytesIn(origin.writes);
+  return {};
 }
 
 void SarekCall::fail(const Error &cause, int32_t site) {

@@ -38,6 +38,8 @@ struct SarekCall {
   sarek::runtime::Interrupt interrupt;
   uint64_t launches = 0;
   double compileMilliseconds = 0;
+  /// Empty unless the run is profiled.
+  std::span<sarek::runtime::KernelProfile> profile;
   bool waitsAtEnd = false;
   /// Whether a kernel that can fail or print was launched since the last wait.
   bool hasUnseenOutcome = false;
@@ -49,6 +51,8 @@ struct SarekCall {
 
 private:
   bool isInterrupted();
+  Status launchProfiled(int32_t kernel, const sarek::runtime::Grid &grid,
+                        std::span<const uint64_t> arguments);
 
   /// An interrupt's callback may start a run within this one.
   SarekCall *outer;

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <chrono>
 
 namespace sarek::runtime {
 
@@ -105,6 +106,19 @@ Result<> Device::copy(void *to, const void *from, uint64_t bytes) {
       return done;
   }
   return {};
+}
+
+Result<double> Device::time(const std::function<Result<>()> &enqueue) {
+  Result<> done = finish();
+  auto start = std::chrono::steady_clock::now();
+  if (done)
+    done = enqueue();
+  if (done)
+    done = finish();
+  if (!done)
+    return done.error();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 void Device::publish(SarekBuffer &buffer) {

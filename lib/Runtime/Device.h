@@ -7,6 +7,7 @@
 #include "Runtime/VulkanFeatures.h"
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string_view>
@@ -93,6 +94,9 @@ public:
   virtual Result<std::unique_ptr<LoadedKernel>> load(const KernelCode &code) = 0;
   /// Waits for all earlier work.
   virtual Result<> finish() = 0;
+  /// Calls `enqueue`, waits for the work that it adds, and gives the milliseconds which that took.
+  /// A GPU uses its own clock.
+  virtual Result<double> time(const std::function<Result<>()> &enqueue);
 
   /// Whether a kernel is known to have failed a check. It does not wait, and so is the last word
   /// only after finish().

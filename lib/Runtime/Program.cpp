@@ -50,11 +50,13 @@ LoadedProgram::~LoadedProgram() {
   });
 }
 
-Result<RunReport> LoadedProgram::run(const Arguments &arguments, std::span<uint64_t> results) {
+Result<RunReport> LoadedProgram::run(const Arguments &arguments, std::span<uint64_t> results,
+                                     std::span<KernelProfile> profile) {
   std::vector<uint64_t> slots = arguments.slots;
   return device.inTurn([&]() -> Result<RunReport> {
     SarekCall call(*this);
     call.waitsAtEnd = true;
+    call.profile = profile;
     Clock::time_point start = Clock::now();
     if (Result<> ran = enter(call, slots, arguments.bufferSlots, results); !ran)
       return ran.error();

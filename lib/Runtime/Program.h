@@ -22,12 +22,31 @@ struct Site {
 /// part of a check which every step of the compiler, and the interpreter, hands on.
 ErrorKind kindOfCheck(std::string_view message);
 
+/// What a profile says of a kernel.
+struct KernelOrigin {
+  /// "file:line:column" of the loop or the kernel in the source.
+  std::string location;
+  std::string schedule;
+  /// The slots of a launch that hold the address of a buffer which it may read, or may write.
+  std::vector<uint32_t> reads, writes;
+};
+
 struct Program {
   SarekEntry entry = nullptr;
   std::vector<Site> sites;
   /// One for each kernel number, called on that kernel's first launch. An error is reported at the
   /// launch's site.
   std::vector<std::function<Result<KernelCode>()>> kernels;
+  /// One for each kernel number, unless the program is never profiled.
+  std::vector<KernelOrigin> origins;
+};
+
+/// Totals over the launches of one kernel.
+struct KernelProfile {
+  uint64_t launches = 0;
+  double milliseconds = 0;
+  /// The whole size of each buffer that a launch may read, plus that of each that it may write.
+  uint64_t bytes = 0;
 };
 
 /// The slots that a SarekEntry takes, and the buffers that they name.
@@ -66,7 +85,10 @@ public:
   ///
   /// An error reads `file:line:column: error: message`. The run has then freed all that it held,
   /// `results` means nothing, and the program can run again.
-  Result<RunReport> run(const Arguments &arguments, std::span<uint64_t> results);
+  ///
+  /// Given a `profile`, with a place for each kernel, it waits for each launch and adds it there.
+  Result<RunReport> run(const Arguments &arguments, std::span<uint64_t> results,
+                        std::span<KernelProfile> profile = {});
 
   /// Like `run`, but reads no clock, and waits for the device only if an error may be waiting
   /// there. `bufferSlots` lists the arguments that are buffers. It overwrites those.

@@ -33,8 +33,8 @@ void Backend::printAll(raw_ostream &out) {
   print("interp:cuda", "the interpreter, on the kernels that CUDA would run");
 }
 
-ExitStatus Backend::prepare(const BuildRequest &request, Runnable &runnable) {
-  return device ? build(request, runnable) : interpret(request, runnable);
+ExitStatus Backend::prepare(const BuildRequest &request, bool profiles, Runnable &runnable) {
+  return device ? build(request, profiles, runnable) : interpret(request, runnable);
 }
 
 ExitStatus Backend::interpret(const BuildRequest &request, Runnable &runnable) {
@@ -55,7 +55,7 @@ ExitStatus Backend::interpret(const BuildRequest &request, Runnable &runnable) {
   return runnable.executable ? Success : ProgramError;
 }
 
-ExitStatus Backend::build(const BuildRequest &request, Runnable &runnable) {
+ExitStatus Backend::build(const BuildRequest &request, bool profiles, Runnable &runnable) {
   BuildResult result = buildProgram(request, device->info());
   if (result.lacksEntry)
     return fail(UsageError, llvm::createStringError(result.messages.back().text));
@@ -75,6 +75,9 @@ ExitStatus Backend::build(const BuildRequest &request, Runnable &runnable) {
   };
   runnable.type = FunctionType::get(typeContext.get(), typesOf(runnable.signature.arguments),
                                     typesOf(runnable.signature.results));
-  runnable.executable = makeNativeExecutable(runnable.built, *device, runnable.type.getResults());
+  if (profiles)
+    runnable.profile.resize(runnable.built->program().kernels.size());
+  runnable.executable =
+      makeNativeExecutable(runnable.built, *device, runnable.type.getResults(), runnable.profile);
   return Success;
 }

@@ -13,6 +13,8 @@ struct Runnable {
   mlir::FunctionType type;
   /// Null for the interpreter.
   std::shared_ptr<BuiltProgram> built;
+  /// Empty unless it is wanted. Each run adds to it.
+  std::vector<runtime::KernelProfile> profile;
   std::unique_ptr<Executable> executable;
 };
 
@@ -25,11 +27,11 @@ public:
   llvm::StringRef name() const { return chosen; }
 
   /// Fills `runnable`, which must not outlive the backend, or says what is wrong.
-  ExitStatus prepare(const BuildRequest &request, Runnable &runnable);
+  ExitStatus prepare(const BuildRequest &request, bool profiles, Runnable &runnable);
 
 private:
   ExitStatus interpret(const BuildRequest &request, Runnable &runnable);
-  ExitStatus build(const BuildRequest &request, Runnable &runnable);
+  ExitStatus build(const BuildRequest &request, bool profiles, Runnable &runnable);
 
   std::string chosen;
   /// Null for the interpreter.

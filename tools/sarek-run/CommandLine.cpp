@@ -41,6 +41,8 @@ std::vector<Flag> flagsOf(CommandLine &line) {
        setTo(line.options.unchecked, true)},
       {"--explain", "", "say what became one kernel, its schedule, and the checks that remain",
        setTo(line.options.explain, true)},
+      {"--profile", "", "give each kernel's line, schedule, launches, time and bandwidth",
+       setTo(line.profile, true)},
       {"--threads", "N", "threads on the CPU; one for each core by default",
        [&](StringRef n) { return parseCount(n, mostThreads, line.threads); }},
       {"--repeat", "N", "time N runs after one warm-up, and report the median",
@@ -65,6 +67,9 @@ Expected<CommandLine> sarek::parseCommandLine(ArrayRef<const char *> arguments) 
     return createStringError("no program is given; see --help");
   if (line.options.explain && line.device == "interp")
     return createStringError("--explain needs a device that compiles; interp makes no kernels");
+  if (line.profile && StringRef(line.device).starts_with("interp"))
+    return createStringError("--profile needs a device that runs compiled kernels, not " +
+                             line.device);
   return line;
 }
 

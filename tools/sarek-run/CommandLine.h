@@ -24,6 +24,7 @@ struct CommandLine {
   std::vector<std::string> libraries;
   std::optional<std::string> report;
   bool useCache = true;
+  bool profile = false;
   /// 0 means one for each core.
   unsigned threads = 0;
   /// 0 means a single run, with no warm-up.

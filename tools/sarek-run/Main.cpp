@@ -33,10 +33,12 @@ Error checkCounts(const CommandLine &line, FunctionType entry) {
 }
 
 /// The statistics of one run, or with `repeat`, of the last with the median time of all.
-Expected<RunStatistics> measure(Executable &executable, unsigned repeat) {
+Expected<RunStatistics> measure(Runnable &entry, unsigned repeat) {
+  Executable &executable = *entry.executable;
   Expected<RunStatistics> statistics = executable.run();
   if (!statistics || repeat == 0)
     return statistics;
+  llvm::fill(entry.profile, runtime::KernelProfile());
   std::vector<double> times;
   while (times.size() < repeat) {
     if (statistics = executable.run(); !statistics)
@@ -67,6 +69,40 @@ void writeReport(raw_ostream &out, StringRef device, const Runnable &entry,
   out << "\n";
 }
 
+/// A line for each kernel that was launched, slowest first, with its means over the runs.
+void printProfile(raw_ostream &out, const Runnable &entry, unsigned runs) {
+  SmallVector<size_t> order;
+  runtime::KernelProfile all;
+  for (auto [number, kernel] : llvm::enumerate(entry.profile)) {
+    if (kernel.launches > 0)
+      order.push_back(number);
+    all = {all.launches + kernel.launches, all.milliseconds + kernel.milliseconds,
+           all.bytes + kernel.bytes};
+  }
+  if (order.empty()) {
+    out << "no kernel was launched\n";
+    return;
+  }
+  llvm::sort(order, [&](size_t a, size_t b) {
+    return entry.profile[a].milliseconds > entry.profile[b].milliseconds;
+  });
+
+  auto print = [&](const runtime::KernelProfile &kernel, const Twine &name) {
+    auto per = [](double amount, double unit) { return unit > 0 ? amount / unit : 0; };
+    double megabytes = static_cast<double>(kernel.bytes) / 1e6;
+    out << formatv("{0,10:F3} {1,5:F1} {2,9} {3,10:F3} {4,8:F1}  {5}\n", kernel.milliseconds / runs,
+                   100 * per(kernel.milliseconds, all.milliseconds),
+                   llvm::divideCeil(kernel.launches, runs), megabytes / runs,
+                   per(megabytes, kernel.milliseconds), name.str());
+  };
+  out << "        ms     %  launches         MB     GB/s  kernel\n";
+  for (size_t number : order) {
+    const runtime::KernelOrigin &origin = entry.built->program().origins[number];
+    print(entry.profile[number], origin.location + ": " + origin.schedule);
+  }
+  print(all, "in all");
+}
+
 Signedness signednessOf(const Runnable &entry, size_t result) {
   return entry.signature.results[result].isUnsigned ? Signedness::Unsigned : Signedness::Signed;
 }
@@ -84,7 +120,7 @@ Error printResults(const Runnable &entry, ArrayRef<HostValue> results) {
                : Error::success();
 }
 
-ExitStatus execute(const CommandLine &line, const Backend &backend, const Runnable &entry) {
+ExitStatus execute(const CommandLine &line, const Backend &backend, Runnable &entry) {
   Executable &executable = *entry.executable;
   if (Error error = checkCounts(line, entry.type))
     return fail(UsageError, std::move(error));
@@ -100,7 +136,7 @@ ExitStatus execute(const CommandLine &line, const Backend &backend, const Runnab
 
   if (Error error = executable.setInputs(std::move(*inputs)))
     return fail(ProgramError, std::move(error));
-  Expected<RunStatistics> statistics = measure(executable, line.repeat);
+  Expected<RunStatistics> statistics = measure(entry, line.repeat);
   if (!statistics)
     return fail(ProgramError, statistics.takeError());
   Expected<std::vector<HostValue>> results = executable.takeResults();
@@ -120,6 +156,8 @@ ExitStatus execute(const CommandLine &line, const Backend &backend, const Runnab
   };
   if (Error error = writeAll(*destinations, write))
     return fail(ProgramError, std::move(error));
+  if (line.profile)
+    printProfile(llvm::errs(), entry, std::max(line.repeat, 1U));
   return Success;
 }
 
@@ -134,7 +172,7 @@ ExitStatus runProgram(const CommandLine &line) {
   if (!backend)
     return fail(UsageError, backend.takeError());
   Runnable entry;
-  if (ExitStatus status = backend->prepare(*request, entry))
+  if (ExitStatus status = backend->prepare(*request, line.profile, entry))
     return status;
   return execute(line, *backend, entry);
 }

@@ -126,7 +126,7 @@ private:
                     .takesUnaligned = takesUnaligned,
                     .entry = store(std::move(host->code)),
                     .sites = std::move(host->sites)};
-    for (size_t number = 0; number < host->kernelCount; ++number) {
+    for (size_t number = 0; number < host->origins.size(); ++number) {
       llvm::Expected<KernelImage> kernel = flat.compileKernel(number);
       if (!kernel) {
         code.resize(version.entry);

@@ -86,6 +86,10 @@ public:
 
   Result<> finish() override { return stream->finish(); }
 
+  Result<double> time(const std::function<Result<>()> &enqueue) override {
+    return stream->time(enqueue);
+  }
+
   bool hasFailedCheck() const override {
     return std::atomic_ref(mailbox->failure.sitePlusOne).load(std::memory_order_relaxed) != 0;
   }

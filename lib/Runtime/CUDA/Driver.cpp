@@ -35,6 +35,7 @@ static Result<Driver> openDriver() {
   bind(driver.eventDestroy, "cuEventDestroy_v2");
   bind(driver.eventRecord, "cuEventRecord");
   bind(driver.eventQuery, "cuEventQuery");
+  bind(driver.eventElapsedTime, "cuEventElapsedTime");
   bind(driver.streamWaitEvent, "cuStreamWaitEvent");
   bind(driver.streamSynchronize, "cuStreamSynchronize");
   bind(driver.memAlloc, "cuMemAlloc_v2");

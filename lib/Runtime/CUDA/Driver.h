@@ -18,7 +18,7 @@ enum class DeviceAttribute : int {
 };
 enum class FunctionAttribute : int { MaxThreadsPerBlock = 0 };
 enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferBytes = 6 };
-enum class EventFlags : unsigned { DisableTiming = 2 };
+enum class EventFlags : unsigned { Default = 0, DisableTiming = 2 };
 enum class HostAllocFlags : unsigned { DeviceMap = 2 };
 
 using DeviceHandle = int;
@@ -67,6 +67,7 @@ struct Driver {
   Status (*eventDestroy)(EventHandle event);
   Status (*eventRecord)(EventHandle event, StreamHandle stream);
   Status (*eventQuery)(EventHandle event);
+  Status (*eventElapsedTime)(float *milliseconds, EventHandle start, EventHandle end);
 
   Status (*memAlloc)(void **device, size_t bytes);
   Status (*memFree)(void *device);

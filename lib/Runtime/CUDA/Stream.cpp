@@ -16,7 +16,7 @@ Result<std::unique_ptr<Stream>> Stream::open(const Driver &driver, DeviceHandle 
 }
 
 Stream::~Stream() {
-  for (EventHandle event : {orderEvent, markEvent})
+  for (EventHandle event : {orderEvent, markEvent, startEvent, endEvent})
     if (event)
       driver()->eventDestroy(event);
   functions.primaryCtxRelease(device);
@@ -29,6 +29,28 @@ Result<> Stream::finish() {
   // A fault in a kernel stays with the context, and each later wait has to report it.
   idle = status == Status::Success;
   return check(status, "finish the GPU's work");
+}
+
+Result<double> Stream::time(const std::function<Result<>()> &work) {
+  InContext cuda = driver();
+  const char *action = "time a kernel";
+  auto record = [&](EventHandle &event) {
+    Status status = event ? Status::Success : cuda->eventCreate(&event, EventFlags::Default);
+    return check(status == Status::Success ? cuda->eventRecord(event, enqueue()) : status, action);
+  };
+  float milliseconds = 0;
+  Result<> done = record(startEvent);
+  if (done)
+    done = work();
+  if (done)
+    done = record(endEvent);
+  if (done)
+    done = finish();
+  if (done)
+    done = check(cuda->eventElapsedTime(&milliseconds, startEvent, endEvent), action);
+  if (!done)
+    return done.error();
+  return double{milliseconds};
 }
 
 // A wait is for what the event held when it was asked for, so one event serves for all of them.

@@ -4,6 +4,7 @@
 
 #include "Runtime/CUDA/Driver.h"
 
+#include <functional>
 #include <memory>
 
 namespace sarek::runtime::cuda {
@@ -54,6 +55,8 @@ public:
   bool isIdle() const { return idle; }
   /// Waits for all work, and costs nothing if there is none.
   Result<> finish();
+  /// As Device::time, between two events.
+  Result<double> time(const std::function<Result<>()> &work);
 
   // These order later work after earlier work, without waiting.
 
@@ -75,6 +78,8 @@ private:
   DeviceHandle device;
   ContextHandle context;
   EventHandle orderEvent = nullptr, markEvent = nullptr;
+  /// Made when they are first needed.
+  EventHandle startEvent = nullptr, endEvent = nullptr;
   bool idle = true;
 };
 

@@ -72,6 +72,13 @@ void Holdings::remove(SarekBuffer &buffer) {
   bytes -= buffer.isBorrowed ? 0 : buffer.bytes;
 }
 
+uint64_t Holdings::bytesAt(uint64_t address) const {
+  for (SarekBuffer *buffer = newest; buffer; buffer = buffer->older)
+    if (reinterpret_cast<uint64_t>(buffer->block.address) == address)
+      return buffer->bytes;
+  return 0;
+}
+
 void Holdings::freeAll() {
   while (newest)
     destroy(newest);

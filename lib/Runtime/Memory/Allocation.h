@@ -29,6 +29,8 @@ public:
   void freeAll();
 
   uint64_t peakBytes() const { return peak; }
+  /// The size of the buffer that starts there, or 0.
+  uint64_t bytesAt(uint64_t address) const;
 
 private:
   Device &device;

@@ -180,10 +180,7 @@ static unsigned countProcessors(const Survey &survey) {
 }
 
 /// A family that does not draw is the best, since the display does not wait behind it.
-static std::optional<uint32_t> findQueueFamily(const Instance &vk, VkPhysicalDevice gpu) {
-  auto families = enumerate<VkQueueFamilyProperties>([&](auto *count, auto *items) {
-    vk.vkGetPhysicalDeviceQueueFamilyProperties(gpu, count, items);
-  });
+static std::optional<uint32_t> findQueueFamily(std::span<const VkQueueFamilyProperties> families) {
   for (VkQueueFlags unwanted : {VkQueueFlags{VK_QUEUE_GRAPHICS_BIT}, VkQueueFlags{0}})
     for (uint32_t number = 0; number < families.size(); ++number)
       if ((families[number].queueFlags & (VK_QUEUE_COMPUTE_BIT | unwanted)) == VK_QUEUE_COMPUTE_BIT)
@@ -194,11 +191,18 @@ static std::optional<uint32_t> findQueueFamily(const Instance &vk, VkPhysicalDev
 static std::optional<Gpu> examine(const Instance &vk, VkPhysicalDevice handle) {
   VkPhysicalDeviceProperties basics = {};
   vk.vkGetPhysicalDeviceProperties(handle, &basics);
-  std::optional<uint32_t> queueFamily = findQueueFamily(vk, handle);
+  auto families = enumerate<VkQueueFamilyProperties>([&](auto *count, auto *items) {
+    vk.vkGetPhysicalDeviceQueueFamilyProperties(handle, count, items);
+  });
+  std::optional<uint32_t> queueFamily = findQueueFamily(families);
   if (basics.apiVersion < VK_API_VERSION_1_1 || !queueFamily)
     return std::nullopt;
 
-  Gpu gpu = {.handle = handle, .type = basics.deviceType, .queueFamily = *queueFamily};
+  Gpu gpu = {.handle = handle,
+             .type = basics.deviceType,
+             .queueFamily = *queueFamily,
+             .timestampBits = families[*queueFamily].timestampValidBits,
+             .nanosecondsPerTick = basics.limits.timestampPeriod};
   Survey survey(vk, handle);
   DeviceInfo &info = gpu.info;
   readTypes(survey, info.vulkan);

@@ -13,6 +13,9 @@ struct Gpu {
   DeviceInfo info;
   VkPhysicalDeviceType type = VK_PHYSICAL_DEVICE_TYPE_OTHER;
   uint32_t queueFamily = 0;
+  /// The width of the queue's timestamps, or 0 if it has none.
+  uint32_t timestampBits = 0;
+  float nanosecondsPerTick = 0;
   Grid largestGrid = {};
 
   VkPhysicalDeviceMemoryProperties memory = {};

@@ -28,6 +28,8 @@
   X(vkCreateShaderModule) X(vkDestroyShaderModule) \
   X(vkCreatePipelineCache) X(vkDestroyPipelineCache) \
   X(vkCreateComputePipelines) X(vkDestroyPipeline) \
+  X(vkCreateQueryPool) X(vkDestroyQueryPool) X(vkGetQueryPoolResults) \
+  X(vkCmdResetQueryPool) X(vkCmdWriteTimestamp) \
   X(vkCmdPipelineBarrier) X(vkCmdCopyBuffer) X(vkCmdFillBuffer) \
   X(vkCmdBindPipeline) X(vkCmdBindDescriptorSets) X(vkCmdPushConstants) X(vkCmdDispatch)
 // clang-format on

@@ -55,6 +55,7 @@ VkResult Queue::create(Batch &batch) {
 
 Queue::~Queue() {
   vk.vkDeviceWaitIdle(vk.device);
+  vk.vkDestroyQueryPool(vk.device, timestamps, nullptr);
   for (Batch &batch : batches) {
     vk.vkDestroyFence(vk.device, batch.fence, nullptr);
     vk.vkDestroyCommandPool(vk.device, batch.commandPool, nullptr);
@@ -140,6 +141,37 @@ Result<> Queue::finish() {
       return status();
   idle = true;
   return {};
+}
+
+Result<double> Queue::time(const std::function<Result<>()> &work) {
+  const char *action = "time a kernel";
+  VkQueryPoolCreateInfo pool = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+                                .queryType = VK_QUERY_TYPE_TIMESTAMP,
+                                .queryCount = 2};
+  if (!timestamps)
+    succeeds(vk.vkCreateQueryPool(vk.device, &pool, nullptr, &timestamps), action);
+  if (Result<> done = stamp(0) ? work() : status(); !done)
+    return done.error();
+
+  uint64_t ticks[2] = {};
+  if (!stamp(1) || !finish() ||
+      !succeeds(vk.vkGetQueryPoolResults(vk.device, timestamps, 0, 2, sizeof(ticks), ticks,
+                                         sizeof(ticks[0]),
+                                         VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+                action))
+    return status().error();
+  uint64_t elapsed = (ticks[1] - ticks[0]) & (UINT64_MAX >> (64 - vk.gpu.timestampBits));
+  return static_cast<double>(elapsed) * vk.gpu.nanosecondsPerTick / 1e6;
+}
+
+bool Queue::stamp(uint32_t query) {
+  if (!prepare(compute, 0, 0))
+    return false;
+  if (query == 0)
+    vk.vkCmdResetQueryPool(current().commands, timestamps, 0, 2);
+  vk.vkCmdWriteTimestamp(current().commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timestamps,
+                         query);
+  return true;
 }
 
 bool Queue::prepare(VkPipelineStageFlags stage, uint32_t descriptors, uint64_t stagingBytes) {

@@ -40,6 +40,8 @@ public:
   /// Waits for all work, and costs nothing if there is none.
   Result<> finish();
   bool isIdle() const { return idle; }
+  /// As Device::time, between two timestamps.
+  Result<double> time(const std::function<Result<>()> &work);
 
 private:
   struct Batch {
@@ -69,6 +71,7 @@ private:
   /// Submits the current batch, and begins the next.
   bool submit();
   bool begin();
+  bool stamp(uint32_t query);
   bool await(Batch &batch);
   bool succeeds(VkResult result, const char *action);
 
@@ -79,6 +82,8 @@ private:
   VkQueue handle = VK_NULL_HANDLE;
   std::unique_ptr<Storage> staging;
   std::array<Batch, 4> batches;
+  /// Made when it is first needed.
+  VkQueryPool timestamps = VK_NULL_HANDLE;
   uint64_t turn = 0;
   VkPipelineStageFlags lastStage = 0;
   std::vector<VkWriteDescriptorSet> descriptorWrites;

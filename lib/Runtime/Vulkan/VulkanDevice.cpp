@@ -78,6 +78,10 @@ public:
 
   Result<> finish() override { return queue->finish(); }
 
+  Result<double> time(const std::function<Result<>()> &enqueue) override {
+    return vk->gpu.timestampBits > 0 ? queue->time(enqueue) : Device::time(enqueue);
+  }
+
   bool hasFailedCheck() const override {
     return std::atomic_ref(failure->sitePlusOne).load(std::memory_order_relaxed) != 0;
   }
