@@ -26,9 +26,12 @@ test-long: build
 lint: build
 	scripts/lint.sh $(BUILD)
 
+bench: export PATH := $(abspath $(BUILD))/bin:$(PATH)
+bench: export PYTHONPATH := $(abspath $(BUILD))/python:$(shell scripts/venv-path.sh)/libraries
 bench: build
-	PATH="$(abspath $(BUILD))/bin:$$PATH" $(PYTHON) bench/run.py
-	PYTHONPATH=$(BUILD)/python $(PYTHON) bench/python_calls.py
+	$(PYTHON) bench/python_calls.py
+	$(PYTHON) bench/run.py --device all --parts all --figures bench/figures; \
+	  status=$$?; $(PYTHON) bench/page.py && exit $$status
 
 install: build
 	cmake --install $(BUILD) $(if $(PREFIX),--prefix "$(PREFIX)")

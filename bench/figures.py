@@ -3,12 +3,20 @@
 import json
 import re
 import statistics
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 Row = dict[str, Any]
 Figures = dict[str, Any]
+
+#: The groups that the headline figures are made of.
+HEADLINE = ["arrays", "nests", "kernels"]
+#: Of those workloads, the ones whose best peer is close to a copy's speed.
+BOUND_BY_MEMORY = {
+    *("saxpy", "black-scholes", "sum", "argmax", "scan", "filter", "hist-256"),
+    *("rowsum-16", "rowsum-16k", "rowsum-16m", "softmax", "stencil", "transpose"),
+}
 
 
 def file_name(figures: Figures) -> str:
@@ -30,13 +38,15 @@ def save(figures: Figures, file: Path) -> None:
     partial.replace(file)
 
 
-def merge(old: Figures, new: Figures) -> Figures:
+def merge_into(folder: Path, new: Figures) -> None:
     """Each row, sweep and growth test is the newest that there is, whole."""
+    file = folder / file_name(new)
+    old = load(file)
     merged = old | new
     for key in ("workloads", "memory", "sweeps", "growth", "versions", "ceilings"):
         merged[key] = old.get(key, {}) | new.get(key, {})
     merged["commands"] = list(dict.fromkeys(old.get("commands", []) + new["commands"]))
-    return merged
+    save(merged, file)
 
 
 def load(file: Path) -> Figures:
@@ -76,3 +86,28 @@ def mean(values: Iterable[float | None]) -> float | None:
 
 def cell(value: float | None, form: str) -> str:
     return "-" if value is None else format(value, form)
+
+
+def size_cliffs(points: Sequence[Any]) -> list[str]:
+    """Growth is excused as far as a copy shares it: that is the caches, and not the schedule."""
+    cliffs = []
+    for (small, before, copy_before), (large, after, copy_after) in zip(
+        points, points[2:], strict=False
+    ):
+        if after / before > 1.2 * max(large / small, copy_after / copy_before):
+            cliffs.append(f"{large:.0e} takes {after / before:.0f} times as long as {small:.0e}")
+    for (small, before, _), (large, after, _) in zip(points, points[1:], strict=False):
+        if before > 1.5 * after:
+            cliffs.append(f"{small:.0e} takes {before / after:.1f} times as long as {large:.0e}")
+    return cliffs
+
+
+def width_cliffs(points: Sequence[Any]) -> list[str]:
+    """Widths at which the time, over that of the copy, is more than twice the median's."""
+    usual = statistics.median(time / copy for _, time, copy in points)
+    slowness = ((width, time / copy / usual) for width, time, copy in points)
+    return [f"width {width} is {times:.1f} times slower" for width, times in slowness if times > 2]
+
+
+def cliffs(title: str, points: Sequence[Any]) -> list[str]:
+    return (width_cliffs if title.endswith("widths") else size_cliffs)(points) if points else []

@@ -15,15 +15,50 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from compare import difference
-from run import BY_NAME, Settings, find_device, kind_of, make_inputs, scratch_parent
-from tool import BENCH, find_sarek_run, program_for
-from workloads import Array, Workload
+from compare import difference, sample
+from figures import HEADLINE
+from inputs import Array
+from run import find_devices
+from tool import BENCH, find_sarek_run, program_for, sk
+from workload import Workload
+from workloads import BY_NAME as EVERY_WORKLOAD
+
+BY_NAME = {name: each for name, each in EVERY_WORKLOAD.items() if each.group in HEADLINE}
+
+
+@dataclass(frozen=True)
+class Settings:
+    sarek_run: str
+    device: str
+    sized_as: str
+    threads: int
+    repeat: int
+    scale: float
+    folder: Path
+
+    def size(self, workload: Workload) -> int:
+        return max(1, round(workload.sizes[self.sized_as] * self.scale))
+
+    def input_files(self, workload: Workload) -> list[Path]:
+        count = len(workload.arguments(self.size(workload)))
+        return [self.folder / f"input-{position}.npy" for position in range(count)]
+
+    def result_files(self, workload: Workload) -> list[Path]:
+        count = len(workload.results(self.size(workload)))
+        return [self.folder / f"result-{position}.npy" for position in range(count)]
+
+
+def make_inputs(settings: Settings, workload: Workload) -> None:
+    arguments = workload.arguments(settings.size(workload))
+    with sk.device("cpu"):
+        for file, argument in zip(settings.input_files(workload), arguments, strict=True):
+            np.save(file, np.asarray(argument.make()))
 
 
 class Error(ctypes.Structure):
@@ -128,7 +163,7 @@ def run_jit(settings: Settings, workload: Workload, save: bool) -> dict[str, flo
 
 def compare(settings: Settings, workload: Workload, rounds: int) -> float:
     """The two take turns, and the best median of each counts."""
-    make_inputs(settings, [workload])
+    make_inputs(settings, workload)
     file = build(settings, workload.program)
     reports, times = [], []
     for turn in range(rounds):
@@ -136,11 +171,11 @@ def compare(settings: Settings, workload: Workload, rounds: int) -> float:
         library = Library(settings, workload, file)
         times.append(library.median_milliseconds(settings.repeat))
         if turn == 0:
-            for saved, ours in zip(
-                settings.result_files(workload), library.read_results(), strict=True
-            ):
-                if found := difference(ours, np.load(saved, mmap_mode="r"), workload.tolerance):
-                    raise RuntimeError(f"the results differ from those of sarek-run: {found}")
+            ours = [sample(x, whole=True) for x in library.read_results()]
+            saved = [np.load(x, mmap_mode="r") for x in settings.result_files(workload)]
+            theirs = [sample(x, whole=True) for x in saved]
+            if found := difference(ours, theirs, workload.tolerance):
+                raise RuntimeError(f"the results differ from those of sarek-run: {found}")
         library.close()
 
     jit, ahead = min(report["run_ms"] for report in reports), min(times)
@@ -178,13 +213,12 @@ def main() -> int:
     if min(options.threads, options.repeat, options.rounds, options.scale) <= 0:
         parser.error("--threads, --repeat, --rounds and --scale have to be positive")
 
-    device, description = find_device(options.device)
-    print(f"{device}: {description}")
+    device = find_devices([options.device])[0]
+    print(f"{device.name}: {device.description}")
     ratios, status = [], 0
-    with tempfile.TemporaryDirectory(prefix="sarek-bench-", dir=scratch_parent()) as folder:
-        kind = kind_of(device, description)
+    with tempfile.TemporaryDirectory(prefix="sarek-bench-") as folder:
         counts = options.threads, options.repeat, options.scale
-        settings = Settings(find_sarek_run(), device, kind, *counts, False, Path(folder))
+        settings = Settings(find_sarek_run(), device.name, device.sized_as, *counts, Path(folder))
         print(f"first result: {time_first_result(settings):.1f} ms after the process starts")
         print(f"{'ms':22}{'sarek-run':>10}{'library':>10}{'ratio':>7}{'cached':>9}")
         for workload in (BY_NAME[name] for name in options.workloads or BY_NAME):

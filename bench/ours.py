@@ -12,9 +12,10 @@ import numpy as np
 
 from compare import difference, sample
 from contender import Contender, Job, Outcome, leaves, median_milliseconds
+from figures import HEADLINE
 from tool import program_for, sk
 from workload import Workload
-from workloads import BY_NAME, HEADLINE
+from workloads import BY_NAME
 
 
 @functools.cache

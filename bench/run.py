@@ -8,6 +8,7 @@ import argparse
 import datetime
 import os
 import platform
+import re
 import shlex
 import subprocess
 import sys
@@ -21,14 +22,14 @@ import costs
 import figures
 import peers
 import sweep
-from figures import Row, cell
+from figures import HEADLINE, Row, cell
 from peers.compiled import Compiled
 from process import Failure
 from settings import Device, Settings
 from table import Entrants, Table
 from tool import list_devices
 from workload import LARGE, Workload
-from workloads import BY_NAME, GROUPS, HEADLINE
+from workloads import BY_NAME, GROUPS
 
 PARTS = ["table", "checks", "compiling", "memory", "growth", "sweep"]
 
@@ -62,14 +63,14 @@ class Run:
             **{part: {} for part in ("workloads", "memory", "sweeps", "growth")},
         }
         self._json: Path | None = options.json
-        self._merged = options.figures and options.figures / figures.file_name(self.figures)
+        self._folder: Path | None = options.figures
         self._process = settings.new_process(device.name)
 
     def save(self) -> None:
         if self._json:
             figures.save(self.figures, self._json)
-        if self._merged:
-            figures.save(figures.merge(figures.load(self._merged), self.figures), self._merged)
+        if self._folder:
+            figures.merge_into(self._folder, self.figures)
 
     def report(self, problem: object) -> None:
         self.has_failed = True
@@ -161,7 +162,7 @@ class Run:
             self.figures["sweeps"][title] = points
             times = " ".join(f"{time:.3g}" for _, time, _ in points)
             print(f"[{number}/{len(sweeps)}] {title}, ms: {times}", flush=True)
-            for cliff in sweep.cliffs(title, points):
+            for cliff in figures.cliffs(title, points):
                 print(f"  cliff: {cliff}")
             self.save()
 
@@ -180,6 +181,12 @@ def find_devices(wanted: Sequence[str]) -> list[Device]:
         names.get(name.removesuffix(":0")) or sys.exit(f"error: this machine has no device {name}")
         for name in wanted
     ]
+
+
+def command_line() -> str:
+    """Without the folders, which are of no interest to a reader of the figures."""
+    words = shlex.join(["bench/run.py", *sys.argv[1:]])
+    return re.sub(r" --(keep|json|figures|patience)[ =]('[^']*'|\S+)", "", words)
 
 
 def parse_command_line() -> argparse.Namespace:
@@ -222,7 +229,7 @@ def parse_command_line() -> argparse.Namespace:
         parser.error("--json takes one device's figures; use --figures")
     if options.build_cuda and not options.keep:
         parser.error("--build-cuda needs --keep")
-    options.command = shlex.join(["bench/run.py", *sys.argv[1:]])
+    options.command = command_line()
     return options
 
 
@@ -272,14 +279,14 @@ def main() -> int:
             print(cuda.build(workload.program, options.keep.resolve()), flush=True)
         return 0
 
-    devices = find_devices(options.device)
     cores = sorted(os.sched_getaffinity(0))
+    # Sarek and JAX take a thread for each core that they may use.
+    os.sched_setaffinity(0, cores[-options.threads :])
+    devices = find_devices(options.device)
     for device in devices:
         print(f"{device.name}: {device.description}")
     if any(x.name == "cpu" for x in devices) and (load := os.getloadavg()[0]) > len(cores) / 2:
         print(f"warning: the load average is {load:.1f}; ratios mean little on a busy machine")
-    # Sarek and JAX take a thread for each core that they may use.
-    os.sched_setaffinity(0, cores[-options.threads :])
 
     with tempfile.TemporaryDirectory(prefix="sarek-bench-") as scratch:
         settings = Settings(

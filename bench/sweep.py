@@ -1,9 +1,7 @@
 """Times a workload over many sizes and shapes, to find cliffs."""
 
-import statistics
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from contender import leaves, milliseconds_of
 from inputs import Argument, Floats, Integers, matrix_of
@@ -75,28 +73,3 @@ def over_widths(name: str, elements: int) -> list[Point]:
         for width in WIDTHS
         if width <= elements
     ]
-
-
-def size_cliffs(points: Sequence[Any]) -> list[str]:
-    """Growth is excused as far as a copy shares it: that is the caches, and not the schedule."""
-    cliffs = []
-    for (small, before, copy_before), (large, after, copy_after) in zip(
-        points, points[2:], strict=False
-    ):
-        if after / before > 1.2 * max(large / small, copy_after / copy_before):
-            cliffs.append(f"{large:.0e} takes {after / before:.0f} times as long as {small:.0e}")
-    for (small, before, _), (large, after, _) in zip(points, points[1:], strict=False):
-        if before > 1.5 * after:
-            cliffs.append(f"{small:.0e} takes {before / after:.1f} times as long as {large:.0e}")
-    return cliffs
-
-
-def width_cliffs(points: Sequence[Any]) -> list[str]:
-    """Widths at which the time, over that of the copy, is more than twice the median's."""
-    usual = statistics.median(time / copy for _, time, copy in points)
-    slowness = ((width, time / copy / usual) for width, time, copy in points)
-    return [f"width {width} is {times:.1f} times slower" for width, times in slowness if times > 2]
-
-
-def cliffs(title: str, points: Sequence[Any]) -> list[str]:
-    return (width_cliffs if title.endswith("widths") else size_cliffs)(points) if points else []

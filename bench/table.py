@@ -8,7 +8,7 @@ from typing import Any
 
 from compare import difference
 from contender import Contender, Job, Outcome
-from figures import Row
+from figures import HEADLINE, Row
 from floors import floor_of, measure_ceilings
 from ours import Sarek
 from peers import cpu_peers, cuda_peers
@@ -16,7 +16,6 @@ from process import Failure, Process
 from settings import Device, Settings
 from tool import list_devices
 from workload import LARGE, Workload
-from workloads import HEADLINE
 
 
 class Entrants:

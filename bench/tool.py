@@ -9,19 +9,19 @@ from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
 
-for _place in (BENCH.parent / "build" / "python", BENCH.parent / "python"):
-    if any(_place.glob("sarek/_native*.so")):
-        sys.path.append(str(_place))
-
-import sarek as sk  # noqa: E402
-
-__all__ = ["BENCH", "find_sarek_run", "list_devices", "program_for", "sk"]
-
 
 def find_sarek_run() -> str:
     places = [os.environ.get("PATH", ""), BENCH.parent / "build" / "bin", BENCH.parent / "bin"]
     found = shutil.which("sarek-run", path=os.pathsep.join(map(str, places)))
     return found or sys.exit("error: sarek-run is not built; run `make bench`")
+
+
+# The build folder and the bundle both have the package in python/, beside bin/.
+sys.path.append(str(Path(find_sarek_run()).parent.parent / "python"))
+
+import sarek as sk  # noqa: E402
+
+__all__ = ["BENCH", "find_sarek_run", "list_devices", "program_for", "sk"]
 
 
 @functools.cache

@@ -4,10 +4,9 @@ import importlib
 import pkgutil
 from dataclasses import replace
 
+from figures import HEADLINE
 from workload import Workload
 
-#: The groups that the headline figures are made of.
-HEADLINE = ["arrays", "nests", "kernels"]
 GROUPS = list(dict.fromkeys(HEADLINE + [module.name for module in pkgutil.iter_modules(__path__)]))
 
 BY_NAME: dict[str, Workload] = {}

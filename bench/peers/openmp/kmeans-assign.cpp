@@ -1,4 +1,27 @@
-#include "Device.h"
+// A block of points is transposed, so that the vectors run across points and stay in registers.
+#include "Vectors.h"
+
+constexpr int vectors = 4, lanes = vectors * vectorLength;
+
+static void assign(const float *across, const float *centres, int64_t size, int k, int *nearest,
+                   int64_t count) {
+  Floats least[vectors];
+  Integers best[vectors] = {};
+  std::fill_n(least, vectors, Floats{} + INFINITY);
+  for (int centre = 0; centre < k; ++centre) {
+    Floats distances[vectors] = {};
+    for (int64_t d = 0; d < size; ++d)
+      for (int v = 0; v < vectors; ++v) {
+        Floats offset = load(across + d * lanes + v * vectorLength) - centres[centre * size + d];
+        distances[v] += offset * offset;
+      }
+    for (int v = 0; v < vectors; ++v) {
+      best[v] = distances[v] < least[v] ? centre : best[v];
+      least[v] = distances[v] < least[v] ? distances[v] : least[v];
+    }
+  }
+  std::memcpy(nearest, best, count * sizeof(int));
+}
 
 double run(const Call *call) {
   Session session(call);
@@ -6,21 +29,17 @@ double run(const Call *call) {
   int *nearest = session.output<int>(0);
   int64_t n = session.size(0), size = session.size(0, 1), k = session.size(1);
   return session.time([=] {
-#pragma omp parallel for schedule(static)
-    for (int64_t i = 0; i < n; ++i) {
-      float least = INFINITY;
-      int best = -1;
-      for (int centre = 0; centre < k; ++centre) {
-        float distance = 0;
-#pragma omp simd reduction(+ : distance)
-        for (int64_t d = 0; d < size; ++d) {
-          float offset = points[i * size + d] - centres[centre * size + d];
-          distance += offset * offset;
-        }
-        best = distance < least ? centre : best;
-        least = std::min(least, distance);
+#pragma omp parallel
+    {
+      std::vector<float> across(size * lanes);
+#pragma omp for schedule(static)
+      for (int64_t first = 0; first < n; first += lanes) {
+        int64_t count = std::min<int64_t>(lanes, n - first);
+        for (int64_t i = 0; i < count; ++i)
+          for (int64_t d = 0; d < size; ++d)
+            across[d * lanes + i] = points[(first + i) * size + d];
+        assign(across.data(), centres, size, k, nearest + first, count);
       }
-      nearest[i] = best;
     }
   });
 }
