@@ -49,39 +49,3 @@ bool sarek::readsBeforeUpdate(Operation *from, Operation *to) {
     }
   return false;
 }
-
-/// The array that `array` is an update of, or null.
-static Value versionBefore(Value array) {
-  auto result = dyn_cast<OpResult>(array);
-  if (!result)
-    return nullptr;
-  Operation *op = result.getOwner();
-  unsigned number = result.getResultNumber();
-  // What a body started from, to yield this result.
-  auto sourceIn = [&](Region &body) {
-    Value version = body.front().getTerminator()->getOperand(number);
-    while (version && version.getParentRegion() == &body && isa<OpResult>(version))
-      version = versionBefore(version);
-    return version;
-  };
-  if (auto write = dyn_cast<tensor::InsertOp>(op))
-    return write.getDest();
-  if (auto emit = dyn_cast<EmitOp>(op))
-    return emit.getInto()[number];
-  if (isa<tensor::CastOp>(op))
-    return op->getOperand(0);
-  if (auto loop = dyn_cast<FusedOp>(op))
-    return loop.isTotal(number) ? sourceIn(loop.getRegion()) : nullptr;
-  if (auto loop = dyn_cast<scf::ForOp>(op))
-    return sourceIn(loop.getRegion()) == loop.getRegionIterArg(number) ? loop.getInitArgs()[number]
-                                                                       : nullptr;
-  Value source = isa<scf::IfOp>(op) ? sourceIn(op->getRegion(0)) : nullptr;
-  return source && source == sourceIn(op->getRegion(1)) ? source : nullptr;
-}
-
-SmallVector<Value> sarek::versionsInPlace(Value first, Value last) {
-  SmallVector<Value> versions = {last};
-  while (versions.back() && versions.back() != first)
-    versions.push_back(versionBefore(versions.back()));
-  return versions.back() && isArray(first.getType()) ? versions : SmallVector<Value>();
-}

@@ -11,10 +11,6 @@ namespace sarek {
 /// array that `from` reads.
 bool readsBeforeUpdate(mlir::Operation *from, mlir::Operation *to);
 
-/// The values from `first` to `last`, if each is the one before it updated in place, and else none.
-/// Those within the ops that make them are left out.
-llvm::SmallVector<mlir::Value> versionsInPlace(mlir::Value first, mlir::Value last);
-
 } // namespace sarek
 
 #endif // SAREK_DIALECT_ANALYSIS_UPDATES_H

@@ -379,18 +379,18 @@ static void mergeLoops(Block &block) {
         mergeLoops(inner);
 }
 
-void sarek::copyCheapLoops(Operation *root, function_ref<bool(Operation *)> mayCopy) {
+void sarek::copyCheapLoops(Operation *root) {
   // A read that is replaced may be the op that a walk would visit next.
   SmallVector<FusedOp> loops;
   root->walk([&](FusedOp loop) { loops.push_back(loop); });
   for (FusedOp loop : loops)
-    if (mayCopy(loop) && shouldRecompute(loop))
+    if (shouldRecompute(loop))
       copyToReads(loop);
 }
 
 void sarek::fuse(Operation *root) {
   fuseReshapes(root);
-  copyCheapLoops(root, [](Operation *) { return true; });
+  copyCheapLoops(root);
   mergeLoops(root->getRegion(0).front());
 }
 

@@ -16,8 +16,8 @@ namespace sarek {
 
 void fuse(mlir::Operation *root);
 
-/// Only the first of those ways, and only for the loops for which `mayCopy` holds.
-void copyCheapLoops(mlir::Operation *root, llvm::function_ref<bool(mlir::Operation *)> mayCopy);
+/// Only the first of those ways.
+void copyCheapLoops(mlir::Operation *root);
 
 /// Why `fuse` left apart two loops, of which the second depends on the first.
 llvm::StringRef whyNotFused(mlir::Operation *producer, mlir::Operation *consumer);

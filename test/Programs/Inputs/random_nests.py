@@ -20,7 +20,7 @@ from integer_generator import IntegerGenerator
 from nest_generator import NestGenerator
 from nest_writer import shape_of
 from random_programs import NUMBERS
-from runner import difference
+from runner import Array, difference
 
 NAME = re.compile(r"%\w+")
 DEFINITION = re.compile(r" *(%[%\w, ]+) = ")
@@ -64,7 +64,7 @@ class Trial:
         self.seed, self.folder = seed, folder
         self.command: list[str] = options.command
         self.seconds: float = options.timeout
-        self.generator = (IntegerGenerator if options.integers else NestGenerator)(seed)
+        self.generator = self.generator_for(options)(seed)
         source, arguments, results = self.generator.program()
         self.program = Program(source, len(results))
         self.file = folder / "program.mlir"
@@ -72,11 +72,20 @@ class Trial:
         random = np.random.default_rng(seed)
         for number, argument in enumerate(arguments):
             sizes = [size.most for size in shape_of(argument)]
-            numbers = random.integers(-128, 128, sizes)
+            numbers = self.numbers(random, sizes)
             if options.integers:
                 numbers ^= random.integers(-(2**63), 2**63, sizes) * random.integers(0, 2, sizes)
             np.save(folder / f"input{number}.npy", numbers.astype(NUMBERS[argument.element]))
             self.arguments += ["--input", str(folder / f"input{number}.npy")]
+
+    def generator_for(self, options: argparse.Namespace) -> type[NestGenerator]:
+        return IntegerGenerator if options.integers else NestGenerator
+
+    def numbers(self, random: np.random.Generator, sizes: list[int]) -> Array:
+        return random.integers(-128, 128, sizes)
+
+    def whole(self, program: Program) -> str:
+        return program.source
 
     def run(self, command: list[str], outputs: list[Path]) -> Fault | None:
         line = [*command, *self.arguments, *(f"--output={output}" for output in outputs)]
@@ -126,14 +135,13 @@ class Trial:
         for node in range(self.generator.nodes):
             if still_fails(pruned | {node}, focus):
                 pruned |= {node}
-        self.file.write_text(self.program.source)
         return fault
 
 
-def check(options: argparse.Namespace, seed: int) -> str | None:
+def check(kind: type[Trial], options: argparse.Namespace, seed: int) -> str | None:
     """A report, if the device and the interpreter disagree."""
     with tempfile.TemporaryDirectory() as name:
-        trial = Trial(seed, options, Path(name))
+        trial = kind(seed, options, Path(name))
         fault = trial.fault_in(trial.program)
         if not fault:
             return None
@@ -141,9 +149,9 @@ def check(options: argparse.Namespace, seed: int) -> str | None:
             fault = trial.shrink(fault)
         report = f"seed {seed}: {fault.kind}\n{fault.details}\n"
         if not options.keep:
-            return report + trial.program.source
-        kept = Trial(seed, options, new_folder(options.keep / str(seed)))
-        kept.file.write_text(trial.program.source)
+            return report + trial.whole(trial.program)
+        kept = kind(seed, options, new_folder(options.keep / str(seed)))
+        kept.file.write_text(trial.whole(trial.program))
         return report + shlex.join(options.command + kept.arguments)
 
 
@@ -152,8 +160,8 @@ def new_folder(path: Path) -> Path:
     return path
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(kind: type[Trial] = Trial, description: str | None = __doc__) -> None:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--jobs", type=int, default=1, help="programs to try at once")
     parser.add_argument("--integers", action="store_true", help="maps of integer arithmetic")
     parser.add_argument("--keep", type=Path, help="a folder for failing programs and their inputs")
@@ -167,7 +175,7 @@ def main() -> None:
     failures = 0
     seeds = range(options.first, options.first + options.count)
     with ProcessPoolExecutor(options.jobs) as pool:
-        for report in filter(None, pool.map(partial(check, options), seeds)):
+        for report in filter(None, pool.map(partial(check, kind, options), seeds)):
             failures += 1
             print(report, end="\n\n", flush=True)
     print(f"{options.count - failures} of {options.count} programs agree")

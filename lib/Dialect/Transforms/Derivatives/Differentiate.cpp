@@ -1,6 +1,5 @@
 #include "Dialect/Transforms/Derivatives/Differentiate.h"
 
-#include "Dialect/Analysis/Updates.h"
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/Transforms/CollapseNests.h"
 #include "Dialect/Transforms/Derivatives/Forward.h"
@@ -42,19 +41,6 @@ static bool isZero(Value value) {
 static bool writesMemory(Operation *op) {
   auto effects = dyn_cast<MemoryEffectOpInterface>(op);
   return effects && effects.hasEffect<MemoryEffects::Write>() && !isa<AssertOp, PrintfOp>(op);
-}
-
-/// The loops that read an array which a loop around them updates in place. They stay apart from
-/// their readers, so that a tape can hold their small results instead of that array.
-static DenseSet<Operation *> readersOfUpdated(Operation *root) {
-  DenseSet<Operation *> readers;
-  root->walk([&](scf::ForOp loop) {
-    for (auto [argument, yielded] : llvm::zip(loop.getRegionIterArgs(), loop.getYieldedValues()))
-      for (Value version : versionsInPlace(argument, yielded))
-        for (Operation *user : version.getUsers())
-          readers.insert(loop.getBody()->findAncestorOpInBlock(*user));
-  });
-  return readers;
 }
 
 namespace {
@@ -210,8 +196,7 @@ LogicalResult Derivative::take(int64_t mostTapeBytes) {
   simplify(op);
   sizeRows(op);
   simplify(op);
-  DenseSet<Operation *> apart = readersOfUpdated(op);
-  copyCheapLoops(op, [&](Operation *loop) { return !apart.contains(loop); });
+  copyCheapLoops(op);
   simplify(op);
   collapseNests(op);
   normalize(op, findActivity(), isReverse);

@@ -270,6 +270,9 @@ FailureOr<SmallVector<Operation *>> sarek::expandDerivative(Operation *op, Symbo
   if (callee.isExternal())
     return emitError(op->getLoc()) << name << " has no body";
 
+  if (callee->isAncestor(op))
+    return emitError(op->getLoc(), "a function may not take its own derivative");
+
   Expander expander(op, symbols);
   Values results;
   if (auto call = dyn_cast<func::CallOp>(op)) {

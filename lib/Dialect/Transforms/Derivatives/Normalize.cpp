@@ -2,6 +2,7 @@
 
 #include "Dialect/Transforms/Derivatives/Loops.h"
 #include "Dialect/Transforms/Derivatives/ScalarRules.h"
+#include "Dialect/Transforms/Derivatives/SmallUpdates.h"
 #include "Sarek/IR/DerivativeOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -252,6 +253,7 @@ static Values branchAmong(Emitter &e, scf::IndexSwitchOp choice, unsigned first,
 
 static void countFirst(Emitter &e, scf::WhileOp loop) {
   Block &before = *loop.getBeforeBody(), &after = *loop.getAfterBody();
+  Value none = e.index(0);
   auto counting = e.make<scf::WhileOp>(loop.getResultTypes(), loop.getInits());
   IRMapping mapping;
   loop.getBefore().cloneInto(&counting.getBefore(), mapping);
@@ -263,14 +265,17 @@ static void countFirst(Emitter &e, scf::WhileOp loop) {
     Scalar trips = inside(block->addArgument(e.getIndexType(), e.getLoc()));
     end->insertOperands(end->getNumOperands(), isa<scf::YieldOp>(end) ? trips + 1 : trips);
   }
-  Value trips = extend(counting, e.getIndexType(), e.index(0))->getResults().back();
+  Value trips = extend(counting, e.getIndexType(), none)->getResults().back();
 
   auto test = [&](ValueRange state) {
     return concatenate(llvm::drop_begin(e.inlineBlock(before, state)));
   };
-  replace(loop, test(e.loop(0, trips, 1, loop.getInits(), [&](Scalar, const Values &state) {
-            return e.inlineBlock(after, test(state));
-          })));
+  Values last = e.loop(0, trips, 1, loop.getInits(), [&](Scalar, const Values &state) {
+    return e.inlineBlock(after, test(state));
+  });
+  if (!last.empty())
+    separateReads(last[0].getDefiningOp()->getRegion(0).front(), last.size());
+  replace(loop, test(last));
 }
 
 void sarek::normalize(Operation *root, const Activity &activity, bool isReverse) {
@@ -315,6 +320,10 @@ void sarek::normalize(Operation *root, const Activity &activity, bool isReverse)
         .Case([&](SortOp sort) { gatherInOrder(e, sort); })
         .Case([&](scf::IndexSwitchOp choice) {
           replace(choice, branchAmong(e, choice, 0, choice.getNumRegions()));
+        })
+        .Case([&](scf::ForOp loop) {
+          if (isReverse)
+            separateReads(*loop.getBody(), loop.getNumResults());
         })
         .Case([&](scf::WhileOp loop) {
           if (isReverse)

@@ -7,10 +7,10 @@
 // stores the state at the start of each, from which the way back fills the tape again (Griewank
 // 1992).
 #include "Dialect/Analysis/Sizes.h"
-#include "Dialect/Analysis/Updates.h"
 #include "Dialect/Analysis/Uses.h"
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/Transforms/Derivatives/Reverse.h"
+#include "Dialect/Transforms/Derivatives/SmallUpdates.h"
 #include "Dialect/Transforms/Derivatives/Tapes.h"
 #include "Dialect/Transforms/Simplify.h"
 #include "Sarek/IR/CheckOps.h"
@@ -94,9 +94,7 @@ private:
 
 void Replay::chooseTapes() {
   Operation *end = trip.getTerminator();
-  DenseSet<Value> versions;
-  for (unsigned number = 0; number < states; ++number)
-    versions.insert_range(versionsInPlace(trip.getArgument(1 + number), end->getOperand(number)));
+  SetVector<Value> versions = versionsWithSmallUpdates(trip, states);
 
   Values pending = end->getOperands().drop_front(states);
   auto need = [&](Operation *op) {
@@ -135,11 +133,12 @@ Scalar Replay::segmentLength(Emitter &e) {
   Scalar state = first.bytesPerRow(e, nullptr).max(1), row = tapes.bytesPerRow(e, state).max(1);
 
   // Below these limits, a second pass would cost more than the memory is worth.
-  constexpr int64_t smallInThread = 1 << 10, small = 1 << 24, fewTrips = 128;
+  constexpr int64_t smallInThread = 1 << 10, small = 1 << 24, fewTrips = 128, veryFewTrips = 8;
   Scalar budget = loop->getParentOfType<FusedOp>()
                       ? e.index(smallInThread)
                       : e.select(e(count) <= fewTrips, e.index(mostTapeBytes), small);
-  Scalar fits = e(count) <= budget.floorDiv(row);
+  Scalar isShort = e(count) <= veryFewTrips;
+  Scalar fits = (e(count) <= budget.floorDiv(row)) | isShort;
   hasSegments = !matchPattern(fits, m_One());
 
   // Checkpoints and tape then take about the same memory.

@@ -1,0 +1,107 @@
+// A derivative is the loops that one would write by hand.
+// RUN: sarek-opt %s --sarek-optimize | FileCheck %s --implicit-check-not=sarek.fused --implicit-check-not=sarek.emit
+// RUN: sarek-opt %s | sarek-opt --sarek-to-llvm -o /dev/null
+// RUN: sarek-opt %s --sarek-to-nvvm -o /dev/null
+// RUN: sarek-opt %s --sarek-to-spirv -o /dev/null
+!V = tensor<?xf32>
+!M = tensor<?x?xf32>
+
+func.func private @sum(%x: !V) -> f32 {
+  %zero = arith.constant 0.0 : f32
+  %y = sarek.reduce ins(%x : !V) neutral(%zero : f32) (%l: f32, %r: f32) {
+    %both = arith.addf %l, %r : f32
+    sarek.yield %both : f32
+  }
+  return %y : f32
+}
+
+func.func private @spread(%x: !V, %centre: f32) -> f32 {
+  %squares = sarek.map ins(%x : !V) -> !V (%a: f32) {
+    %d = arith.subf %a, %centre : f32
+    %square = arith.mulf %d, %d : f32
+    sarek.yield %square : f32
+  }
+  %y = func.call @sum(%squares) : (!V) -> f32
+  return %y : f32
+}
+
+// The function and both adjoints share one pass, with no test for a chosen zero.
+// CHECK-LABEL: @one_pass
+// CHECK:       sarek.fused
+// CHECK-NOT:   arith.select
+// CHECK:       return
+func.func @one_pass(%x: !V, %centre: f32, %seed: f32) -> (f32, !V, f32) {
+  %y, %dx, %dcentre = sarek.vjp @spread(%x, %centre) seeds(%seed) : (!V, f32) -> f32
+  return %y, %dx, %dcentre : f32, !V, f32
+}
+
+func.func private @times(%m: !M, %w: !V) -> !V {
+  %y = sarek.map ins(%m : !M) -> !V (%row: !V) {
+    %terms = arith.mulf %row, %w : !V
+    %dot = func.call @sum(%terms) : (!V) -> f32
+    sarek.yield %dot : f32
+  }
+  return %y : !V
+}
+
+// What every row reads becomes a reduction over the rows. The adjoint of the matrix is not made.
+// CHECK-LABEL: @shared_read
+// CHECK:       sarek.fused {{.*}} -> tensor<?xf32>
+// CHECK-NEXT:    sarek.fused {{.*}} -> f32
+// CHECK:           sarek.total
+// CHECK:       sarek.fused {{.*}} -> tensor<?xf32>
+func.func @shared_read(%m: !M, %w: !V, %seed: !V) -> !V {
+  %y, %dm, %dw = sarek.vjp @times(%m, %w) seeds(%seed) : (!M, !V) -> !V
+  return %dw : !V
+}
+
+func.func private @smooth(%x: !V, %steps: index) -> !V {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : !V
+  %last = arith.subi %n, %c1 : index
+  %y = scf.for %step = %c0 to %steps step %c1 iter_args(%a = %x) -> !V {
+    %next = tensor.generate %n {
+    ^bb0(%i: index):
+      %before = arith.subi %i, %c1 : index
+      %after = arith.addi %i, %c1 : index
+      %left = arith.maxsi %before, %c0 : index
+      %right = arith.remui %after, %n : index
+      %l = tensor.extract %a[%left] : !V
+      %r = tensor.extract %a[%right] : !V
+      %both = arith.addf %l, %r : f32
+      tensor.yield %both : f32
+    } : !V
+    scf.yield %next : !V
+  }
+  return %y : !V
+}
+
+// A stencil that clamps or wraps becomes one map. A linear loop stores nothing.
+// CHECK-LABEL: @stencil
+// CHECK:       scf.for {{.*}} -> (tensor<?xf32>)
+// CHECK:         sarek.fused
+// CHECK:       scf.for {{.*}} -> (tensor<?xf32>)
+// CHECK:         sarek.fused
+func.func @stencil(%x: !V, %steps: index, %seed: !V) -> (!V, !V) {
+  %y, %dx = sarek.vjp @smooth(%x, %steps) seeds(%seed) : (!V, index) -> !V
+  return %y, %dx : !V, !V
+}
+
+func.func private @gather(%x: !V, %places: tensor<?xindex>) -> !V {
+  %y = sarek.map ins(%places : tensor<?xindex>) -> !V (%i: index) {
+    %a = tensor.extract %x[%i] : !V
+    sarek.yield %a : f32
+  }
+  return %y : !V
+}
+
+// Any other read becomes one scatter that adds, into zeros.
+// CHECK-LABEL: @scatter
+// CHECK:       sarek.fused
+// CHECK:       sarek.fused
+// CHECK:         sarek.emit [
+func.func @scatter(%x: !V, %places: tensor<?xindex>, %seed: !V) -> (!V, !V) {
+  %y, %dx = sarek.vjp @gather(%x, %places) seeds(%seed) : (!V, tensor<?xindex>) -> !V
+  return %y, %dx : !V, !V
+}

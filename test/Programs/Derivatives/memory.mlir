@@ -1,0 +1,58 @@
+// What reverse mode stores for a long loop.
+// RUN: %on-each-compiled-device sarek-run %s --entry powers --input 10000 --input 2001 --report %t.json \
+// RUN:   | FileCheck %s && %python -c "import json; assert json.load(open('%t.json'))['peak_bytes'] < 200 * 40000"
+// RUN: %on-each-compiled-device sarek-run %s --entry products --input 2001 --report %t.json \
+// RUN:   | FileCheck %s && %python -c "import json; assert json.load(open('%t.json'))['peak_bytes'] < 10 * 8004"
+// CHECK: {{^}}2001.0{{$}}
+!V = tensor<?xf32>
+
+// Storing each of 2001 trips would take ten times the limit.
+func.func private @power(%x: !V, %count: index) -> !V {
+  %c1 = arith.constant 1 : index
+  %y = scf.for %i = %c1 to %count step %c1 iter_args(%p = %x) -> !V {
+    %next = arith.mulf %p, %x : !V
+    scf.yield %next : !V
+  }
+  return %y : !V
+}
+
+func.func @powers(%n: index, %count: index) -> f32 {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1.0 : f32
+  %ones = sarek.replicate %n, %one : f32
+  %y, %dx = sarek.vjp @power(%ones, %count) seeds(%ones) : (!V, index) -> !V
+  %slope = tensor.extract %dx[%c0] : !V
+  return %slope : f32
+}
+
+// Of an array that is updated in place, only what each trip reads is stored, under a branch too.
+func.func private @running_product(%x: !V) -> !V {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %zero = arith.constant 0.0 : f32
+  %n = tensor.dim %x, %c0 : !V
+  %y = scf.for %i = %c1 to %n step %c1 iter_args(%a = %x) -> !V {
+    %own = tensor.extract %a[%i] : !V
+    %positive = arith.cmpf ogt, %own, %zero : f32
+    %next = scf.if %positive -> !V {
+      %before = arith.subi %i, %c1 : index
+      %p = tensor.extract %a[%before] : !V
+      %product = arith.mulf %p, %own : f32
+      %updated = tensor.insert %product into %a[%i] : !V
+      scf.yield %updated : !V
+    } else {
+      scf.yield %a : !V
+    }
+    scf.yield %next : !V
+  }
+  return %y : !V
+}
+
+func.func @products(%n: index) -> f32 {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1.0 : f32
+  %ones = sarek.replicate %n, %one : f32
+  %y, %dx = sarek.vjp @running_product(%ones) seeds(%ones) : (!V) -> !V
+  %slope = tensor.extract %dx[%c0] : !V
+  return %slope : f32
+}
