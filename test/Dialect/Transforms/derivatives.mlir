@@ -58,9 +58,8 @@ func.func @shared_read(%m: !M, %w: !V, %seed: !V) -> !V {
 func.func private @smooth(%x: !V, %steps: index) -> !V {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
-  %n = tensor.dim %x, %c0 : !V
-  %last = arith.subi %n, %c1 : index
   %y = scf.for %step = %c0 to %steps step %c1 iter_args(%a = %x) -> !V {
+    %n = tensor.dim %a, %c0 : !V
     %next = tensor.generate %n {
     ^bb0(%i: index):
       %before = arith.subi %i, %c1 : index

@@ -38,11 +38,12 @@ def check(
         values = [f"%in{len(inputs) + i}" for i in range(2 * len(point))]
         inputs += point + direction
         call = f"{name}({', '.join(values[: len(point)])})"
+        seeds = ", ".join(values[len(point) :])
         signature = f"({', '.join(map(type_of, point))}) -> f32"
         adjoints = [f"%dx{number}_{i}" for i in range(len(point))]
         lines += [
             f"%y{number}, {', '.join(adjoints)} = sarek.vjp {call} seeds(%one) : {signature}",
-            f"%z{number}, %dy{number} = sarek.jvp {call} seeds({', '.join(values[len(point) :])}) : {signature}",
+            f"%z{number}, %dy{number} = sarek.jvp {call} seeds({seeds}) : {signature}",
         ]
         slope = sum(np.sum(g * d) for g, d in zip(gradient, direction, strict=True))
         expected[f"%dy{number}"] = f"the slope of {name} at {point}", np.array(slope)

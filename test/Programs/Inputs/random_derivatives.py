@@ -1,7 +1,7 @@
 """Checks derivatives of random nested programs, and shrinks those that fail.
 
-On a device, forward and reverse mode must agree in the dot-product test, and forward mode must agree
-with finite differences of the program as the interpreter runs it. For every fourth seed, the
+On a device, forward and reverse mode must agree in the dot-product test, and forward mode must
+agree with finite differences of the program as the interpreter runs it. For every fourth seed, the
 function that is checked is itself a derivative.
 
 Example: random_derivatives.py --jobs 16 --keep failures 0 2000 sarek-run --device cpu
