@@ -78,7 +78,7 @@ def build(settings: Settings, program: str) -> Path:
 
 
 class Library:
-    """A workload's library, with its inputs on the device. On the CPU those are not copied."""
+    """A workload's library, with its inputs in buffers on the device, as sarek-run's are."""
 
     def __init__(self, settings: Settings, workload: Workload, file: Path) -> None:
         self.code = ctypes.CDLL(str(file))
@@ -86,8 +86,7 @@ class Library:
         self.device = ctypes.c_void_p()
         name = settings.device.encode()
         self.call("device_open", name, settings.threads, ctypes.byref(self.device))
-        self.inputs = [np.load(file) for file in settings.input_files(workload)]
-        self.arguments = [self.place(value, settings.device == "cpu") for value in self.inputs]
+        self.arguments = [self.place(np.load(file)) for file in settings.input_files(workload)]
         self.declared = workload.results(settings.size(workload))
         self.results: list[Any] = [
             array_type(len(shape))() if shape else ctypes.create_string_buffer(8)
@@ -107,11 +106,9 @@ class Library:
         start, size = ctypes.c_size_t(0), ctypes.c_size_t(host.nbytes)
         self.call(name, ctypes.c_void_p(buffer), start, ctypes.c_void_p(host.ctypes.data), size)
 
-    def place(self, value: Array, in_place: bool) -> Any:
+    def place(self, value: Array) -> Any:
         if value.ndim == 0:
             return np.ctypeslib.as_ctypes_type(value.dtype)(value.item())
-        if in_place:
-            return array_type(value.ndim)(value.ctypes.data, value.shape)
         buffer = ctypes.c_void_p()
         self.call("buffer_new", self.device, ctypes.c_size_t(value.nbytes), ctypes.byref(buffer))
         self.transfer("buffer_write", buffer.value, value)
