@@ -104,3 +104,27 @@ func.func @scatter(%x: !V, %places: tensor<?xindex>, %seed: !V) -> (!V, !V) {
   %y, %dx = sarek.vjp @gather(%x, %places) seeds(%seed) : (!V, tensor<?xindex>) -> !V
   return %y, %dx : !V, !V
 }
+
+func.func private @negated(%x: !V, %limit: i32) -> !V {
+  %c1 = arith.constant 1 : i32
+  %y, %last = scf.while (%a = %x, %i = %c1) : (!V, i32) -> (!V, i32) {
+    %goesOn = arith.cmpi slt, %i, %limit : i32
+    scf.condition(%goesOn) %a, %i : !V, i32
+  } do {
+  ^bb0(%a: !V, %i: i32):
+    %b = arith.negf %a : !V
+    %twice = arith.addi %i, %i : i32
+    scf.yield %b, %twice : !V, i32
+  }
+  return %y : !V
+}
+
+// Counting the trips of a while loop takes only what its condition needs.
+// CHECK-LABEL: @counted
+// CHECK:       scf.while {{.*}} : (i32, index)
+// CHECK:       scf.for
+// CHECK:         sarek.fused
+func.func @counted(%x: !V, %limit: i32) -> !V {
+  %y, %dx = sarek.vjp @negated(%x, %limit) seeds(%x) : (!V, i32) -> !V
+  return %dx : !V
+}

@@ -209,9 +209,10 @@ class SmoothGenerator(NestGenerator):
             for dimension, size in enumerate(shape):
                 number = self.constant("index", dimension)
                 self.write(f"{size} = tensor.dim {arguments[0]}, {number} : {arguments[0].type}")
-            self.budget = self.random.randint(2, 4)
+            self.budget = self.random.choice([2, 2, 3, 3, 4])
             length = shape_of(self.some_array())[0]
-            results = [self.value(REAL, (length, *self.some_row(length))), self.value(REAL)]
+            sizes = (length, *self.some_row(length)) if self.random.random() < 0.8 else ()
+            results = [self.value(REAL, sizes)]
             if self.focus is not None:
                 results = [self.convert(self.outermost[self.focus], REAL)]
             self.write(f"return {typed(results)}")

@@ -2,6 +2,7 @@
 
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/Transforms/CollapseNests.h"
+#include "Dialect/Transforms/Derivatives/DeadCarries.h"
 #include "Dialect/Transforms/Derivatives/Forward.h"
 #include "Dialect/Transforms/Derivatives/Normalize.h"
 #include "Dialect/Transforms/Derivatives/Reverse.h"
@@ -205,7 +206,8 @@ LogicalResult Derivative::take(int64_t mostTapeBytes) {
   Activity activity = findActivity();
   if (failed(verifyRules(activity)))
     return failure();
-  keepChecks(activity);
+  if (isReverse)
+    keepChecks(activity);
   replaceBy(isReverse ? pullBack(body, activity, seeds, mostTapeBytes)
                       : pushForward(body, activity, seeds));
   return success();
@@ -281,6 +283,8 @@ LogicalResult sarek::differentiate(ModuleOp module, int64_t mostTapeBytes) {
       stop.erase();
     }
 
+  // Dead uses would make derivatives seem wanted.
+  simplify(module);
   // Taking one leaves those beside it alone, but may erase or copy those inside it.
   for (DeriveOp op : innerFirst<DeriveOp>(module))
     if (failed(Derivative(op).take(mostTapeBytes)))
@@ -297,7 +301,7 @@ LogicalResult sarek::differentiate(ModuleOp module, int64_t mostTapeBytes) {
       op->erase();
     }
   });
-  simplify(module);
+  dropDeadCarries(module);
   lowerScales(module);
   return verifyKernelsHaveNoArrays(module);
 }

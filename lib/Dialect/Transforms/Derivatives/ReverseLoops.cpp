@@ -9,10 +9,10 @@
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Analysis/Uses.h"
 #include "Dialect/Builder/Checks.h"
+#include "Dialect/Transforms/Derivatives/DeadCarries.h"
 #include "Dialect/Transforms/Derivatives/Reverse.h"
 #include "Dialect/Transforms/Derivatives/SmallUpdates.h"
 #include "Dialect/Transforms/Derivatives/Tapes.h"
-#include "Dialect/Transforms/Simplify.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/DerivativeOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -353,7 +353,7 @@ void Reverse::pullFor(scf::ForOp loop) {
   end->insertOperands(end->getNumOperands(), next);
 
   clearMarks(holder);
-  simplify(holder);
+  dropDeadCarries(holder);
   holder.walk([](ReshapeOp sized) {
     if (sized->hasAttr(sizesName)) {
       sized.replaceAllUsesWith(sized.getSource());
