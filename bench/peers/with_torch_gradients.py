@@ -59,7 +59,7 @@ def grad_recurrence(decays: Tensor, inputs: Tensor) -> Any:
     return (states**2).sum(), adjoints * _shifted(states), adjoints
 
 
-@torch.compile(dynamic=False, fullgraph=True)
+@torch.compile(dynamic=False, fullgraph=True)  # type: ignore[untyped-decorator]
 def _smooth(grid: Tensor) -> Tensor:
     north, south = torch.cat([grid[:1], grid[:-1]]), torch.cat([grid[1:], grid[-1:]])
     west = torch.cat([grid[:, :1], grid[:, :-1]], 1)
