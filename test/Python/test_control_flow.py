@@ -7,6 +7,8 @@ import operator
 import numpy as np
 from plain import agrees, ramp
 
+import sarek as sk
+
 VECTORS = ramp(9), ramp(1), ramp(0)
 
 
@@ -220,3 +222,57 @@ def test_more_math(x, n):
     parts = math.frexp(x), math.ldexp(x, n), math.remainder(x, n), math.fsum((1e16, x, -1e16))
     steps = (math.nextafter(x, 1) - x) / math.ulp(x)
     return parts, steps, math.gamma(x), math.lgamma(x)
+
+
+@agrees(ramp(3), ramp(0), -ramp(3))
+def test_results_of_three_kinds(x):
+    if len(x) == 0:
+        return 0
+    if x[0] > 0:
+        return None
+    return x[0] * 1.0
+
+
+@agrees(ramp(3), ramp(0))
+def test_a_loop_that_always_returns(x):
+    y = x
+    for _ in x:
+        y = y + 1
+        return y
+    return y * 2
+
+
+@agrees(2)
+def test_lists_and_comprehensions_are_pythons(k):
+    items, total = [1, 2], 0
+    same = items
+    same *= 2
+    for item in items:
+        total += item * k
+        items[-1] = 7
+        if len(items) < 5:
+            items.append(3)
+    late = [lambda: i for i in (1, 2)]  # noqa: B023
+    return total, len(items), late[0](), 2**-k
+
+
+@agrees(*((ramp(4, 3), ramp(3), k) for k in (0, 1, 2)))
+def test_writes_through_one_of_several_views(m, x, k):
+    view = m[1] if k == 0 else m[::-2, 0] if k == 1 else np.ones(2)
+    for _ in range(2):
+        view[0] += 1
+        m[1] *= 2
+        view, x = x, view
+    return view, x
+
+
+@agrees((np.zeros(3, np.uint8), 7), (np.zeros(4, np.uint8), 7), (np.zeros(3, np.uint8), 300))
+def test_an_integer_is_never_cut_to_fit(x, k):
+    for i in range(len(x)):
+        x[i] = i * 100
+    return x[0] + (x[1] if k < 0 else k)
+
+
+@agrees(3)
+def test_sareks_own_arrays(n):
+    return sk.zeros(n, sk.dtype(np.int8)), sk.array([n, 2]), len(sk.empty((n, 2)))

@@ -112,3 +112,9 @@ def test_what_has_no_gradient():
         sk.grad(lambda w: w * 2)(W)
     with pytest.raises(sk.CompileError, match="must hold floats"):
         sk.grad(lambda n: n * 2.0)(3)
+
+
+def test_formulas_have_slopes_at_their_special_points():
+    softplus = sk.grad(lambda z: np.logaddexp(0, z))
+    assert (softplus(0.0), sk.grad(softplus)(0.0)) == (0.5, 0.25)
+    assert float(sk.grad(lambda x: math.gamma(x))(1.0)) == pytest.approx(-np.euler_gamma)

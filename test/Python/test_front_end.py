@@ -85,6 +85,30 @@ def run_time_axis(x):
     return x.sum(axis=len(x) - 4)  # must be a constant
 
 
+def spent_iterator(x):
+    values = (value for value in x)
+    return sum(values), sum(values)  # can be used only once
+
+
+def iterator_in_a_loop(x):
+    pairs, total = enumerate((1, 2)), 0
+    for _ in x:
+        total += sum(a * b for a, b in pairs)  # can be used only once
+    return total
+
+
+def chosen_list(x):
+    first = [0, 1]
+    chosen = first if x[0] > 0 else [2, 3]
+    first[0] = 9  # a list cannot change
+    return chosen
+
+
+def assigns_in_a_comprehension(x):
+    total = 0
+    return [total := total + k for k in (1, 2)]  # not supported in a comprehension
+
+
 def in_a_helper(x):
     return float_index(x)  # called from here
 
@@ -94,7 +118,8 @@ def in_a_helper(x):
     [
         *(changes_type, changes_rank, writes_from_map, recurses, catches, unknown_function),
         *(unknown_argument, undefined, float_index, narrowing, growing_list, lost_write, prints),
-        *(run_time_axis, in_a_helper),
+        *(run_time_axis, in_a_helper, spent_iterator, iterator_in_a_loop, chosen_list),
+        assigns_in_a_comprehension,
     ],
 )
 def test_refusals_show_their_line(function):

@@ -14,7 +14,7 @@ as it goes. From the bottom up:
 | `source`, `host`, `calls`, `statements`, `patterns`, `expressions` | Python's syntax |
 | `operators`, `objects`, `iteration` | what that syntax does to each kind of value |
 | `python_functions`, `math_functions`, `prelude` | Python's library |
-| `creation`, `rearranging`, `reductions` | NumPy's |
+| `creation`, `rearranging`, `reductions`, `compositions` | NumPy's |
 | `array_ops`, `kernels`, `derivatives` | Sarek's |
 """
 
@@ -27,7 +27,15 @@ from .._translation import Launch, Options, Translation
 from .._types import Type
 
 # These fill the tables of functions.
-from . import array_ops, derivatives, formulas, math_functions, python_functions, rearranging  # noqa: F401
+from . import (  # noqa: F401
+    array_ops,
+    compositions,
+    derivatives,
+    formulas,
+    math_functions,
+    python_functions,
+    rearranging,
+)
 from .entry import Request
 
 

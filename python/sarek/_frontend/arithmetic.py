@@ -174,14 +174,23 @@ def _loop_types(name: str, types: Sequence[ScalarType]) -> tuple[ScalarType, Sca
 
 
 def adopt(number: Number, type: ScalarType) -> Number:
-    """Converts a number. A Python `int` must fit, wherever the host can tell at no cost."""
+    """Converts a number. A Python `int` must fit.
+
+    In parallel code, 32 bits go unchecked: every size and index that meets an `int32` would pay.
+    A negative number for `uint64` is taken as one that has wrapped.
+    """
     if type_of(number) == INT and type.dtype.kind in "iu" and type != INT:
         now, (least, greatest) = context(), limits(type.dtype)
         message = f"OverflowError: Python integer {{}} is out of bounds for {type.dtype}"
+        is_parallel = now.body or now.in_kernel
         if not isinstance(number, Scalar):
             require(least <= number <= greatest, message.format(number))
-        elif number.value in now.parameters and not (now.body or now.in_kernel or type == UINT64):
-            require((number >= least) & (number <= greatest), message, number)
+        elif type.dtype.itemsize < (4 if is_parallel else 8):
+            is_inside = (number >= least) & (number <= greatest)
+            if number.value in now.parameters and not is_parallel:
+                require(is_inside, message, number)
+            else:
+                number = checked(number, is_inside, message, number)
     return convert(number, type)
 
 

@@ -29,7 +29,15 @@ from .variants import for_each_case, not_none
 _DEEPEST_RECURSION = 24
 
 # These have no effect, so on constants they can simply be called.
-_EVALUATED = {np.dtype, np.finfo, np.iinfo, np.result_type, np.promote_types, np.issubdtype}
+_EVALUATED = {
+    _creation.dtype,
+    np.dtype,
+    np.finfo,
+    np.iinfo,
+    np.result_type,
+    np.promote_types,
+    np.issubdtype,
+}
 _EVALUATED |= {np.can_cast, issubclass, callable, str, repr, ord, chr, format, frozenset}
 
 
@@ -44,6 +52,8 @@ def call(function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any] | 
         given = host.lift(function.keywords) | keywords
         return call(function.func, [*host.lift(function.args), *arguments], given)
     if implementation := _implementation(function):
+        if isinstance(order := keywords.get("order"), str) and order == "C":
+            del keywords["order"]  # Every array that is made here has that order.
         bind(implementation, name, arguments, keywords)
         return implementation(*arguments, **keywords)
     if isinstance(function, MethodType):

@@ -283,7 +283,7 @@ class Loop:
             results = self._emit_while(
                 indices, initial, header_values, tested, body_values, body, following
             )
-        self._leave(results, changes)
+        self._leave(results)
         return True
 
     def _index(self, block: Block) -> Number:
@@ -369,12 +369,8 @@ class Loop:
         op = f"scf.while ({_pairs(tested_values, initial)}) : {signature} {tested.block.text()}"
         return emit(f"{op} do {body.text(label)}", *(value.type for value in initial))
 
-    def _leave(self, results: list[Value], changes: list[tuple[State, _Path]]) -> None:
+    def _leave(self, results: list[Value]) -> None:
         state = dict(self.entry.state or {})
-        for start, path in changes:
-            state |= {
-                key: UNASSIGNED for key in self._changed(start, path) if key not in self.forms
-            }
         state |= _built(self.forms, _taking(results), self.shared)
         context().epoch += 1
         restore(state)

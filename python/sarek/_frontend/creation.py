@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from .._types import INT, Element, RecordType, ScalarType, VariantType, element_of
+from .. import _creation
+from .._types import INT, Element, RecordType, ScalarType, VariantType, dtype_of, element_of
 from . import nests
 from .arithmetic import adopt, count_steps, equal, maximum, operate, select, ufunc
 from .arrays import Array, Shape, decayed, new_array
@@ -19,7 +20,7 @@ from .elements import common_element, element_type, parts_of, type_text
 from .forms import widen
 from .ir import names
 from .library import constant, implements
-from .reshapes import merged
+from .reshapes import frozen, is_contiguous, merged
 from .scalars import (
     ANY_SIZE,
     INT64,
@@ -46,6 +47,9 @@ def element_for(dtype: Any) -> Element:
         return element_of(dtype)
     except (TypeError, NameError) as error:
         fail(f"{describe(dtype)} is not an element type: {error}")
+
+
+implements(_creation.dtype)(lambda description: dtype_of(element_for(description)))
 
 
 def sizes_of(shape: Any) -> Shape:
@@ -136,12 +140,12 @@ def filled_with(number: int, element: Element) -> Any:
     return parts or None
 
 
-@implements(np.empty)
+@implements(np.empty, _creation.empty)
 def empty(shape: Any, dtype: Any = None) -> Array:
     return _empty(shape, element_for(dtype))
 
 
-@implements(np.zeros)
+@implements(np.zeros, _creation.zeros)
 def zeros(shape: Any, dtype: Any = None) -> Array:
     return full_of(shape, filled_with(0, element_for(dtype)), element_for(dtype))
 
@@ -192,10 +196,18 @@ def _asarray(a: Any, dtype: Any = None) -> Array:
     return as_array(a, None if dtype is None else element_for(dtype))
 
 
-@implements(np.array)
+@implements(np.array, _creation.array)
 def _array(object: Any, dtype: Any = None) -> Array:
     array = _asarray(object, dtype)
     return copy(array) if array is object else array
+
+
+@implements(np.ascontiguousarray)
+def _ascontiguousarray(a: Any, dtype: Any = None) -> Array:
+    array = _asarray(a, dtype)
+    if not array.rank:
+        return array.with_new_axis(0)
+    return array if is_contiguous(array) else frozen(array, array)
 
 
 @implements(np.copy, method="copy")
@@ -225,7 +237,7 @@ def _astype(x: Any, dtype: Any, *, copy: bool = True) -> Any:
 
 
 @implements(np.arange)
-def _arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Array:
+def _arange(start: Any = 0, stop: Any = None, step: Any = 1, dtype: Any = None) -> Array:
     start, stop = (0, start) if stop is None else (start, stop)
     bounds = start, stop, step = tuple(map(decayed, (start, stop, step)))
     if not all(map(is_number, bounds)):
@@ -275,12 +287,21 @@ def _identity(n: Any, dtype: Any = None) -> Array:
     return _eye(n, dtype=dtype)
 
 
+def _all_as_arrays(arrays: Any) -> list[Array]:
+    message = f"expected a tuple or list of arrays, but got {describe(arrays)}"
+    return [as_array(item) for item in items_of(arrays) or fail(message)]
+
+
 @implements(np.concatenate)
 def concatenate(arrays: Any, axis: Any = 0) -> Array:
-    items = items_of(arrays) or fail(
-        f"expected a tuple or list of arrays, but got {describe(arrays)}"
-    )
-    parts = [as_array(item) for item in items]
+    if isinstance(arrays, Array | Counted):
+        rows = as_array(arrays)
+        if axis is None:
+            return nests.copy(merged(rows))
+        number = rows.with_axes([0], keep=False).axis_number(axis)
+        joined = merged(rows.with_axis_moved(number + 1, 1), 2)
+        return nests.copy(joined.with_axis_moved(0, number))
+    parts = _all_as_arrays(arrays)
     if axis is None:
         parts, axis = [merged(part) for part in parts], 0
     first, number = parts[0], parts[0].axis_number(axis)
@@ -300,8 +321,8 @@ def concatenate(arrays: Any, axis: Any = 0) -> Array:
 
 @implements(np.stack)
 def stack(arrays: Any, axis: Any = 0) -> Array:
-    items = items_of(arrays) or fail(
-        f"expected a tuple or list of arrays, but got {describe(arrays)}"
-    )
-    parts = [as_array(item) for item in items]
+    if isinstance(arrays, Array | Counted):
+        rows = as_array(arrays)
+        return nests.copy(rows.with_axis_moved(0, rows.axis_number(axis)))
+    parts = _all_as_arrays(arrays)
     return concatenate([x.with_new_axis(x.axis_number(axis, extra=1)) for x in parts], axis)

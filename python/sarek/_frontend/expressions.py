@@ -16,7 +16,7 @@ from .indexing import place_of
 from .ir import Location
 from .liveness import writes
 from .scalars import Number, Scalar, convert, is_number, type_of
-from .values import UNASSIGNED, Closure, Counted, Frame, List, Text, Variant, describe
+from .values import SPENT, UNASSIGNED, Closure, Counted, Frame, Items, List, Text, Variant, describe
 from .variants import narrowed, not_none, without
 
 # fmt: off
@@ -31,7 +31,20 @@ OPERATORS: dict[type, str] = {
 }
 # fmt: on
 
-_CONSUMERS = {"sum", "min", "max", "any", "all", "prod", "array", "asarray"}
+_CONSUMERS = {
+    "sum",
+    "min",
+    "max",
+    "any",
+    "all",
+    "prod",
+    "array",
+    "asarray",
+    "stack",
+    "concatenate",
+    "mean",
+    "fsum",
+}
 
 
 @contextmanager
@@ -59,6 +72,8 @@ def evaluate(node: ast.expr) -> Any:
                 return operators.get_item(evaluate(container), evaluate(key))
             case ast.Slice(lower, upper, step):
                 return slice(*(part and evaluate(part) for part in (lower, upper, step)))
+            case ast.BinOp(left, ast.Pow(), ast.UnaryOp(ast.USub()) as right):
+                return operators.negative_power(evaluate(left), evaluate(right))
             case ast.BinOp(left, op, right):
                 return operators.binary(OPERATORS[type(op)], evaluate(left), evaluate(right))
             case ast.UnaryOp(ast.Not()):
@@ -76,6 +91,8 @@ def evaluate(node: ast.expr) -> Any:
             case ast.Lambda():
                 return closure(node)
             case ast.NamedExpr(target, value):
+                if context().frame.node is None:
+                    fail("':=' is not supported in a comprehension")
                 statements.assign(target, result := evaluate(value))
                 return result
             case ast.Tuple(items) | ast.Set(items):
@@ -127,6 +144,11 @@ def _variable(name: str) -> Any:
     value = frame.variables[name]
     if value is UNASSIGNED:
         fail(f"the variable '{name}' has no value here")
+    cases = value.cases.values() if isinstance(value, Variant) else [value]
+    if any(case is SPENT for case in cases):
+        fail(f"the iterator '{name}' can be used only once; use a tuple or an array")
+    if isinstance(value, Items | Counted):
+        frame.variables[name] = SPENT
     message = f"UnboundLocalError: the variable '{name}' has no value here"
     return without(value, lambda case: case is UNASSIGNED, message)
 
@@ -277,11 +299,11 @@ def _generator(item: ast.expr, generators: list[ast.comprehension]) -> tuple[Any
     generator, *inner = generators
     items = iteration.iterate(evaluate(generator.iter))
 
+    frame = Frame(outer.source, outer, location, {}, outer.liveness)
+
     def with_target(value: Any, run: Callable[[], Any]) -> Any:
-        variables = {**dict.fromkeys(writes(generator.target), UNASSIGNED), **NO_JUMP}
-        with pushed(
-            context().frames, Frame(outer.source, outer, location, variables, outer.liveness)
-        ):
+        frame.variables = {**dict.fromkeys(writes(generator.target), UNASSIGNED), **NO_JUMP}
+        with pushed(context().frames, frame):
             statements.assign(generator.target, value)
             return run()
 
@@ -296,11 +318,11 @@ def _generator(item: ast.expr, generators: list[ast.comprehension]) -> tuple[Any
     if inner:
         kept = [x for x in iteration.unrolled(items) if calls.static(with_target(x, passes))]
         rows = [with_target(x, lambda: _generator(item, inner)) for x in kept]
-        return tuple(value for row in rows for value in iteration.unrolled(row))
+        return Items(value for row in rows for value in iteration.unrolled(row))
     if isinstance(items, tuple):
         tests = [with_target(x, passes) for x in items]
         if not any(isinstance(test, Scalar) for test in tests):
-            return tuple(
+            return Items(
                 with_target(x, narrowed_item) for x, t in zip(items, tests, strict=True) if t
             )
     source = iteration.counted(items)

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn, TypeAlias
 
 from .._types import RecordType, ScalarType, StaticType, TupleType, VariantType
-from .arithmetic import equal, select
+from .arithmetic import adopt, equal, select
 from .checks import require
 from .context import fail, writer
 from .ir import Value
@@ -32,7 +32,7 @@ from .scalars import (
     ssa,
     type_of,
 )
-from .values import ABSENT, STALE, Local, Record, Variant, describe, items_of
+from .values import ABSENT, STALE, List, Local, Record, Variant, describe, items_of
 
 Form: TypeAlias = Any
 Supply: TypeAlias = Callable[[str], Value]
@@ -82,6 +82,9 @@ def blank_tensor(type: str) -> Value:
 @functools.singledispatch
 def form_of(value: Any) -> Form:
     match value:
+        case List():
+            value.block = None
+            return TupleType(tuple(map(form_of, value)))
         case tuple() | list():
             return TupleType(tuple(map(form_of, value)))
         case Record(cls, fields):
@@ -228,7 +231,10 @@ def parts_for(value: Any, form: Form) -> tuple[Any, ...]:
 
 
 def leaves(value: Any, form: Form) -> Iterator[tuple[Any, Form]]:
-    """Each number or array that travels, with its form. Some may be `ABSENT`."""
+    """Each number or array that travels, with its form. Some may be `ABSENT`.
+
+    This writes no ops, so a variant stands for its own tag.
+    """
     match form:
         case StaticType():
             pass
@@ -238,25 +244,23 @@ def leaves(value: Any, form: Form) -> Iterator[tuple[Any, Form]]:
             for pair in zip(parts, forms, strict=True):
                 yield from leaves(*pair)
         case VariantType():
-            tag, present = _arrange_cases(value, form)
-            yield tag, INT32
+            yield value, form
+            cases = value.cases.values() if isinstance(value, Variant) else [value]
+            present = {case_for(case, form): case for case in cases if case is not ABSENT}
             for place, case in enumerate(form.cases):
                 yield from leaves(present.get(place, ABSENT), case)
         case _:
             yield value, form
 
 
-def _arrange_cases(value: Any, form: VariantType) -> tuple[Any, dict[int, Any]]:
-    if value is ABSENT:
-        return ABSENT, {}
+def _tag_in(form: VariantType, value: Any) -> Any:
     if not isinstance(value, Variant):
-        return case_for(value, form), {case_for(value, form): value}
-    places = {tag: case_for(case, form) for tag, case in value.cases.items()}
+        return 0 if value is ABSENT else case_for(value, form)
     new_tag = value.tag
-    for tag, place in places.items():
-        if tag != place:
+    for tag, case in value.cases.items():
+        if tag != (place := case_for(case, form)):
             new_tag = select(equal(value.tag, tag), place, new_tag)
-    return new_tag, {place: value.cases[tag] for tag, place in places.items()}
+    return new_tag
 
 
 def flatten(value: Any, form: Form) -> list[Value]:
@@ -264,8 +268,10 @@ def flatten(value: Any, form: Form) -> list[Value]:
     for leaf, leaf_form in leaves(value, form):
         if isinstance(leaf_form, Leaf):
             values += leaf_form.flatten(leaf)
+        elif isinstance(leaf_form, VariantType):
+            values.append(ssa(_tag_in(leaf_form, leaf), INT32))
         elif leaf is ABSENT or is_number(leaf):
-            values.append(ssa(0 if leaf is ABSENT else leaf, leaf_form))
+            values.append(ssa(0 if leaf is ABSENT else adopt(leaf, leaf_form), leaf_form))
         else:
             fail(f"expected {describe(leaf_form)}, but got {describe(leaf)}")
     return values

@@ -124,9 +124,11 @@ def _hypot(a: Scalar, b: Scalar) -> Number:
 
 
 def _add_logarithms(a: Scalar, b: Scalar, log_of_base: float) -> Number:
-    smaller = float_op("math.exp", a.type, -abs(a - b) * log_of_base)
-    total = select(a > b, a, b) + float_op("math.log1p", a.type, smaller) / log_of_base
-    return select(equal(a, b), a + math.log(2) / log_of_base, total)
+    """One formula serves where `a` equals `b`, so that its derivatives are right there too."""
+    larger, smaller = select(a > b, a, b), select(a > b, b, a)
+    gap = select(equal(a, b) & equal(abs(a), math.inf), 0, smaller - larger)
+    ratio = float_op("math.exp", a.type, gap * log_of_base)
+    return larger + float_op("math.log1p", a.type, ratio) / log_of_base
 
 
 def _sign(x: Scalar) -> Number:

@@ -27,7 +27,7 @@ from .scalars import (
     is_number,
     type_of,
 )
-from .values import describe
+from .values import Range, describe
 from .writes import assign
 
 
@@ -102,7 +102,10 @@ def _width(item: Any) -> int:
 
 def _key_items(array: Array, key: Any) -> list[Any]:
     items = [decayed(item) for item in (key if isinstance(key, tuple) else (key,))]
-    items = [as_array(x, None if x else INT64) if isinstance(x, tuple | list) else x for x in items]
+    items = [
+        as_array(x, None if x else INT64) if isinstance(x, tuple | list | Range) else x
+        for x in items
+    ]
     for item in items:
         type = item.element if isinstance(item, Array) else is_number(item) and type_of(item)
         is_whole = isinstance(type, ScalarType) and type.dtype.kind in "iu"
@@ -207,7 +210,7 @@ def set_item(array: Array, key: Any, value: Any) -> None:
         selection = _select(array, _key_items(array, key))
     view, value = selection.view, decayed(value)
     is_element = isinstance(value, tuple) and not isinstance(view.element, ScalarType)
-    if isinstance(value, tuple | list) and not is_element:
+    if isinstance(value, tuple | list | Range) and not is_element:
         value = as_array(value, view.element)
     if not selection.indices:
         return assign(view, value)

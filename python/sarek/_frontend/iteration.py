@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import enum
 import functools
+import itertools
 from typing import Any
+
+import numpy as np
 
 from . import calls, objects, operators
 from .arithmetic import count_steps, differs, equal, minimum
-from .arrays import Array, decayed
+from .arrays import Array, decayed, product
 from .checks import require
 from .context import NotConstant, fail, writer
+from .creation import shape_of
 from .library import constant, implements
+from .reshapes import unravel
 from .scalars import Bounds, Number, Scalar, as_index, bounded, bounds_of, is_natural
-from .values import Counted, List, Range, describe, items_of
+from .values import Counted, Items, List, Range, describe, items_of
 from .variants import for_each_case, not_none
 
 MOST_UNROLLED = 256
@@ -117,7 +122,7 @@ def _zip(*iterables: Any, strict: bool = False) -> Any:
     if all(isinstance(items, tuple) for items in all_items) or (
         any(isinstance(items, tuple) for items in all_items) and not isinstance(count, Scalar)
     ):
-        return tuple(tuple(counted(items).item(k) for items in all_items) for k in range(count))
+        return Items(tuple(counted(items).item(k) for items in all_items) for k in range(count))
     return Counted(count, lambda k: tuple(counted(items).item(k) for items in all_items))
 
 
@@ -125,7 +130,7 @@ def _zip(*iterables: Any, strict: bool = False) -> Any:
 def _enumerate(iterable: Any, start: Any = 0) -> Any:
     items, first = iterate(iterable), as_index(start, "the start")
     if isinstance(items, tuple):
-        return tuple((first + place, item) for place, item in enumerate(items))
+        return Items((first + place, item) for place, item in enumerate(items))
     return Counted(counted(items).length, lambda k: (first + k, items.item(k)))
 
 
@@ -133,7 +138,7 @@ def _enumerate(iterable: Any, start: Any = 0) -> Any:
 def _reversed(iterable: Any, /) -> Any:
     items = iterate(iterable)
     if isinstance(items, tuple):
-        return items[::-1]
+        return Items(items[::-1])
     last = counted(items).length - 1
     return Counted(items.length, lambda k: items.item(bounded(last - k, 0, 2**63)))
 
@@ -142,13 +147,41 @@ def _reversed(iterable: Any, /) -> Any:
 def _map(function: Any, *iterables: Any) -> Any:
     rows = _zip(*iterables)
     if isinstance(rows, tuple):
-        return tuple(calls.call(function, row) for row in rows)
+        return Items(calls.call(function, row) for row in rows)
     return Counted(rows.length, lambda k: calls.call(function, rows.item(k)))
+
+
+@implements(filter)
+def _filter(function: Any, iterable: Any, /) -> Counted:
+    items = counted(iterable)
+
+    def keeps(k: Number) -> Number:
+        item = items.item(k)
+        return operators.truth(item if function is None else calls.call(function, [item]))
+
+    return Counted(items.length, items.item, keeps)
+
+
+@implements(itertools.product)
+def _product(*iterables: Any) -> Counted:
+    factors = list(map(counted, iterables))
+    shape = tuple(factor.length for factor in factors)
+
+    def item(k: Number) -> tuple[Any, ...]:
+        return tuple(x.item(at) for x, at in zip(factors, unravel(k, shape), strict=True))
+
+    return Counted(product(shape), item)
+
+
+@implements(np.ndindex)
+def _ndindex(*shape: Any) -> Counted:
+    sizes = shape_of(shape[0] if len(shape) == 1 else shape)
+    return Counted(product(sizes), lambda k: tuple(unravel(k, sizes)))
 
 
 @implements(tuple)
 def _tuple(iterable: Any = (), /) -> tuple[Any, ...]:
-    return unrolled(iterable)
+    return (*unrolled(iterable),)
 
 
 @implements(list)
@@ -158,4 +191,5 @@ def _list(iterable: Any = (), /) -> List:
 
 @implements(iter)
 def _iter(iterable: Any, /) -> Any:
-    return iterate(iterable)
+    items = iterate(iterable)
+    return Items(items) if isinstance(items, tuple) else items

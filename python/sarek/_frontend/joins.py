@@ -4,9 +4,10 @@
 |---|---|
 | a view of one storage | the numbers in which the views differ |
 | a view of buffers of one type | those numbers and the memref |
+| a slice of a buffer, with its axes in order | the slice, as a strided memref |
 | anything else | its elements, as a tensor |
 
-In the last two cases the result has a new storage, which is an alias of those that it came from.
+In all but the first case the result has a new storage, an alias of those that it came from.
 """
 
 from __future__ import annotations
@@ -17,7 +18,7 @@ from typing import Any
 
 from .._types import INT, ArrayType, Element, ScalarType, StaticType, TupleType
 from .arrays import Array, Axis
-from .context import Origin, context, emit, fail, writer
+from .context import Origin, context, emit, fail, pure, writer
 from .elements import type_text
 from .forms import (
     Form,
@@ -33,9 +34,9 @@ from .forms import (
     widen,
 )
 from .ir import Value
-from .nests import converted, tensor_of
+from .nests import converted, slice_text, tensor_of
 from .scalars import ANY_SIZE, bounded, promote, ssa
-from .storage import Buffer, Storage, Tensor, size_of
+from .storage import Buffer, Storage, Tensor, size_of, strided_type
 from .values import ABSENT
 
 
@@ -58,6 +59,8 @@ class ArrayForm(Leaf):
     is_whole: bool
     storage: Storage | None
     memref: str | None
+    subview: str | None
+    """The type of a memref that can stand for the view itself."""
     origins: frozenset[Origin]
     read_only: str | None
 
@@ -82,13 +85,14 @@ class ArrayForm(Leaf):
             self.is_whole and other.is_whole,
             self.storage if alike and self.storage is other.storage else None,
             self.memref if alike and self.memref == other.memref else None,
+            self.subview if self.subview == other.subview else None,
             self.origins | other.origins,
             self.read_only or other.read_only,
         )
 
     def settle(self) -> ArrayForm:
         storage = self.storage if self.storage and writer().sees(self.storage.block) else None
-        if not storage and context().in_kernel and not self.memref:
+        if not storage and context().in_kernel and not (self.memref or self.subview):
             fail(
                 "in a kernel, an array cannot leave the branch or loop that made it; "
                 "make one before, and write into it with array[:] = ..."
@@ -100,6 +104,8 @@ class ArrayForm(Leaf):
         )
 
     def flatten(self, array: Any) -> list[Value]:
+        if not self.layout and self.subview:
+            return [self._blank(self.subview) if array is ABSENT else _subview(array, self.subview)]
         if not self.layout:
             if array is ABSENT:
                 return [blank_tensor(self._tensor_type)]
@@ -109,18 +115,19 @@ class ArrayForm(Leaf):
         if self.storage:
             return numbers
         return [
-            _blank_memref(self.memref or "") if array is ABSENT else array.storage.memref,
+            self._blank(self.memref or "") if array is ABSENT else array.storage.memref,
             *numbers,
         ]
 
     def build(self, supply: Supply) -> Array:
         if not self.layout:
-            tensor = supply(self._tensor_type)
+            value = supply(self.subview or self._tensor_type)
             sizes = [
-                form.value if isinstance(form, StaticType) else size_of(tensor, dimension)
+                form.value if isinstance(form, StaticType) else size_of(value, dimension)
                 for dimension, form in enumerate(self.shape.items)
             ]
-            return Array.of(self._inherits(Tensor(tensor, self.element, sizes)))
+            kind = Buffer if self.subview else Tensor
+            return Array.of(self._inherits(kind(value, self.element, sizes)))
         memref = None if self.storage else supply(self.memref or "")
         shape = [bounded(size, *ANY_SIZE) for size in build(self.shape, supply)]
         origin, steps = build(self.placement, supply)
@@ -137,6 +144,14 @@ class ArrayForm(Leaf):
     def _tensor_type(self) -> str:
         return type_text(ArrayType(self.element, self.rank))
 
+    def _blank(self, type: str) -> Value:
+        if context().in_kernel:
+            return emit(f"ub.poison : {type}", type)[0]
+        dense = type.partition(", strided<")[0] + ">" if ", strided<" in type else type
+        sizes = ", ".join([ssa(0, INT).name] * dense.count("?"))
+        (memref,) = emit(f"memref.alloc({sizes}) : {dense}", dense)
+        return memref if dense == type else pure(f"memref.cast {memref} : {dense} to {type}", type)
+
     def _inherits(self, storage: Storage) -> Storage:
         storage.origins, storage.read_only = self.origins, self.read_only
         return storage
@@ -146,12 +161,16 @@ def _placement(array: Array) -> tuple[Any, ...]:
     return array.origin, tuple(axis.step for axis in array.axes)
 
 
-def _blank_memref(type: str) -> Value:
-    if context().in_kernel:
-        return emit(f"ub.poison : {type}", type)[0]
-    return emit(f"memref.alloc({', '.join([ssa(0, INT).name] * type.count('?'))}) : {type}", type)[
-        0
-    ]
+def _is_subview(array: Array, memref: str) -> bool:
+    dimensions = [axis.dimension or 0 for axis in array.axes]
+    is_plain = bool(dimensions) and not array.path and "address_space" not in memref
+    return is_plain and array.is_slice and dimensions == sorted(dimensions)
+
+
+def _subview(array: Array, type: str) -> Value:
+    assert isinstance(array.storage, Buffer)
+    memref = array.storage.memref
+    return pure(f"memref.subview {memref}{slice_text(array)} : {memref.type} to {type}", type)
 
 
 @form_of.register
@@ -159,6 +178,7 @@ def _(array: Array) -> ArrayForm:
     storage, base = array.storage, array.storage.base
     stored = ArrayType(storage.element, len(storage.shape))
     is_foreign = context().body is not base.body and context().body is not None
+    memref = storage.memref.type if isinstance(storage, Buffer) and storage.can_travel else None
     return ArrayForm(
         array.element,
         form_of(array.shape),
@@ -166,7 +186,8 @@ def _(array: Array) -> ArrayForm:
         form_of(_placement(array)),
         array.is_whole,
         storage,
-        storage.memref.type if isinstance(storage, Buffer) and storage.can_travel else None,
+        memref,
+        strided_type(array.element, array.rank) if memref and _is_subview(array, memref) else None,
         base.origins,
         base.read_only
         or ("this may be an array from outside the function" if is_foreign else None),

@@ -15,6 +15,7 @@ from .arithmetic import float_op, operate, select, ufunc
 from .checks import checked
 from .library import FUNCTIONS, implements
 from .scalars import (
+    INT32,
     Number,
     Scalar,
     as_index,
@@ -127,8 +128,13 @@ def _lcm(*integers: Any) -> Number:
 
 
 def _on_reals(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Halves are worked on in single precision, since the steps may overflow."""
     type = _real_type(*map(operators.number, arguments))
-    return calls.call(function, [convert(operators.number(x), type) for x in arguments])
+    wide = type if type.dtype.itemsize >= 4 else ScalarType(np.dtype(np.float32))
+    result = calls.call(function, [convert(operators.number(x), wide) for x in arguments])
+    if isinstance(result, tuple):
+        return convert(result[0], type), *result[1:]
+    return convert(result, type)
 
 
 def _ldexp(x: Any, i: Any, /) -> Number:
@@ -189,8 +195,23 @@ def _elementwise(function: Callable[..., Number], *operands: Any) -> Any:
     return nests.elementwise(lambda *xs: convert(function(*xs), type), *operands)
 
 
+def _real(x: Any) -> Any:
+    """In the type that NumPy's functions of floats compute in."""
+    return operators.apply("copysign", x, x)
+
+
 FUNCTIONS[np.gcd] = lambda a, b, /: _elementwise(_gcd, a, b)
 FUNCTIONS[np.lcm] = lambda a, b, /: _elementwise(_lcm, a, b)
+FUNCTIONS[np.modf] = lambda x, /: tuple(
+    _elementwise(lambda value, part=part: _modf(value)[part], _real(x)) for part in (0, 1)
+)
+FUNCTIONS[np.frexp] = lambda x, /: (
+    _elementwise(lambda value: _on_reals(prelude.frexp, value)[0], _real(x)),
+    nests.elementwise(lambda value: convert(_on_reals(prelude.frexp, value)[1], INT32), _real(x)),
+)
+FUNCTIONS[np.ldexp] = lambda x, i, /: nests.elementwise(
+    lambda value, n: convert(_ldexp(value, n), type_of(value)), _real(x), operators.numeric(i)
+)
 FUNCTIONS[np.divmod] = lambda a, b, /: (
     operators.apply("floor_divide", a, b),
     operators.apply("remainder", a, b),

@@ -16,7 +16,7 @@ from .elements import element_type, pack, type_text, unpack
 from .forms import is_visible
 from .ir import Block, Value, names, parameters, typed, types
 from .scalars import Number, Scalar, bounded, bounds_of, ssa
-from .storage import Buffer, Formula, Tensor, index_list
+from .storage import Buffer, Formula, Tensor, index_list, strided_type
 from .values import describe
 
 Operator = Callable[[list[Any], list[Any]], Sequence[Any]]
@@ -98,10 +98,10 @@ def slice_text(array: Array, drops_dimensions: bool = True) -> str:
 def subview(array: Array) -> Value:
     """A slice of a buffer, with all the buffer's dimensions."""
     assert isinstance(array.storage, Buffer)
-    memref, rank = array.storage.memref, len(array.origin)
+    memref = array.storage.memref
     if array.is_whole:
         return memref
-    type = f"{memref.type[:-1]}, strided<[{', '.join('?' * rank)}], offset: ?>>"
+    type = strided_type(array.storage.element, len(array.origin))
     bounds = slice_text(array, drops_dimensions=False)
     return pure(f"memref.subview {memref}{bounds} : {memref.type} to {type}", type)
 

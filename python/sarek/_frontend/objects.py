@@ -143,7 +143,8 @@ def _container_method(container: Any, name: str) -> Builtin:
 
 def changeable(items: list[Any]) -> list[Any]:
     if not isinstance(items, List) or items.block is not writer().block:
-        fail("a list cannot change in a run-time branch or loop, or if it is global", NotConstant)
+        when = "in a run-time branch or loop, once one has chosen it, or if it is global"
+        fail(f"a list cannot change {when}; use an array", NotConstant)
     return items
 
 

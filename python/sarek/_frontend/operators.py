@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from .._types import BOOL, ScalarType
+from .._types import BOOL, INT, ScalarType
 from . import calls, indexing, iteration, objects, reductions
 from .arithmetic import PYTHON_OPERATORS, adopted, equal, is_supported, negation, operate, ufunc
 from .arrays import Array, decayed
 from .checks import checked_index, require
 from .context import NotConstant, fail, writer
 from .control import branch
-from .creation import as_array
+from .creation import as_array, cast, element_for
 from .library import FUNCTIONS, implements
 from .nests import elementwise
-from .scalars import Number, Scalar, convert, is_integer, is_number, type_of
+from .scalars import Number, Scalar, convert, is_integer, is_number, type_of, weak_float
 from .values import List, Local, Range, Record, Variant, describe, items_of
 from .variants import for_each_case, holds_for, not_none
 from .writes import assign
@@ -69,23 +69,52 @@ def apply(name: str, *operands: Any) -> Any:
 
 
 @implements((np.ufunc, "__call__"))
-def _call_ufunc(function: np.ufunc, *operands: Any, out: Any = None) -> Any:
+def _call_ufunc(
+    function: np.ufunc, *operands: Any, out: Any = None, dtype: Any = None, where: Any = True
+) -> Any:
     if not is_supported(function.__name__):
         fail(f"'{function.__name__}' is not supported in a compiled function")
     if len(operands) == function.nin + 1 and out is None:
-        return _call_ufunc(function, *operands[:-1], out=operands[-1])
+        return _call_ufunc(function, *operands[:-1], out=operands[-1], dtype=dtype, where=where)
     if len(operands) != function.nin:
         fail(f"{function.__name__}() takes {function.nin} operands, not {len(operands)}")
-    result = apply(function.__name__, *operands)
+    name, operands = function.__name__, tuple(map(numeric, operands))
+    if dtype is not None:
+        operands = _cast_for(function, operands, element_for(dtype))
+    if where is True:
+        result = apply(name, *operands)
+    elif isinstance(out, Array):
+
+        def chosen(holds: Number, old: Number, *numbers: Number) -> Number:
+            def new() -> Number:
+                _check_storable(type_of(value := ufunc(name, *numbers)), out)
+                return convert(value, type_of(old))
+
+            return branch(truth(holds), new, lambda: old)
+
+        result = elementwise(chosen, numeric(where), out, *operands)
+    else:
+        fail("where= needs out=, for the elements that it leaves alone")
     return result if out is None else _store_result(result, out)
+
+
+def _cast_for(function: np.ufunc, operands: tuple[Any, ...], result: Any) -> tuple[Any, ...]:
+    """The operands of the function's loop that gives this type."""
+    types = list(map(scalar_type, operands))
+    given = [type(x.dtype.type().item()) if x.weak and x != BOOL else x.dtype for x in types]
+    loop = function.resolve_dtypes((*given, None), signature=(*[None] * len(types), result.dtype))
+    return tuple(cast(x, ScalarType(dtype)) for x, dtype in zip(operands, loop, strict=False))
+
+
+def _check_storable(made: ScalarType, array: Array) -> None:
+    if not np.can_cast(made.dtype, scalar_type(array).dtype, "same_kind"):
+        fail(f"a result of type {made.dtype} cannot be stored in {describe(array)}")
 
 
 def _store_result(result: Any, array: Any) -> Array:
     if not isinstance(array, Array) or not isinstance(array.element, ScalarType):
         fail(f"a result cannot be stored in {describe(array)}")
-    made = scalar_type(result)
-    if not np.can_cast(made.dtype, array.element.dtype, "same_kind"):
-        fail(f"a result of type {made.dtype} cannot be stored in {describe(array)}")
+    _check_storable(scalar_type(result), array)
     if isinstance(result, Array) and result.rank > array.rank:
         fail(f"{describe(result)} cannot be stored in {describe(array)}", ValueError)
     assign(array, result)
@@ -107,6 +136,9 @@ def in_place(name: str, target: Any, value: Any) -> Any:
         return _store_result(binary(name, target, value), target)
     if isinstance(target, list) and name == "add":
         objects.changeable(target).extend(iteration.unrolled(value))
+        return target
+    if isinstance(target, list) and name == "multiply":
+        objects.changeable(target)[:] = binary(name, target, value)
         return target
     method = objects.special_method(target, f"__i{_SPECIAL_METHODS[name][0]}__")
     return calls.call(method, [value]) if method else binary(name, target, value)
@@ -132,6 +164,13 @@ def binary(name: str, a: Any, b: Any) -> Any:
     if name == "equal" or name in _ORDERINGS:
         return _compare_objects(name, a, b)
     return _combine_objects(name, a, b)
+
+
+def negative_power(base: Any, exponent: Any) -> Any:
+    """`2**-k` is meant to be a float, though the sign of `k` is known only at run time."""
+    if isinstance(exponent, Scalar) and exponent.type == INT and is_number(base):
+        base = convert(base, weak_float()) if type_of(base) == INT else base
+    return binary("power", base, exponent)
 
 
 def _is_static(value: Any) -> bool:
@@ -239,6 +278,8 @@ def get_item(container: Any, key: Any) -> Any:
     key = not_none(key)
     if isinstance(container, Array):
         return indexing.get_item(container, key)
+    if is_number(container) and not type_of(container).weak:
+        return indexing.get_item(as_array(container), key)
     if method := objects.special_method(container, "__getitem__"):
         return calls.call(method, [key])
     if isinstance(container, Record) and isinstance(key, str):

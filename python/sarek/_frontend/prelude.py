@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+from .._derivatives import stop_gradient
+
 
 def total(items: Any, start: Any) -> Any:
     for item in items:
@@ -41,6 +43,14 @@ def best(items: Any, key: Any, beats: Any, default: Any) -> Any:
         return leader[1]
     if not default:
         raise ValueError("an empty iterable has no minimum or maximum")
+    return default[0]
+
+
+def first(items: Any, default: Any) -> Any:
+    for item in items:
+        return item
+    if not default:
+        raise StopIteration
     return default[0]
 
 
@@ -130,15 +140,17 @@ def _sin_pi(x: float) -> float:
 
 
 def _gamma_of_positive(x: float) -> float:
-    if x <= 23 and math.fmod(x, 1) == 0:
-        product = x / x
-        while x > 1:
-            x -= 1
-            product *= x
-        return product
     z, product, series = _shifted(min(x, 200))
     root = math.pow(z, (z - 0.5) / 2)
-    return root * math.exp(-z) * (math.sqrt(2 * math.pi) * math.exp(series) / product) * root
+    result = root * math.exp(-z) * (math.sqrt(2 * math.pi) * math.exp(series) / product) * root
+    if x <= 23 and math.fmod(x, 1) == 0:
+        # A factorial is exact, and keeps the formula's slope.
+        factorial = x / x
+        while x > 1:
+            x -= 1
+            factorial *= x
+        result += stop_gradient(factorial - result)
+    return result
 
 
 def gamma(x: float) -> float:

@@ -107,6 +107,11 @@ def _sum(iterable: Any, /, start: Any = 0) -> Any:
     return calls.call(prelude.total, [iterable, start])
 
 
+@implements(next)
+def _next(iterator: Any, /, *default: Any) -> Any:
+    return calls.call(prelude.first, [iterator, default])
+
+
 @implements(math.prod)
 def _prod(iterable: Any, /, *, start: Any = 1) -> Any:
     return calls.call(prelude.product, [iterable, start])

@@ -222,7 +222,7 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max:
 
 @implements(np.round, np.around, method="round")
 def _round(a: Any, decimals: int = 0) -> Any:
-    digits = constant(decimals, "decimals")
+    digits = constant(as_index(decimals, "decimals"), "decimals")
     scale = 10.0 ** abs(digits)
 
     def rounded(x: Number) -> Number:

@@ -292,7 +292,8 @@ def _for(statement: ast.For, liveness: LoopLiveness) -> None:
         run(statement.body)
 
     if isinstance(items, tuple):
-        return _unroll(items, iterate, liveness)
+        # Python's own loop over a list sees the changes that the body makes to it.
+        return _unroll(iterable if isinstance(iterable, list) else items, iterate, liveness)
     start = save()
     try:
         if items is None:
@@ -330,6 +331,9 @@ def _unroll(items: Sequence[Any], iterate: Any, liveness: LoopLiveness) -> None:
         _set({RUNNING: negation(_flag(LEAVING))})
 
     with pushed(context().frame.loops, liveness):
+        first_length = len(items)
         for item in items:
+            if len(items) > first_length + iteration.MOST_UNROLLED:
+                fail("this list keeps growing as it is looped over")
             skip = functools.partial(_set, {RUNNING: False, LEAVING: True})
             branch(_flag(LEAVING), skip, functools.partial(step, item), liveness.head)

@@ -36,6 +36,11 @@ def index_list(indices: Sequence[Number]) -> str:
     return f"[{names(ssa(index, INT) for index in indices)}]"
 
 
+def strided_type(element: Element, rank: int) -> str:
+    strides = ", ".join("?" * rank)
+    return f"memref<{'?x' * rank}{type_text(element)}, strided<[{strides}], offset: ?>>"
+
+
 class Storage:
     checks_indices = False
 

@@ -31,6 +31,7 @@ class Marker:
 
 UNASSIGNED = Marker("a variable with no value")
 ABSENT = Marker("a value that nothing reads")
+SPENT = Marker("an iterator that has been used")
 STALE = Marker("an array that may have been written through another")
 
 
@@ -60,11 +61,18 @@ class Local:
 
 
 class List(list[Any]):
-    """A list of a fixed length. Only the block that made it may change it."""
+    """A list of a fixed length. Only the block that made it may change it.
+
+    It is fixed for good once a copy may stand for it: where paths meet.
+    """
 
     def __init__(self, items: Iterable[Any], block: Block | None) -> None:
         super().__init__(items)
         self.block = block
+
+
+class Items(tuple[Any, ...]):
+    """An iterator whose length is a constant."""
 
 
 @dataclass(eq=False)
