@@ -1,0 +1,496 @@
+"""Writes random Python functions, in which compiling should change nothing.
+
+They keep clear of the differences that the manual states. A variable has one type on every path,
+Python's integers stay small, and floats are summed only where any order gives one answer. An error
+in a value that nothing uses may go unreported, so a function can fail only in statements that write
+to `log`, and all of them with one class of exception.
+"""
+
+import contextlib
+import random
+from dataclasses import dataclass, field
+
+import numpy as np
+from differential import DTYPES, LAYOUTS, Parameter
+
+
+@dataclass(frozen=True)
+class Vector:
+    dtype: np.dtype
+    is_writable: bool = True
+
+
+@dataclass(frozen=True)
+class Matrix(Vector):
+    pass
+
+
+POINT, UNION, PAIR = "Point", "Point | Box | None", "tuple"
+_NUMBERS = [dtype for dtype in DTYPES if dtype.kind != "b"]
+
+_CLASSES = """\
+@dataclasses.dataclass(frozen=True)
+class Point:
+    a: {first}
+    b: {second}
+
+    def __add__(self, other):
+        return Point(self.a + other.a, self.b - other.b)
+
+    def size(self):
+        return abs(self.a)
+
+class Box(typing.NamedTuple):
+    corner: Point
+    side: {first}
+
+    def size(self):
+        return self.side * self.corner.a
+"""
+
+
+def _name(dtype):
+    return f"np.{dtype.name}"
+
+
+def _is(a, b):
+    """NumPy takes `int` and `int64` for equal."""
+    return isinstance(a, np.dtype) == isinstance(b, np.dtype) and type(a) is type(b) and a == b
+
+
+@dataclass
+class _Scope:
+    result: list
+    variables: dict = field(default_factory=dict)
+    fixed: set = field(default_factory=set)
+    """Variables that must not be assigned to."""
+    loops: int = 0
+
+
+class Writer:
+    def __init__(self, seed):
+        self.random = random.Random(seed)
+        self.dtypes = self.random.sample(_NUMBERS, 2)
+        self.scalars = [*self.dtypes, *self.dtypes, int]
+        self.risk = self.pick(None, None, "index", "division", "assert", "raise", "broadcast")
+        self.lines = _CLASSES.format(first=_name(self.dtypes[0]), second=_name(self.dtypes[1]))
+        self.lines, self.indent, self.count, self.helpers = self.lines.splitlines(), 0, 0, []
+
+    def pick(self, *choices):
+        """One of these. A function stands for its result."""
+        choice = self.random.choice(choices)
+        return choice() if callable(choice) and not isinstance(choice, type) else choice
+
+    def line(self, text):
+        self.lines.append("    " * self.indent + text)
+
+    def new_name(self, stem):
+        self.count += 1
+        return f"{stem}{self.count}"
+
+    def variables(self, type):
+        return [name for name, own in self.scope.variables.items() if _is(own, type)]
+
+    def array(self, kind=Vector, dtype=None, writable=False):
+        """A variable of that kind and its type, or else None."""
+        found = [
+            (name, own)
+            for name, own in self.scope.variables.items()
+            if type(own) is kind and (dtype is None or own.dtype == dtype)
+            if own.is_writable or not writable
+        ]
+        return self.pick(*found) if found else (None, None)
+
+    # Expressions
+
+    def value(self, type, depth=2):
+        if isinstance(type, Vector):
+            return self.vector(type, depth)
+        if (names := self.variables(type)) and (depth <= 0 or self.random.random() < 0.2):
+            return self.pick(*names)
+        if depth > 0 and self.random.random() < 0.12:
+            then, otherwise = self.value(type, depth - 1), self.value(type, depth - 1)
+            return f"({then} if {self.condition(depth - 1)} else {otherwise})"
+        helpers = [helper for helper in self.helpers if _is(helper[2], type)]
+        if helpers and depth > 0 and self.random.random() < 0.25:
+            name, parameters, _ = self.pick(*helpers)
+            return f"{name}(log, {', '.join(self.value(p, depth - 1) for p in parameters)})"
+        if isinstance(type, np.dtype):
+            return self.number(type, depth)
+        return self.integer(depth) if type is int else self.aggregate(type, depth)
+
+    def integer(self, depth):
+        if depth <= 0:
+            return str(self.random.randint(-3, 5))
+
+        def inner():
+            return self.value(int, depth - 1)
+
+        def of_array(form):
+            return lambda: form.format(self.array()[0], i=inner(), c=self.condition(0))
+
+        return self.pick(
+            lambda: self.integer(0),
+            lambda: f"({inner()} {self.pick('+', '-', '&', '|', '^')} {inner()})",
+            lambda: f"({inner()} {self.pick('//', '%', '*')} {self.pick(2, 3, -2, 4, -5)})",
+            lambda: f"{self.pick('min', 'max')}({inner()}, {inner()})",
+            lambda: f"{self.pick('abs', '-', '~')}({inner()})",
+            lambda: f"({inner()} {self.pick('and', 'or')} {inner()})",
+            lambda: f"int({self.condition(depth - 1)})",
+            lambda: f"int({self.small(self.value(self.pick(*self.dtypes), depth - 1))})",
+            lambda: f"len({self.vector(Vector(self.pick(*self.dtypes), False), depth - 1)})",
+            lambda: f"({inner()}, {inner()}, {inner()})[{inner()} % 3]",
+            lambda: f"{self.value(PAIR, depth - 1)}[0]",
+            of_array("(int({0}.argmax()) if len({0}) else {i})"),
+            of_array("sum(1 for each in {0} if each > 1 or {c})"),
+        )
+
+    def small(self, text):
+        """A whole number from 0 to 7, in the same type, or an array of them."""
+        return f"np.fmin(np.fmax({text}, 0), 7) // 1"
+
+    def index(self, length):
+        return f"{self.value(int, 1)} % {length}{self.pick('', f' - {length}')}"
+
+    def weak(self, dtype):
+        if dtype.kind == "f" and self.random.random() < 0.5:
+            return self.pick("0.5", "-1.25", "r")
+        return self.pick("1", "3", lambda: f"({self.value(int, 0)} % 100)")
+
+    def combined(self, dtype, left, right):
+        """Of two operands, the first is of this type."""
+        signs = ["+", "-", "*"] if dtype.kind == "f" else ["+", "-", "*", "&", "|", "^"]
+        left, right = self.pick((left, right), (right, left))
+        return self.pick(
+            f"({left} {self.pick(*signs)} {right})",
+            f"({left} {self.pick(*signs)} {right})",
+            f"np.{self.pick('minimum', 'maximum')}({left}, {right})",
+        )
+
+    def number(self, dtype, depth):
+        literal = f"{_name(dtype)}({self.random.randint(0, 7)})"
+        if depth <= 0:
+            return literal
+
+        def inner():
+            return self.value(dtype, depth - 1)
+
+        def element():
+            if name := self.array(Vector, dtype)[0]:
+                i = self.value(int, 0)
+                return f"({name}[{i}] if -len({name}) <= {i} < len({name}) else {inner()})"
+            return literal
+
+        def entry():
+            if name := self.array(Matrix, dtype)[0]:
+                row, column = self.index(f"len({name})"), self.index(f"{name}.shape[1]")
+                return (
+                    f"({name}[{row}{self.pick(', ', '][')}{column}] if {name}.size else {inner()})"
+                )
+            return literal
+
+        def total():
+            vector = self.vector(Vector(dtype, False), depth - 1)
+            if dtype.kind == "f":
+                return f"({self.small(vector)}).sum()"
+            return f"{vector}.sum(dtype={_name(dtype)})"
+
+        lesser = [other for other in self.dtypes if np.result_type(other, dtype) == dtype]
+        other = self.pick(*self.dtypes)
+        return self.pick(
+            element,
+            element,
+            entry,
+            total,
+            lambda: self.combined(dtype, inner(), self.value(self.pick(*lesser), depth - 1)),
+            lambda: self.combined(dtype, inner(), self.weak(dtype)),
+            lambda: f"({inner()} {self.pick('//', '%')} {self.pick(2, 3, 4)})",
+            lambda: f"{self.pick('min', 'max')}({inner()}, {inner()})",
+            lambda: f"{self.pick('abs', '-')}({inner()})",
+            lambda: f"({inner()} {self.pick('and', 'or')} {inner()})",
+            lambda: f"{_name(dtype)}({self.small(self.value(other, depth - 1))})",
+            lambda: f"{self.vector(Vector(dtype, False), depth - 1)}.max(initial=0)",
+            lambda: f"{self.value(POINT, depth - 1)}.{'a' if dtype == self.dtypes[0] else 'b'}",
+        )
+
+    def aggregate(self, type, depth):
+        def part(type):
+            return self.value(type, depth - 1)
+
+        first, second = self.dtypes
+        if type == PAIR:
+            return f"({part(int)}, {part(first)})"
+        if type == UNION:
+            return self.pick("None", part(POINT), f"Box({part(POINT)}, side={part(first)})")
+        if depth <= 0 or self.random.random() < 0.5:
+            return f"Point({part(first)}, {part(second)})"
+        return self.pick(
+            lambda: f"({part(POINT)} + {part(POINT)})",
+            lambda: f"dataclasses.replace({part(POINT)}, b={part(second)})",
+        )
+
+    def slice(self):
+        start, stop = (self.pick("", lambda: self.value(int, self.pick(0, 1))) for _ in range(2))
+        return f"{start}:{stop}{self.pick('', '', '', ':2', ':-1', ':-2')}"
+
+    def vector(self, type, depth):
+        dtype = type.dtype
+        name = self.array(Vector, dtype, type.is_writable)[0]
+        name = name or f"np.arange(4, dtype={_name(dtype)})"
+        if depth <= 0:
+            return name
+
+        def operand():
+            return self.vector(Vector(dtype, False), depth - 1)
+
+        def with_other(form):
+            other = self.array(Vector, dtype)[0] or name
+            return lambda: form(f"{name}[:len({other})]", f"{other}[::-1][:len({name})]")
+
+        def of_matrix():
+            if not (matrix := self.array(Matrix, dtype, type.is_writable)[0]):
+                return name
+            row, column = self.index(f"len({matrix})"), self.index(f"{matrix}.shape[1]")
+            view = self.pick(f"[{row}]", f"[:, {column}]", f".T[{column}]", ".max(axis=0)")
+            return f"({matrix}{view} if {matrix}.size else {name})"
+
+        def either():
+            choices = self.vector(type, depth - 1), self.vector(type, depth - 1)
+            return f"({choices[0]} if {self.condition(0)} else {choices[1]})"
+
+        return self.pick(
+            name,
+            lambda: f"{self.vector(type, depth - 1)}[{self.slice()}]",
+            lambda: f"{self.vector(type, depth - 1)}[{self.slice()}]",
+            of_matrix,
+            either,
+            lambda: f"{operand()}.copy()",
+            lambda: self.combined(dtype, operand(), self.value(dtype, depth - 1)),
+            lambda: self.combined(dtype, operand(), self.weak(dtype)),
+            with_other(lambda a, b: self.combined(dtype, a, b)),
+            with_other(lambda a, b: f"np.where({a} > {b}, {a}, {self.weak(dtype)})"),
+            lambda: f"{name}[{name} > {self.value(dtype, 0)}]",
+            lambda: f"{name}[np.arange(len({name})) // 2]",
+            lambda: f"np.concatenate(({operand()}[:5], {operand()}[:5]))",
+            lambda: f"np.full({self.value(int, 1)} % 5, {self.value(dtype, 0)})",
+            lambda: f"np.cumsum({self.small(operand())}, dtype={_name(dtype)})",
+            lambda: f"np.sort({operand()})",
+        )
+
+    def condition(self, depth):
+        def scalar():
+            return self.value(self.pick(*self.scalars), depth)
+
+        def comparison():
+            return f"{scalar()} {self.pick('<', '<=', '>', '>=', '==', '!=')} {scalar()}"
+
+        if depth <= 0:
+            return self.pick("flag", "not flag", comparison, comparison, comparison)
+        name, i = self.array()[0], self.value(int, 0)
+        return self.pick(
+            comparison,
+            comparison,
+            lambda: f"bool({scalar()})",
+            lambda: f"{scalar()} < {scalar()} <= {scalar()}",
+            lambda: f"({self.condition(depth - 1)} {self.pick('and', 'or')} {self.condition(0)})",
+            lambda: f"(not {self.condition(depth - 1)})",
+            lambda: f"(0 <= {i} < len({name}) and {name}[{i}] > 1)",
+            lambda: f"({name} > 2).{self.pick('any', 'all')}()",
+            lambda: f"{self.value(UNION, 0)} is None",
+        )
+
+    # Statements
+
+    def any_type(self):
+        return self.pick(*self.scalars, POINT, UNION, PAIR, *map(Vector, self.dtypes * 2))
+
+    def stored(self, type):
+        """A value that may go round a loop."""
+        return f"{self.value(int)} % 19 - 7" if type is int else self.value(type)
+
+    def declare(self, type=None):
+        type, name = self.any_type() if type is None else type, self.new_name("v")
+        self.line(f"{name} = {self.stored(type)}")
+        self.scope.variables[name] = type
+
+    def assign(self):
+        names = [name for name in self.scope.variables if name not in self.scope.fixed]
+        name = self.pick(*names)
+        type = self.scope.variables[name]
+        other = self.pick(*(each for each in self.variables(type) if each in names))
+        if isinstance(type, Matrix):
+            self.line(f"{name} = {name}{self.pick('.T', '[::-1]', '[:, 1:]', ' + 1')}")
+        elif isinstance(type, np.dtype) and self.random.random() < 0.5:
+            self.line(f"{name} {self.pick('+=', '-=', '*=')} {self.value(type)}")
+        elif other != name and self.random.random() < 0.4:
+            self.line(f"{name}, {other} = {other}, {self.pick(name, lambda: self.stored(type))}")
+        elif type is PAIR:
+            self.line(f"{name} = {self.stored(int)}, {self.value(self.dtypes[0])}")
+        else:
+            self.line(f"{name} = {self.stored(type)}")
+
+    def write(self):
+        name, type = self.array(self.pick(Vector, Vector, Vector, Matrix), writable=True)
+        if name is None:
+            return self.observe()
+        sign, dtype = self.pick("=", "=", "+=", "*="), type.dtype
+        if isinstance(type, Matrix):
+            place = self.pick(f"{self.slice()}, {self.slice()}", f"{name} > 2")
+            return self.line(f"{name}[{place}] {sign} {self.value(dtype)}")
+        other, at = self.array(Vector, dtype)[0], self.index(f"len({name})")
+        self.line(
+            self.pick(
+                lambda: f"if len({name}): {name}[{at}] {sign} {self.value(dtype)}",
+                lambda: f"if len({name}): {name}[{at}] {sign} {self.value(dtype)}",
+                lambda: f"{name}[{self.slice()}] {sign} {self.value(dtype, 1)}",
+                lambda: f"{name}[:len({other})] {sign} {other}[::-1][:len({name})]",
+                lambda: f"{name}[1:] {sign} {name}[:-1]",
+                lambda: f"{name}[{name} > 2] {sign} {self.weak(dtype)}",
+                lambda: f"{name}[...] += {self.weak(dtype)}",
+            )
+        )
+
+    def observe(self):
+        self.line(f"log[0] = log[0] * 3 + {self.value(int)}")
+
+    def fail(self):
+        name, i = self.array()[0], self.value(int, 1)
+        rarely = f"{self.condition(1)} and {self.value(int, 0)} > 1"
+        if self.risk is None:
+            return self.observe()
+        self.line(
+            {
+                "index": f"log[1] += {name}[{i}] > 0",
+                "division": f"log[1] += 7 // {i}",
+                "assert": f"assert not ({rarely})",
+                "raise": f"if {rarely}: raise ValueError('no')",
+                "broadcast": f"log[1] += ({name} < {self.array()[0]}[1:]).sum()",
+            }[self.risk]
+        )
+
+    @contextlib.contextmanager
+    def block(self, header, **bound):
+        self.line(header)
+        outer = dict(self.scope.variables)
+        self.scope.variables |= bound
+        self.scope.fixed |= set(bound)
+        self.indent += 1
+        yield
+        self.indent -= 1
+        self.scope.variables = outer
+
+    def body(self, header, depth, may_jump=True, **bound):
+        with self.block(header, **bound):
+            for _ in range(self.pick(1, 1, 2)):
+                self.statement(depth - 1)
+            if may_jump and self.random.random() < 0.4:
+                self.jump()
+
+    def jump(self):
+        results = ", ".join(self.value(type, 1) for type in self.scope.result)
+        self.line(self.pick(f"return {results}", *["break", "continue"] * 2 * self.scope.loops))
+
+    def branch(self, depth):
+        self.body(f"if {self.condition(1)}:", depth)
+        for header in self.pick([], ["else:"], [f"elif {self.condition(1)}:", "else:"]):
+            self.body(header, depth, may_jump=header != "else:" or self.random.random() < 0.3)
+
+    def match(self, depth):
+        subject, (first, second) = self.new_name("u"), self.dtypes
+        a, b = self.new_name("a"), self.new_name("b")
+        self.line(f"{subject} = {self.value(UNION)}")
+        if self.random.random() < 0.4:
+            test = self.pick(f"{subject} is not None", f"isinstance({subject}, Point | Box)")
+            with self.block(f"if {test}:", **{a: first}):
+                self.line(f"{a} = {subject}.size()")
+                self.statement(depth - 1)
+            return
+        with self.block(f"match {subject}:"):
+            self.body(f"case Point({a}, {b}) if {a} > 1:", depth, **{a: first, b: second})
+            self.body(f"case Box(corner={a}):", depth, **{a: POINT})
+            self.body(f"case {self.pick('None', '_', 'Point()')}:", depth)
+
+    def loop(self, depth):
+        i, each, (name, type) = self.new_name("i"), self.new_name("e"), self.array()
+        start, stop = f"{self.value(int, 1)} % 4", f"{self.value(int, 1)} % 7 - 1"
+        header, bound = self.pick(
+            (f"for {i} in range({stop}):", {i: int}),
+            (f"for {i} in range({start}, {stop}, {self.pick(2, -1, -2)}):", {i: int}),
+            (f"for {i} in range(len({name})):", {i: int}),
+            (f"for {each} in {name}[{self.slice()}]:", {each: type.dtype}),
+            (f"for {i}, {each} in enumerate({name}):", {i: int, each: type.dtype}),
+            (f"for {each}, {i} in zip({name}, range(5)):", {i: int, each: type.dtype}),
+            (f"for {i} in (2, {stop}):", {i: int}),
+            (f"while ({i} := {i} + 1) < 4 and {self.condition(1)}:", {i: int}),
+            (f"while {i} < {stop}:", {i: int}),
+            ("while True:", {i: int}),
+        )
+        if header.startswith("while"):
+            self.line(f"{i} = 0")
+            self.scope.variables[i] = int
+        self.scope.loops += 1
+        with self.block(header, **bound):
+            if header.startswith("while"):
+                self.line(f"{i} += 1")
+                self.line(f"if {i} > 4: break" if "True" in header else "pass")
+            for _ in range(self.pick(1, 2)):
+                self.statement(depth - 1)
+        self.scope.loops -= 1
+        if self.random.random() < 0.2:
+            self.body("else:", depth)
+
+    def statement(self, depth):
+        simple = [self.declare, *[self.assign, self.write] * 3, self.observe, self.fail]
+        if depth <= 0 or self.random.random() < 0.5:
+            return self.pick(*simple)
+        self.random.choice([self.branch, self.branch, self.loop, self.loop, self.match])(depth)
+
+    # Functions
+
+    def function(self, name, parameters, result, length):
+        """It starts with a variable of each type, so that there are some to use."""
+        self.scope = _Scope(result, dict(parameters))
+        with self.block(f"def {name}(log, {', '.join(parameters)}):"):
+            if name != "f":
+                self.line("flag, r = log[0] % 2 == 0, 0.75")
+            self.scope.variables = {
+                n: t
+                for n, t in parameters.items()
+                if t not in (bool, float) or isinstance(t, np.dtype)
+            }
+            for type in result:
+                self.declare(type)
+            kept = list(self.scope.variables)[-len(result) :]
+            for _ in range(length):
+                self.statement(1 if name != "f" else self.pick(2, 2, 3))
+            self.line(f"return {', '.join(kept)}")
+
+    def program(self):
+        """The source, and the parameters of its function `f`."""
+        for _ in range(self.pick(0, 0, 1, 2)):
+            name, result = self.new_name("helper"), self.any_type()
+            types = [Vector(self.pick(*self.dtypes)), int, self.any_type()]
+            self.function(name, {self.new_name("p"): type for type in types}, [result], 1)
+            self.helpers.append((name, types, result))
+
+        first, second = self.dtypes
+        parameters = {
+            "x": Parameter(first, "p", self.pick(*LAYOUTS), "tame"),
+            "y": Parameter(self.pick(first, second), "s", self.pick(*LAYOUTS, "shared"), "tame"),
+            "m": Parameter(self.pick(first, second), "pq", self.pick(*LAYOUTS[:-2]), "tame"),
+            "a": Parameter(first),
+            "b": Parameter(second),
+            "k": Parameter(int),
+            "r": Parameter(float),
+            "flag": Parameter(bool),
+        }
+        types = {
+            name: [lambda dtype, _: dtype, Vector, Matrix][len(p.axes)](
+                p.type, p.layout != "broadcast"
+            )
+            for name, p in parameters.items()
+        }
+        result = [self.any_type() for _ in range(3)]
+        self.function("f", types, result, self.pick(1, 2, 3))
+        log = Parameter(np.dtype(np.int64), "2")
+        return "\n".join(self.lines) + "\n", [log, *parameters.values()]
