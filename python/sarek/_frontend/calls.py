@@ -30,7 +30,6 @@ _DEEPEST_RECURSION = 24
 
 # These have no effect, so on constants they can simply be called.
 _EVALUATED = {
-    _creation.dtype,
     np.dtype,
     np.finfo,
     np.iinfo,
