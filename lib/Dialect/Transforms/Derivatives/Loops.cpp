@@ -122,7 +122,13 @@ Values sarek::addEach(Emitter &e, const Values &left, const Values &right) {
 }
 
 Value sarek::emitSum(Emitter &e, Value index, Value value) {
-  return emitTotal(e, index, value, 0, std::bind_front(addEach, std::ref(e)));
+  return emitTotal(e, index, value, 0, [&](const Values &left, const Values &right) {
+    Values sum = addEach(e, left, right);
+    // A product that may be fused with the function's own sum may be fused with this one.
+    if (auto add = sum[0].getDefiningOp<arith::AddFOp>())
+      add.setFastmath(arith::FastMathFlags::contract);
+    return sum;
+  });
 }
 
 Value sarek::sumOver(Emitter &e, Value count, function_ref<Value(Scalar)> term) {

@@ -1,11 +1,13 @@
 #include "Dialect/Transforms/Derivatives/Normalize.h"
 
+#include "Dialect/Analysis/Cost.h"
 #include "Dialect/Transforms/Derivatives/Loops.h"
 #include "Dialect/Transforms/Derivatives/ScalarRules.h"
 #include "Dialect/Transforms/Derivatives/SmallUpdates.h"
 #include "Sarek/IR/DerivativeOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -48,23 +50,69 @@ static Scalar linearize(Emitter &e, ValueRange at, ValueRange sizes) {
   return number;
 }
 
+/// An element that is computed anew from the maps of `block`, so that their other points have no
+/// part in its derivative.
+static Value recomputed(Emitter &e, Value array, Value index, Block *block) {
+  constexpr unsigned mostCopies = 8;
+  Value element = elementAt(e, array, index);
+  SmallVector<tensor::ExtractOp> reads = {element.getDefiningOp<tensor::ExtractOp>()};
+  for (unsigned copies = 0; copies < mostCopies && !reads.empty();) {
+    tensor::ExtractOp read = reads.pop_back_val();
+    auto map = read ? read.getTensor().getDefiningOp<FusedOp>() : nullptr;
+    if (!map || map->getBlock() != block || !isMap(map) ||
+        map.getSizes().size() != read.getIndices().size())
+      continue;
+    ++copies;
+    Operation *before = read->getPrevNode();
+    Emitter at(read);
+    Value value = repeat(at, *map.getBody(),
+                         read.getIndices())[cast<OpResult>(read.getTensor()).getResultNumber()];
+    for (Operation *op = read->getPrevNode(); op != before; op = op->getPrevNode())
+      if (auto inner = dyn_cast<tensor::ExtractOp>(op))
+        reads.push_back(inner);
+    element = element == read.getResult() ? value : element;
+    replace(read, value);
+  }
+  return element;
+}
+
+/// The index of the winner, or the largest index if that is the neutral value.
+static Value emitWinner(Emitter &e, Operation *extreme, Value index, Value input, Value neutral,
+                        Value nobody) {
+  Values contender = {input, index};
+  TypeRange types = ValueRange(contender).getTypes();
+  auto total = e.make<TotalOp>(types, index, contender, Values{neutral, nobody}, true);
+  auto wins = [&](Value a, Value b) {
+    Scalar isBetter = beats(extreme, Real(e, a), Real(e, b));
+    if (!isa<arith::MaximumFOp, arith::MinimumFOp>(extreme))
+      return isBetter;
+    Scalar isNaN = Real(e, a).isNaN();
+    return isBetter | (isNaN & ~Real(e, b).isNaN());
+  };
+  fillOperator(e, total, types, [&](const Values &left, const Values &right) {
+    Scalar isRightBetter = wins(right[0], left[0]), isLeftBetter = wins(left[0], right[0]);
+    Scalar isRightFirst = e(right[1]) < left[1];
+    return e.select(isRightBetter | (~isLeftBetter & isRightFirst), right, left);
+  });
+  return total.getResult(1);
+}
+
 static void followWinner(Emitter &e, TotalOp total) {
   FusedOp loop = total.getParentOp();
-  Value count = loop.getSizes()[0], neutral = total.getNeutral()[0];
+  Value count = loop.getSizes()[0], neutral = total.getNeutral()[0], nobody = e.index(INT64_MAX);
   Value inputs = arraysOf(e, loop, total.getInputs())[0];
-  Value best = emitLoop(e, count, [&](const Values &at) {
-    auto same = e.make<TotalOp>(neutral.getType(), at[0], elementAt(e, inputs, at), neutral, true);
+  Values found = emitLoop(e, count, [&](const Values &at) {
+    Value input = elementAt(e, inputs, at);
+    auto same = e.make<TotalOp>(neutral.getType(), at[0], input, neutral, true);
     fillOperator(e, same, neutral.getType(), std::bind_front(combine, std::ref(e), total));
-    return concatenate(same.getResults());
-  })[0];
-  Value winner = emitLoop(e, count, [&](const Values &at) {
-    Value candidate = e.select(areSame(e, elementAt(e, inputs, at), best), at[0], INT64_MAX);
-    return Values{emitTotal(e, at[0], candidate, INT64_MAX, std::bind_front(lowest, std::ref(e)))};
-  })[0];
+    return Values{same.getResult(0),
+                  emitWinner(e, soleOperator(total), at[0], input, neutral, nobody)};
+  });
+  Value winner = found[1];
   Values twin = e.choose(
-      e(winner) < count, [&] { return Values{elementAt(e, inputs, winner)}; },
+      e(winner) < count, [&] { return Values{recomputed(e, inputs, winner, loop->getBlock())}; },
       [&] { return Values{neutral}; });
-  replaceResults(total, surrogate(e, best, twin[0]));
+  replaceResults(total, surrogate(e, found[0], twin[0]));
 }
 
 /// The points of a prefix keep their order, so its operator can favour the left.
