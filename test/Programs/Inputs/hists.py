@@ -120,5 +120,6 @@ for count in (40, LENGTH // 2, LENGTH * 3):
 check_argmax(3, "f8")
 check_separate([5, 9], COUNT)
 check_rows(11, 13)
+check_rows(LENGTH // 19, 19)
 check_separate([0], WRAPPING)
 check_separate([3], WRAPPING, length=0)

@@ -2,10 +2,13 @@
 //
 // With few bins, the first task updates the bins themselves and each other task a copy. With many,
 // the bins are cut into *buckets*. For one batch of points after another, tasks group their chunks
-// by bucket, and then one task for each bucket applies its group from every chunk.
+// by bucket, and then one task for each bucket applies its group from every chunk. Whole rows
+// need no grouping: each task looks at the number of every row, and updates its share in vectors.
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
 #include "Conversion/NestsToKernels/Histogram.h"
+#include "Conversion/NestsToKernels/Slices.h"
 #include "Dialect/Analysis/Sizes.h"
+#include "Dialect/Builder/Views.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
@@ -223,6 +226,61 @@ static void runWithBuckets(Launcher &launcher, const HistLoop &loop, unsigned by
   });
 }
 
+/// Whether each line of the loop's points goes to one row of the bins, column for column.
+static bool emitsRows(const HistLoop &whole) {
+  FusedOp loop = whole.loop;
+  if (loop.getSizes().size() != 2 || whole.histograms.size() != 1 || !whole.destinations.empty() ||
+      whole.histograms.front().combine.mayFail())
+    return false;
+  EmitOp emit = whole.histograms.front().emit;
+  return emit.getAt().size() == 2 && emit.getAt()[1] == loop.getIndices()[1] &&
+         Variation(loop, loop.getIndices()[1]).of(emit.getAt()[0]) == 0 &&
+         Slice(opsBefore(emit), emit.getAt()[0], [](Operation *) { return false; }).isRepeatable();
+}
+
+static void runWithOwnedRows(Launcher &launcher, const HistLoop &whole) {
+  Emitter &e = launcher.e;
+  FusedOp loop = whole.loop;
+  const Histogram &histogram = whole.histograms.front();
+  EmitOp emit = histogram.emit;
+  Variation variation(loop, loop.getIndices()[1]);
+  Slice number(opsBefore(emit), emit.getAt()[0],
+               [&](Operation *op) { return costOf(op).mayFail && variation.of(op) == 0; });
+  Scalar columns = e(loop.getSizes()[1]);
+  // Looking at a number costs far less than updating four columns.
+  Scalar owners = e.select(columns >= 256, e.index(64), e.select(columns >= 64, e.index(16), 4));
+
+  launcher.as("a task for each share of the rows of bins").tasks(owners, [&] {
+    Scalar task = e.fold<GlobalIdOp>(Axis::X);
+    Lanes lanes(e, launcher.target.vectorBytes / 4);
+    auto runPoint = [&](Scalar line, Scalar column) {
+      IRMapping mapping;
+      mapping.map(loop.getIndices(), Values{line, column});
+      for (Operation &op : loop.getBody()->without_terminator())
+        if (&op != emit)
+          e.clone(op, mapping);
+      auto mapped = [&](Value value) { return mapping.lookupOrDefault(value); };
+      Values at = llvm::map_to_vector<6>(emit.getAt(), mapped);
+      e.when(isInside(e, at, histogram.sizes), [&] {
+        histogram.update(e, histogram.bins, positionOf(e, at, histogram.sizes),
+                         llvm::map_to_vector<6>(emit.getInputs(), mapped));
+      });
+      return Values();
+    };
+    e.loop(0, loop.getSizes()[0], 1, [&](Scalar line) {
+      IRMapping mapping;
+      mapping.map(loop.getIndices()[0], line);
+      e.when((e(number.emit(e, mapping).front()) & (owners - 1)).eq(task), [&] {
+        lanes.forEachVector(0, columns, {}, [&](Scalar first, Value active, const Values &) {
+          return lanes.run(active, {}, [&](Scalar lane, const Values &) {
+            return runPoint(line, first + lane);
+          });
+        });
+      });
+    });
+  });
+}
+
 void sarek::scheduleCpuHist(Launcher &launcher, const HistLoop &loop) {
   Emitter &e = launcher.e;
   constexpr unsigned mostTasks = CpuTuning::tasksWithState, leastWork = 2 * CpuTuning::leastWork,
@@ -238,7 +296,14 @@ void sarek::scheduleCpuHist(Launcher &launcher, const HistLoop &loop) {
   Scalar afforded = loop.points.floorDiv(pointsPerCopiedByte * bytes).floorDiv(stride) + 1;
   // Grouping is more work than a light body, which does better without it on fewer cores.
   unsigned enough = loop.cost.hasLoop ? mostTasks : 8 + (loop.cost.arithmetic / 8);
+  auto withBuckets = [&] { runWithBuckets(launcher, loop, bytes, leastPoints); };
+  auto withoutCopies = [&] {
+    if (!emitsRows(loop))
+      return withBuckets();
+    e.when(
+        e(FusedOp(loop.loop).getSizes()[1]) >= 16, [&] { runWithOwnedRows(launcher, loop); },
+        withBuckets);
+  };
   e.when((afforded >= wanted.min(enough)) | (loop.bins > Buckets::mostBins),
-         [&] { runWithCopies(launcher, loop, wanted.min(afforded), stride); },
-         [&] { runWithBuckets(launcher, loop, bytes, leastPoints); });
+         [&] { runWithCopies(launcher, loop, wanted.min(afforded), stride); }, withoutCopies);
 }
