@@ -116,7 +116,13 @@ bool Contraction::separate() {
       return false;
     isGuarded |= isOfPair(op) && mayFail(op);
   }
-  term = Slice(llvm::filter_to_vector(whole.ops, isOfPair), whole.results, mayFail);
+  auto isFixed = [&](Operation *op) { return (variation.of(op) & depthBit) == 0; };
+  Ops perTerm = llvm::filter_to_vector(whole.ops, isOfPair);
+  bool readsOfPair =
+      llvm::any_of(perTerm, [&](Operation *op) { return isFixed(op) && costOf(op).reads > 0; });
+  if (readsOfPair)
+    llvm::erase_if(perTerm, isFixed);
+  term = Slice(perTerm, whole.results, mayFail);
   Cost cost = term.cost();
   arithmetic += cost.arithmetic;
   if (!whole.isRepeatable() || cost.reads > 0 || cost.hasLoop || arithmetic > mostArithmetic)
@@ -125,6 +131,11 @@ bool Contraction::separate() {
   SetVector<Value> used(llvm::from_range, term.results);
   for (Operation *op : term.ops)
     used.insert_range(valuesUsedBy(op));
+  if (readsOfPair)
+    ofPair = Slice(whole.ops,
+                   llvm::filter_to_vector<6>(
+                       used, [&](Value value) { return variation.of(value) == pairBits; }),
+                   [&](Operation *op) { return mayFail(op) && isFixed(op); });
   for (Side side : {Row, Column}) {
     unsigned own = side == Row ? rowBit : columnBit, other = pairBits ^ own;
     // What varies with neither goes with the rows.
@@ -148,7 +159,7 @@ bool Contraction::separate() {
   restOfPair = Slice(ofRow, contributionsIn(pairs),
                      [&](Operation *op) { return op->getParentOp() == pairs || mayFail(op); });
   return operands[Row].slice.bytes() + operands[Column].slice.bytes() <= mostBytes &&
-         reduction.combine.bytes() <= mostBytes;
+         reduction.combine.bytes() + ofPair.bytes() <= mostBytes;
 }
 
 IRMapping Contraction::at(ValueRange batch, Value row, Value column) const {
@@ -163,9 +174,15 @@ Values Contraction::read(Emitter &e, Side side, ValueRange batch, Value index, V
   return operands[side].slice.emit(e, mapping);
 }
 
-Values Contraction::accumulate(Emitter &e, ValueRange before, ValueRange row,
-                               ValueRange column) const {
+Values Contraction::readOfPair(Emitter &e, ValueRange batch, Value row, Value column) const {
+  IRMapping mapping = at(batch, row, column);
+  return ofPair.emit(e, mapping);
+}
+
+Values Contraction::accumulate(Emitter &e, ValueRange before, ValueRange row, ValueRange column,
+                               ValueRange pair) const {
   IRMapping mapping;
+  mapping.map(ofPair.results, pair);
   mapping.map(operands[Row].slice.results, row);
   mapping.map(operands[Column].slice.results, column);
   return reduction.combine(e, before, term.emit(e, mapping));

@@ -8,6 +8,7 @@
 //
 // Matrix products over any semiring and tables of distances have this shape. A tile of pairs shares
 // its operands, so each is computed once for the tile. Any further outer indices are a *batch*.
+// A read that needs both but ignores the depth is made once for the pair.
 //
 // In a *folded* contraction the columns are a reduction too, as in a search for the nearest centre.
 #ifndef SAREK_CONVERSION_NESTSTOKERNELS_CONTRACTION_H
@@ -38,9 +39,11 @@ public:
 
   Values read(Emitter &e, Side side, mlir::ValueRange batch, mlir::Value index,
               mlir::Value k) const;
+  /// What the term needs that is the same at every depth.
+  Values readOfPair(Emitter &e, mlir::ValueRange batch, mlir::Value row, mlir::Value column) const;
   /// Combines the term for two operands into `before`.
   Values accumulate(Emitter &e, mlir::ValueRange before, mlir::ValueRange row,
-                    mlir::ValueRange column) const;
+                    mlir::ValueRange column, mlir::ValueRange pair = {}) const;
   /// Runs the rest of the body at one pair. If folded, gives the pair's contribution to its row.
   Values finishPair(Emitter &e, mlir::ValueRange batch, mlir::Value row, mlir::Value column,
                     mlir::ValueRange totals) const;
@@ -53,6 +56,7 @@ public:
 
   Values batchSizes;
   std::array<Operand, 2> operands;
+  Slice ofPair;
   /// The loop along the depth, and the one along the columns if they are folded.
   FlatLoop reduction;
   std::optional<FlatLoop> fold;

@@ -59,7 +59,10 @@ struct GpuTuning {
   /// this.
   static constexpr int64_t longestContiguousForThread = 8;
   static constexpr unsigned fewLanes = 4;
-  static constexpr int64_t longestForFewLanes = 64;
+  static constexpr int64_t longestForFewLanes = 24;
+  /// These read and write whole sectors of 32 bytes.
+  static constexpr unsigned severalLanes = 8;
+  static constexpr int64_t longestForSeveralLanes = 128;
   /// Past these, the next larger team has a point for most of its threads.
   static constexpr int64_t longestForThread = 24, longestForSubgroup = int64_t{4} * threads;
   /// A second launch takes as long as a block does for this many points.

@@ -263,10 +263,15 @@ static void launchFolded(Launcher &launcher, const Contraction &contraction, Sha
 void sarek::scheduleCpuContraction(Launcher &launcher, const Contraction &contraction,
                                    function_ref<void()> otherwise) {
   Emitter &e = launcher.e;
+  // There are no registers to spare for these.
+  if (!contraction.ofPair.ops.empty())
+    return otherwise();
   Shape shape(contraction, launcher.target);
   Scalar across = e(contraction.operands[shape.across].size);
   Scalar down = e(contraction.operands[shape.down].size), depth = e(contraction.reduction.size);
-  Scalar suits = contraction.isAccurate(e) & (across >= 12) & (down >= 4) & (depth >= 4);
+  // Even a shallow one gains if packing spares its lanes a gather.
+  int64_t leastDepth = !contraction.fold && contraction.operands[Column].isAlongDepth ? 2 : 4;
+  Scalar suits = contraction.isAccurate(e) & (across >= 12) & (down >= 4) & (depth >= leastDepth);
   if (!contraction.fold)
     return e.when(suits, [&] { launchPairs(launcher, contraction, shape); }, otherwise);
 

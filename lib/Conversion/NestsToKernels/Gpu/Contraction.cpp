@@ -85,6 +85,7 @@ private:
   size_t components;
   std::array<Values, 2> shared;
   std::array<Value, 2> first;
+  SmallVector<Values, 0> ofPairs;
 };
 
 } // namespace
@@ -95,7 +96,7 @@ void PairTile::forEachFetch(function_ref<void(Side, Scalar, Scalar)> visit) cons
   for (Side side : {Row, Column}) {
     int64_t length = shape.edges[side].length();
     bool alongDepth = contraction.operands[side].isAlongDepth;
-    int64_t slots = alongDepth ? block.threads / sectorElements : length;
+    int64_t slots = alongDepth ? std::min(block.threads / sectorElements, length) : length;
     int64_t depths = block.threads / slots;
     Scalar slot = alongDepth ? block.thread.floorDiv(depths) : block.thread.mod(slots);
     Scalar k = alongDepth ? block.thread.mod(depths) : block.thread.floorDiv(slots);
@@ -153,9 +154,11 @@ SmallVector<Values> PairTile::loadOperands(Side side, Scalar k) const {
 Values PairTile::accumulate(ValueRange totals, Scalar k) const {
   SmallVector<Values> rows = loadOperands(Row, k), columns = loadOperands(Column, k);
   Values after;
+  const Values *pair = ofPairs.begin();
   for (const Values &row : rows)
     for (const Values &column : columns)
-      after.append(contraction.accumulate(e, totals.slice(after.size(), components), row, column));
+      after.append(
+          contraction.accumulate(e, totals.slice(after.size(), components), row, column, *pair++));
   return after;
 }
 
@@ -190,6 +193,14 @@ Values PairTile::runStep(Values totals, Scalar from, Scalar end) const {
 
 Values PairTile::reduce(Value row, Value column, Scalar start, Scalar stop) {
   first = {row, column};
+  auto within = [&](Side side, int64_t point) {
+    return indexOf(side, point).min(e(contraction.operands[side].size) - 1);
+  };
+  for (int64_t down = 0; down < shape.edges[Row].points; ++down)
+    for (int64_t across = 0; across < shape.edges[Column].points; ++across)
+      ofPairs.push_back(
+          contraction.readOfPair(e, batch, within(Row, down), within(Column, across)));
+
   const Operator &combine = contraction.reduction.combine;
   Values neutral;
   for (int64_t pair = 0; pair < shape.pairsPerThread(); ++pair)
@@ -335,27 +346,35 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
         [&] { launchFolded(launcher, contraction, *shape); }, otherwise);
   }
 
-  auto square = [&](int64_t points) {
-    return fit({{{{16, points}, {16, points}}}}, contraction, target);
+  auto square = [&](int64_t points, int64_t step = Shape().step) {
+    return fit({{{{16, points}, {16, points}}}, step}, contraction, target);
   };
   unsigned registers =
-      llvm::divideCeil(contraction.reduction.combine.bytes(), 4) * (contraction.rounds ? 2 : 1);
+      llvm::divideCeil(contraction.reduction.combine.bytes(), 4) * (contraction.rounds ? 2 : 1) +
+      llvm::divideCeil(contraction.ofPair.bytes(), 4);
   unsigned operandBytes =
       contraction.operands[Row].slice.bytes() + contraction.operands[Column].slice.bytes();
   std::optional<Shape> small = square(registers <= 8 && contraction.arithmetic <= 32 ? 4 : 2),
-                       large;
-  if (!small)
+                       tiny = square(1, 32), large;
+  if (!small || !tiny)
     return otherwise();
   if (registers <= 2 && operandBytes <= 8 && contraction.arithmetic <= 4)
     large = square(8);
 
-  auto launchSmall = [&] {
-    DepthParts parts(launcher, contraction, e.product(tileCounts(e, contraction, *small)),
-                     launcher.gpu.productBlocks);
-    launchPairs(launcher, contraction, *small, &parts);
+  auto launchInParts = [&](Shape shape, int64_t blocks) {
+    DepthParts parts(launcher, contraction, e.product(tileCounts(e, contraction, shape)), blocks);
+    launchPairs(launcher, contraction, shape, &parts);
     parts.join();
   };
-  auto launchEither = [&] {
+  auto launchSmall = [&] {
+    // A thread with one pair reads two operands for each term, which beats a tile that is mostly
+    // empty. Its block does so little in a step that only many of them cover the latency of memory.
+    e.when(
+        rows.min(columns) <= tiny->edges[Row].length(),
+        [&] { launchInParts(*tiny, launcher.gpu.residentBlocks); },
+        [&] { launchInParts(*small, launcher.gpu.productBlocks); });
+  };
+  auto launchAny = [&] {
     if (!large)
       return launchSmall();
     Scalar fillsDevice =
@@ -364,8 +383,5 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
         fillsDevice & (rows.min(columns) > small->edges[Row].length()),
         [&] { launchPairs(launcher, contraction, *large); }, launchSmall);
   };
-  // Pairs that leave most of a tile empty are better done as rows, if they are deep.
-  Scalar hasPairsEnough =
-      (rows * columns >= 1024) | (batches * rows * columns >= depth.min(1 << 16));
-  e.when(canTile & (rows.min(columns) >= 12) & hasPairsEnough, launchEither, otherwise);
+  e.when(canTile & (rows.min(columns) >= 12), launchAny, otherwise);
 }

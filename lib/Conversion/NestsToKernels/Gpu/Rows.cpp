@@ -129,10 +129,12 @@ void sarek::scheduleGpuRows(Launcher &launcher, const Rows &rows,
     versions.push_back({suits, std::move(schedule)});
   };
 
-  if (rows.isContiguous && subgroup > GpuTuning::fewLanes && Team::fitsFewLanes(rows))
-    consider((length > GpuTuning::longestContiguousForThread) &
-                 (length <= GpuTuning::longestForFewLanes),
-             [&] { scheduleLanes(launcher, rows, GpuTuning::fewLanes); });
+  if (rows.isContiguous && Team::fitsFewLanes(rows))
+    for (auto [lanes, longest] : {std::pair(GpuTuning::fewLanes, GpuTuning::longestForFewLanes),
+                                  {GpuTuning::severalLanes, GpuTuning::longestForSeveralLanes}})
+      if (lanes < subgroup)
+        consider((length > GpuTuning::longestContiguousForThread) & (length <= longest),
+                 [&, lanes] { scheduleLanes(launcher, rows, lanes); });
   // Threads that read in step with their neighbours do well on rows of any length.
   if (!rows.isContiguous && rows.canSplit)
     consider((length >= GpuTuning::fewestPointsPerPartial * 8) & (count >= 8) &

@@ -35,7 +35,7 @@ def check(entry, inputs, expected):
     expect_same(actual, np.array(expected, np.int32), f"{entry} of {shapes}")
 
 
-for matrix in digits(37, 11), digits(3, 20_001), digits(1, 150_001):
+for matrix in digits(37, 11), digits(35, 43), digits(3, 20_001), digits(1, 150_001):
     check("shares", [matrix], shares(matrix))
 check("numbers", [matrix], numbers(matrix))
 for matrix in digits(301, 9), digits(3001, 13):

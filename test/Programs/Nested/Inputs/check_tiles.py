@@ -19,7 +19,7 @@ def also_if_compiled(shapes, large):
 
 
 for rows, depth, columns in also_if_compiled(
-    [(67, 35, 13), (3, 0, 2)], [(1155, 19, 1157), (33, 9001, 70)]
+    [(67, 35, 17), (13, 35, 17), (3, 0, 2)], [(1155, 19, 1157), (33, 9001, 70)]
 ):
     a, b = whole(rows, depth), whole(depth, columns)
     check("product", [a, b], [a @ b])
@@ -28,6 +28,10 @@ if not IS_INTERPRETED:
     # Adding these one by one would be wrong by 4 parts in 100,000.
     a, b = np.full((70, 4099), 0.1, np.float32), np.ones((4099, 65), np.float32)
     check("product", [a, b], [a.astype(np.float64) @ b], tolerance=5e-6)
+
+for rows, depth, columns in also_if_compiled([(12, 1030, 13)], [(70, 1100, 19)]):
+    a, b, c = whole(depth, rows), whole(depth, columns), whole(rows, columns)
+    check("spreads", [a, b, c], [(a[:, :, None] * abs(b[:, None] - c)).sum(0)])
 
 a, b, c = whole(2, 19, 14), whole(2, 17, 19), whole(2, 14, 17)
 check("batched", [a, b, c], [c - np.einsum("bki,bjk->bij", a, b)])

@@ -30,6 +30,31 @@ func.func @product(%a: !Matrix, %b: !Matrix) -> !Matrix {
   return %c : !Matrix
 }
 
+// The term reads an element that is the pair's own.
+func.func @spreads(%weights: !Matrix, %points: !Matrix, %centres: !Matrix) -> !Matrix {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %count = tensor.dim %points, %c0 : !Matrix
+  %rows = tensor.dim %weights, %c1 : !Matrix
+  %columns = tensor.dim %points, %c1 : !Matrix
+  %spreads = tensor.generate %rows, %columns {
+  ^bb0(%i: index, %j: index):
+    %terms = tensor.generate %count {
+    ^bb0(%k: index):
+      %weight = tensor.extract %weights[%k, %i] : !Matrix
+      %point = tensor.extract %points[%k, %j] : !Matrix
+      %centre = tensor.extract %centres[%i, %j] : !Matrix
+      %offset = arith.subf %point, %centre : f32
+      %distance = math.absf %offset : f32
+      %term = arith.mulf %weight, %distance : f32
+      tensor.yield %term : f32
+    } : !Row
+    %spread = func.call @sum(%terms) : (!Row) -> f32
+    tensor.yield %spread : f32
+  } : !Matrix
+  return %spreads : !Matrix
+}
+
 // The other layout of each operand, in a batch, with code before and after the reduction.
 func.func @batched(%as: !Cube, %bs: !Cube, %cs: !Cube) -> !Cube {
   %all = sarek.map ins(%as, %bs, %cs : !Cube, !Cube, !Cube) -> !Cube
