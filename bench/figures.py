@@ -1,5 +1,6 @@
 """A device's figures, as they are kept in a JSON file, and what follows from them."""
 
+import itertools
 import json
 import re
 import statistics
@@ -89,14 +90,15 @@ def cell(value: float | None, form: str) -> str:
 
 
 def size_cliffs(points: Sequence[Any]) -> list[str]:
-    """Growth is excused as far as a copy shares it: that is the caches, and not the schedule."""
+    """Growth is excused as far as the arithmetic or a copy shares it, or if a copy is as slow."""
     cliffs = []
-    for (small, before, copy_before), (large, after, copy_after) in zip(
-        points, points[2:], strict=False
-    ):
-        if after / before > 1.2 * max(large / small, copy_after / copy_before):
-            cliffs.append(f"{large:.0e} takes {after / before:.0f} times as long as {small:.0e}")
-    for (small, before, _), (large, after, _) in zip(points, points[1:], strict=False):
+    for small, large in zip(points, points[2:], strict=False):
+        data, time, copy, work = (
+            after / before for before, after in zip(small, large, strict=True)
+        )
+        if time > 1.2 * max(data, copy, work) and large[1] > 2 * large[2]:
+            cliffs.append(f"{large[0]:.0e} takes {time:.0f} times as long as {small[0]:.0e}")
+    for (small, before, *_), (large, after, *_) in itertools.pairwise(points):
         if before > 1.5 * after:
             cliffs.append(f"{small:.0e} takes {before / after:.1f} times as long as {large:.0e}")
     return cliffs
@@ -104,8 +106,8 @@ def size_cliffs(points: Sequence[Any]) -> list[str]:
 
 def width_cliffs(points: Sequence[Any]) -> list[str]:
     """Widths at which the time, over that of the copy, is more than twice the median's."""
-    usual = statistics.median(time / copy for _, time, copy in points)
-    slowness = ((width, time / copy / usual) for width, time, copy in points)
+    usual = statistics.median(time / copy for _, time, copy, _ in points)
+    slowness = ((width, time / copy / usual) for width, time, copy, _ in points)
     return [f"width {width} is {times:.1f} times slower" for width, times in slowness if times > 2]
 
 

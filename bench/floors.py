@@ -21,8 +21,8 @@ def _peak_program(type_: str) -> str:
 
     def step(turn: int, chain: int) -> str:
         own, next_ = f"%v{turn}_{chain}", f"%v{turn}_{(chain + 1) % _CHAINS}"
-        # Integer operations of one kind would be merged.
-        mix = "arith.maxsi" if turn % 2 else "arith.xori"
+        # Integer additions would be merged, and some processors have more units for them alone.
+        mix = "arith.maxsi" if turn % 2 else "arith.minui"
         work = f"math.fma {own}, %x, %x" if is_float else f"{mix} {own}, {next_}"
         return f"%v{turn + 1}_{chain} = {work} : {type_}"
 

@@ -142,13 +142,21 @@ def timings(figures: Figures, rows: Sequence[Row]) -> str:
             cell(data.share_of_floor(row), ".2f"),
             row["original"] or "-",
             f"**{against:.2f}**" if against and against < 0.8 else cell(against, ".2f"),
+            cell(data.against_primal(row), ".2f"),
             cell(checks, "+.0%"),
             cell(row.get("compile_ms"), ".0f"),
             cell(figures["memory"].get(row["workload"]), "+.0%"),
         ]
 
     heads = ["workload", ">ms", "best peer, ms", ">ratio", "other peers", ">floor, ms", ">share"]
-    heads += ["original", ">against it", ">checks", ">compiling, ms", ">memory"]
+    heads += [
+        "original",
+        ">against it",
+        ">over the function's time",
+        ">checks",
+        ">compiling, ms",
+        ">memory",
+    ]
     return table(heads, map(line, rows))
 
 

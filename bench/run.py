@@ -160,7 +160,7 @@ class Run:
         for number, (title, arguments) in enumerate(sweeps.items(), 1):
             points = self.call(*arguments) or []
             self.figures["sweeps"][title] = points
-            times = " ".join(f"{time:.3g}" for _, time, _ in points)
+            times = " ".join(f"{time:.3g}" for _, time, *_ in points)
             print(f"[{number}/{len(sweeps)}] {title}, ms: {times}", flush=True)
             for cliff in figures.cliffs(title, points):
                 print(f"  cliff: {cliff}")

@@ -15,8 +15,8 @@ WIDTHS = [1, 2, 3, 5, 8, 17, 33, 100, 257, 1000, 4099, 30_011, 300_007, 3_000_01
 LONGEST_MS = 40
 REPEAT = 5
 
-#: The size or the width, the time, and the time of a copy that moves as many bytes.
-Point = tuple[int, float, float]
+#: The size or the width, the time, that of a copy of as many bytes, and the operations.
+Point = tuple[int, float, float, float]
 
 
 def _time(workload: Workload, arguments: Sequence[Argument]) -> tuple[float, float]:
@@ -46,7 +46,8 @@ def over_sizes(name: str, largest: int) -> list[Point]:
     for elements in (size for size in SIZES if size <= largest):
         try:
             size = round(elements ** (1 / workload.dimensions))
-            points.append((elements, *_time(workload, workload.arguments(size))))
+            times = _time(workload, workload.arguments(size))
+            points.append((elements, *times, workload.operations(size) or 1))
         except MemoryError:
             break
         if points[-1][1] > LONGEST_MS:
@@ -69,7 +70,7 @@ def over_widths(name: str, elements: int) -> list[Point]:
     matrix = _only_matrix(workload)
     assert matrix
     return [
-        (width, *_time(workload, [replace(matrix, shape=matrix_of(elements, width))]))
+        (width, *_time(workload, [replace(matrix, shape=matrix_of(elements, width))]), 1)
         for width in WIDTHS
         if width <= elements
     ]

@@ -8,6 +8,7 @@
 #include "Conversion/ArraysToNests/ViewsToNests.h"
 #include "Conversion/Flatten/Flatten.h"
 #include "Conversion/KernelLimits.h"
+#include "Conversion/KernelsToTasks/FixStrides.h"
 #include "Conversion/KernelsToTasks/KernelsToTasks.h"
 #include "Conversion/LinalgToArrays/LinalgToArrays.h"
 #include "Conversion/NestsToKernels/KeepOnDevice.h"
@@ -151,6 +152,7 @@ static ArrayRef<Step> pipeline() {
       {Flat, "flatten", flatten},
       {Flat, "simplify", simplify},
       {Flat, "trim-kernels", trimKernels},
+      {Flat, "fix-strides", fixStrides, Devices::Cpu},
       {Flat, "loosen-alignment", [](ModuleOp m, Options o) {
          if (o.unalignedArguments) loosenAlignment(m); }, Devices::Gpu},
       {Flat, "to-gpu", convertToGpu, Devices::Gpu},

@@ -1,5 +1,6 @@
 #include "Conversion/Vectorize/Vectorizer.h"
 
+#include "Conversion/KernelsToTasks/FixStrides.h"
 #include "Sarek/IR/BufferOps.h"
 
 using namespace mlir;
@@ -14,11 +15,10 @@ struct Vectorizer::Gather {
 /// know which applies.
 Values Vectorizer::onLine(Value buffer, Value index, function_ref<Values(Line)> along,
                           function_ref<Values()> scattered) {
-  // With lanes further apart than this, moving whole vectors no longer beats a gather.
-  constexpr int64_t mostElements = 8, mostBytes = 32;
+  constexpr int64_t mostBytes = 32;
   std::optional<Line> line = lineOf(index);
   int64_t distance = line ? std::abs(line->stride) : 0;
-  if (!line || distance > mostElements ||
+  if (!line || distance > longestFixedStride ||
       distance * scalarBytes(getElementTypeOrSelf(buffer)) > mostBytes)
     return scattered();
   if (line->always())

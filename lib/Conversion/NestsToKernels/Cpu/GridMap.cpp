@@ -3,9 +3,11 @@
 // the cache.
 //
 // Transposed reads are first made for the whole tile, in squares that are turned in registers.
+// A grid that is too narrow for either gives each lane a whole row or column.
 #include "Conversion/NestsToKernels/GridMap.h"
 
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
+#include "Dialect/Builder/Nests.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -79,17 +81,43 @@ static void launchTiles(Launcher &launcher, const GridMap &map, bool bypassCache
   });
 }
 
+/// A lane runs all the points along `dimension`, which is short, and the lanes lie along another.
+static void launchStrips(Launcher &launcher, const GridMap &map, size_t dimension) {
+  Emitter &e = launcher.e;
+  Values outer = map.sizes;
+  outer.erase(outer.begin() + dimension);
+  Values range = {outer.pop_back_val()};
+  if (!outer.empty())
+    range.push_back(e.product(outer));
+  launcher.as("a vector lane for each short row or column").range(range, [&] {
+    Values point = outer.empty() ? Values() : delinearize(e, e.fold<GlobalIdOp>(Axis::Y), outer);
+    point.push_back(e.fold<GlobalIdOp>(Axis::X));
+    e.loop(0, map.sizes[dimension], 1, [&](Scalar step) {
+      point.insert(point.begin() + dimension, step);
+      e.inlineBlock(*FusedOp(map.loop).getBody(), point);
+    });
+  });
+}
+
 void sarek::scheduleCpuGridMap(Launcher &launcher, const GridMap &map,
                                function_ref<void()> otherwise) {
   Emitter &e = launcher.e;
   // The inputs are taken to be as large as the outputs.
   Value isLarge = shouldBypassCache(e, e.product(map.sizes), map.outputs, map.outputs);
   auto bypassing = [&] { launchTiles(launcher, map, /*bypassCache=*/true); };
-  if (!map.isTransposed())
-    return isLarge ? e.when((map.columns(e) >= 128) & isLarge, bypassing, otherwise) : otherwise();
-
   auto cached = [&] { launchTiles(launcher, map, /*bypassCache=*/false); };
-  e.when(
-      map.rows(e).min(map.columns(e)) >= 12,
-      [&] { isLarge ? e.when(isLarge, bypassing, cached) : cached(); }, otherwise);
+  const int64_t fewest = launcher.target.vectorBytes / 4 * 3 / 4;
+
+  auto wide = [&] {
+    if (!map.isTransposed())
+      return isLarge ? e.when((map.columns(e) >= 128) & isLarge, bypassing, otherwise)
+                     : otherwise();
+    e.when(
+        map.rows(e).min(map.columns(e)) >= fewest,
+        [&] { isLarge ? e.when(isLarge, bypassing, cached) : cached(); },
+        [&] { launchStrips(launcher, map, map.rowDimension); });
+  };
+  // Rows that leave a vector mostly empty are turned side on, if that fills it better.
+  e.when((map.columns(e) < fewest) & (map.columns(e) < map.rows(e)),
+         [&] { launchStrips(launcher, map, map.sizes.size() - 1); }, wide);
 }

@@ -263,7 +263,7 @@ void sarek::scheduleCpuRows(Launcher &launcher, const Rows &rows,
 
   const int64_t lanes = launcher.target.vectorBytes / 4;
   auto wholeRows = [&] {
-    Scalar across = e(rows.length) < lanes / 2;
+    Scalar across = e(rows.length) <= lanes / 2;
     if (!rows.isContiguous)
       across = across | (e(rows.count) >= lanes * 16);
     e.when(across, oneThreadEach, alongRows);

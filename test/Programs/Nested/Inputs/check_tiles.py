@@ -59,13 +59,16 @@ for count, depth, centres in also_if_compiled([(131, 17, 18)], [(1030, 9, 270)])
     distances = (points**2).sum(1)[:, None] - 2 * points @ others.T + (others**2).sum(1)
     check("nearest", [points, others], [distances.min(1), distances.argmin(1)])
 
-for shape in also_if_compiled([(70, 131), (5, 40)], [(2051, 2077)]):
+for shape in also_if_compiled(
+    [(70, 131), (5, 40), (40, 3)], [(2051, 2077), (75, 1), (75, 8), (75, 11)]
+):
     m = whole(*shape)
     check("transposed", [m], [m.T])
     edged, zeroed = np.pad(m, 2, "edge"), np.pad(m, 2)
     sums = edged[1:-3, 2:-2] - zeroed[4:, 2:-2] + edged[2:-2, 3:-1] - zeroed[2:-2, 1:-3]
     check("stencil", [m], [sums])
 
-a = whole(35, 2, 37, dtype=np.int8)
-b, c = whole(2, 35, 37, dtype=np.int64), whole(37, 2, 35, dtype=np.int64)
-check("turned", [a, b, c], [a.transpose(2, 1, 0) - b.transpose(2, 0, 1) + c])
+for x, y, z in also_if_compiled([(35, 2, 37)], [(3, 2, 37), (37, 2, 3), (2, 37, 3)]):
+    a = whole(x, y, z, dtype=np.int8)
+    b, c = whole(y, x, z, dtype=np.int64), whole(z, y, x, dtype=np.int64)
+    check("turned", [a, b, c], [a.transpose(2, 1, 0) - b.transpose(2, 0, 1) + c])
