@@ -14,6 +14,9 @@ from tool import sk
 from workload import Workload
 from workloads import BY_NAME
 
+#: Long enough for a processor's clock to settle, after idling or after the last workload.
+WARM_UP_MS = 20
+
 
 @dataclass(frozen=True)
 class Job:
@@ -83,7 +86,9 @@ def milliseconds_of(run_to_completion: Callable[[], object]) -> float:
 
 def median_milliseconds(run_to_completion: Callable[[], object], repeat: int) -> float:
     """After a warm-up. Slow runs are repeated less: they get a fifth of a second, or three runs."""
-    run_to_completion()
+    warming = 0.0
+    while warming < WARM_UP_MS:
+        warming += milliseconds_of(run_to_completion)
     times: list[float] = []
     while len(times) < repeat and (len(times) < 3 or sum(times) < 200):
         times.append(milliseconds_of(run_to_completion))

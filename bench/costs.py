@@ -26,9 +26,9 @@ def _map(step: int, body: str) -> str:
     return f"%x{step + 1} = sarek.map ins(%x{step} : {_ARRAY}) -> {_ARRAY} (%v0: f32) {{ {body} }}"
 
 
-def _long_body(count: int) -> str:
+def _long_body(count: int, earlier: Callable[[int], int]) -> str:
     kinds = ["arith.addf", "arith.mulf", "arith.subf"]
-    body = [f"%v{i + 1} = {kinds[i % 3]} %v{i}, %v{i // 2} : f32" for i in range(count)]
+    body = [f"%v{i + 1} = {kinds[i % 3]} %v{i}, %v{earlier(i)} : f32" for i in range(count)]
     return _function([_map(0, "\n".join([*body, f"sarek.yield %v{count} : f32"]))])
 
 
@@ -52,7 +52,8 @@ def _many_kernels(count: int) -> str:
 
 #: How to write each kind of program, and the length of the shorter of the two.
 GROWTH: dict[str, tuple[Callable[[int], str], int]] = {
-    "operations in one body": (_long_body, 200),
+    "operations in one body": (lambda n: _long_body(n, lambda i: max(i - 5, 0)), 200),
+    "operations with half of their values live": (lambda n: _long_body(n, lambda i: i // 2), 200),
     "maps that fuse": (_fused_maps, 50),
     "reductions in a chain": (_many_kernels, 3),
 }
@@ -87,7 +88,10 @@ def measure_memory(jobs: list[Job], device: str, scratch: Path, at_once: int) ->
             for argument, value in zip(job.workload.arguments(job.size), arguments, strict=True):
                 if argument not in files:
                     files[argument] = f"{folder}/{len(files)}.npy"
-                    np.save(files[argument], np.asarray(value))
+                    np.save(
+                        files[argument],
+                        np.asarray(value).view(np.lib.format.drop_metadata(value.dtype)),
+                    )
                 command.append(f"--input={files[argument]}")
             results = leaves(callable_for(job.workload)(*arguments))
             sizes = (sum(x.nbytes for x in values) for values in (arguments, results))

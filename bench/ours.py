@@ -44,7 +44,8 @@ def unseen(source: str) -> str:
 
 
 def time_first_call(source: str, arguments: Sequence[Any], unchecked: bool = False) -> float:
-    """From the text to the results."""
+    """From the text to the results. The package first forgets the programs that it has loaded."""
+    sk._specialisation.load_program.cache_clear()
     start = time.perf_counter()
     program = sk.compile(source, unchecked=unchecked)
     complete(program, arguments)

@@ -44,6 +44,8 @@ class Process:
             **environment,
             "SAREK_CACHE_DIR": f"{caches}/sarek",
             "SAREK_CACHE_SIZE": "1G",
+            # What a stopped process leaves behind is cleared up, with no need for a warning.
+            "PYTHONWARNINGS": "ignore:resource_tracker",
             "CUDA_CACHE_PATH": f"{caches}/cuda",
         }
         self._running: tuple[BaseProcess, Connection] | None = None

@@ -1,11 +1,12 @@
 """Times a workload over many sizes and shapes, to find cliffs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from contender import leaves, milliseconds_of
 from inputs import Argument, Floats, Integers, matrix_of
-from ours import callable_for, complete, time_calls
+from ours import callable_for, complete
+from tool import sk
 from workload import Workload
 from workloads import BY_NAME
 
@@ -13,17 +14,25 @@ SIZES = [factor * 10**power for power in range(3, 10) for factor in (1, 3)][:-1]
 WIDTHS = [1, 2, 3, 5, 8, 17, 33, 100, 257, 1000, 4099, 30_011, 300_007, 3_000_017, 30_000_001]
 #: A sweep of sizes ends with the first run that takes longer.
 LONGEST_MS = 40
-REPEAT = 5
+REPEAT = 7
 
 #: The size or the width, the time, that of a copy of as many bytes, and the operations.
 Point = tuple[int, float, float, float]
 
 
+def _least_time(function: Callable[..., Any], arguments: Sequence[Any]) -> float:
+    """Noise only ever adds time, and would pass for a cliff."""
+    sk.synchronize()
+    times: list[float] = []
+    while len(times) < 2 or (len(times) < REPEAT and sum(times) < LONGEST_MS):
+        times.append(milliseconds_of(lambda: complete(function, arguments)))
+    return min(times)
+
+
 def _time(workload: Workload, arguments: Sequence[Argument]) -> tuple[float, float]:
     function, made = callable_for(workload), [argument.make() for argument in arguments]
     traffic = sum(x.nbytes for x in made + leaves(complete(function, made)))
-    once = milliseconds_of(lambda: complete(function, made))
-    milliseconds = once if once > LONGEST_MS else min(once, time_calls(function, made, REPEAT))
+    milliseconds = _least_time(function, made)
     made.clear()
     return milliseconds, _time_copy(traffic)
 
@@ -36,7 +45,7 @@ def _time_copy(traffic: int) -> float:
     count = max(1, int(float(f"{traffic / 8:.2g}")))
     if count not in _copies:
         copy = callable_for(replace(BY_NAME["sum"], shared="copy"))
-        _copies[count] = time_calls(copy, [Floats((count,)).make()], REPEAT)
+        _copies[count] = _least_time(copy, [Floats((count,)).make()])
     return _copies[count]
 
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from compare import sample
-from contender import Contender, Job, Outcome
+from contender import WARM_UP_MS, Contender, Job, Outcome
 from tool import sk
 from workload import Workload
 
@@ -74,7 +74,13 @@ class Compiled(Contender):
         results = job.make_results()
         described = _describe(results)
         sk.synchronize()
-        milliseconds = entry(ctypes.byref(_Call(_describe(arguments), described, job.repeat)))
+
+        def median_of(repeat: int) -> float:
+            return float(entry(ctypes.byref(_Call(_describe(arguments), described, repeat))))
+
+        if (once := median_of(1)) < WARM_UP_MS / 2:
+            median_of(int(WARM_UP_MS / max(once, 0.01)))
+        milliseconds = median_of(job.repeat)
         pairs = zip(results, described, strict=True)
         filled = [x[: part.shape[0]] if x.ndim else x for x, part in pairs]
         return Outcome(milliseconds, [sample(x, job.compare_all) for x in filled])

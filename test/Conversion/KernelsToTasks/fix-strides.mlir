@@ -5,15 +5,15 @@
 // DEFINE: %{run} = sarek-run %s --device cpu --profile
 // RUN: %{run} --input '[[1], [2], [3]]' 2>&1 | FileCheck %s --check-prefix=ONE
 // ONE-DAG: [2.0, 4.0, 6.0]
-// ONE-DAG: the kernel @ends_stride1
+// ONE-DAG: the kernel @ends{{.*}}_stride1
 // RUN: %{run} --input '[[1, 0, 0, 0, 0, 0, 0, 2], [3, 0, 0, 0, 0, 0, 0, 4]]' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=EIGHT
 // EIGHT-DAG: [3.0, 7.0]
-// EIGHT-DAG: the kernel @ends_stride8
+// EIGHT-DAG: the kernel @ends{{.*}}_stride8
 // RUN: %{run} --input '[[1, 0, 0, 0, 0, 0, 0, 0, 2], [3, 0, 0, 0, 0, 0, 0, 0, 4]]' 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=NINE
 // NINE-DAG: [3.0, 7.0]
-// NINE-DAG: the kernel @ends{{$}}
+// NINE-DAG: the kernel @ends{{(_proven)?$}}
 // RUN: not %{run} --input '[[], []]' 2>&1 | FileCheck %s --check-prefix=EMPTY
 // EMPTY: error: index {{0|-1}} is out of bounds for size 0
 
