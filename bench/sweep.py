@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from contender import leaves, milliseconds_of
 from inputs import Argument, Floats, Integers, matrix_of
