@@ -189,7 +189,7 @@ def calls(draw, parameters):
 def assert_same(actual, expected, ulps):
     """A Python number may have adopted a type, so only its value counts."""
     if dataclasses.is_dataclass(expected):
-        assert type(actual) is type(expected)
+        assert type(actual).__name__ == type(expected).__name__
         actual, expected = tuple(vars(actual).values()), tuple(vars(expected).values())
     if isinstance(expected, tuple | list):
         assert len(actual) == len(expected)
@@ -254,7 +254,7 @@ def compare(plain, compiled, call, ulps=0):
         kind = next((cls for cls in _CLASSES if isinstance(expected, cls)), type(expected))
         # Of two errors in one assignment, either may come first.
         kind = (ValueError, TypeError, IndexError) if "read-only" in str(expected) else kind
-        with pytest.raises(kind, match=re.escape(plain.__code__.co_filename)):
+        with pytest.raises(kind, match=re.escape(compiled.__wrapped__.__code__.co_filename)):
             compiled(*mine)
         return
     actual = compiled(*mine)

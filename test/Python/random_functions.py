@@ -49,6 +49,34 @@ class Box(typing.NamedTuple):
 """
 
 
+_THREAD = """\
+def thread(t, x, y, m, a, b, k, r, flag):
+    log = np.zeros(2, np.int64)
+    u, v, w = main(log, x, y, m, a + t % 3, b, k + t % 9 - 4, r, flag != (t % 2 == 0))
+    return np.array([float(u), float(v), float(w), log[0], log[1]])
+"""
+
+# What calls `main`, in each place that it can run in.
+ENTRIES = {
+    "host": "f = main",
+    "map": _THREAD
+    + """
+def f(log, *arguments):
+    return sk.tabulate((19,), lambda t: thread(t, *arguments))
+""",
+    "kernel": _THREAD
+    + """
+@sk.kernel
+def fill(out, *arguments):
+    out[sk.index()] = thread(sk.index(), *arguments)
+
+def f(log, *arguments):
+    fill.launch(out := np.empty((19, 5)), *arguments, shape=19)
+    return out
+""",
+}
+
+
 def _name(dtype):
     return f"np.{dtype.name}"
 
@@ -68,10 +96,11 @@ class _Scope:
 
 
 class Writer:
-    def __init__(self, seed):
-        self.random = random.Random(seed)
+    def __init__(self, seed, place):
+        self.random, self.place = random.Random(seed), place
         self.dtypes = self.random.sample(_NUMBERS, 2)
         self.scalars = [*self.dtypes, *self.dtypes, int]
+        self.vectors = [Vector(dtype, is_writable=place != "kernel") for dtype in self.dtypes]
         self.risk = self.pick(None, None, "index", "division", "assert", "raise", "broadcast")
         self.lines = _CLASSES.format(first=_name(self.dtypes[0]), second=_name(self.dtypes[1]))
         self.lines, self.indent, self.count, self.helpers = self.lines.splitlines(), 0, 0, []
@@ -251,19 +280,21 @@ class Writer:
             if not (matrix := self.array(Matrix, dtype, type.is_writable)[0]):
                 return name
             row, column = self.index(f"len({matrix})"), self.index(f"{matrix}.shape[1]")
-            view = self.pick(f"[{row}]", f"[:, {column}]", f".T[{column}]", ".max(axis=0)")
+            view = self.pick(f"[{row}]", f"[:, {column}]", f".T[{column}]")
             return f"({matrix}{view} if {matrix}.size else {name})"
 
         def either():
             choices = self.vector(type, depth - 1), self.vector(type, depth - 1)
             return f"({choices[0]} if {self.condition(0)} else {choices[1]})"
 
+        def part():
+            return f"{self.vector(type, depth - 1)}[{self.slice()}]"
+
+        views = name, part, part, of_matrix, either
+        if self.place == "kernel":
+            return self.pick(*views)
         return self.pick(
-            name,
-            lambda: f"{self.vector(type, depth - 1)}[{self.slice()}]",
-            lambda: f"{self.vector(type, depth - 1)}[{self.slice()}]",
-            of_matrix,
-            either,
+            *views,
             lambda: f"{operand()}.copy()",
             lambda: self.combined(dtype, operand(), self.value(dtype, depth - 1)),
             lambda: self.combined(dtype, operand(), self.weak(dtype)),
@@ -302,7 +333,7 @@ class Writer:
     # Statements
 
     def any_type(self):
-        return self.pick(*self.scalars, POINT, UNION, PAIR, *map(Vector, self.dtypes * 2))
+        return self.pick(*self.scalars, POINT, UNION, PAIR, *self.vectors * 2)
 
     def stored(self, type):
         """A value that may go round a loop."""
@@ -319,7 +350,7 @@ class Writer:
         type = self.scope.variables[name]
         other = self.pick(*(each for each in self.variables(type) if each in names))
         if isinstance(type, Matrix):
-            self.line(f"{name} = {name}{self.pick('.T', '[::-1]', '[:, 1:]', ' + 1')}")
+            self.line(f"{name} = {name}{self.pick('[::-1]', '[:, 1:]', '[::2, ::-1]')}")
         elif isinstance(type, np.dtype) and self.random.random() < 0.5:
             self.line(f"{name} {self.pick('+=', '-=', '*=')} {self.value(type)}")
         elif other != name and self.random.random() < 0.4:
@@ -451,7 +482,7 @@ class Writer:
         """It starts with a variable of each type, so that there are some to use."""
         self.scope = _Scope(result, dict(parameters))
         with self.block(f"def {name}(log, {', '.join(parameters)}):"):
-            if name != "f":
+            if name != "main":
                 self.line("flag, r = log[0] % 2 == 0, 0.75")
             self.scope.variables = {
                 n: t
@@ -462,21 +493,23 @@ class Writer:
                 self.declare(type)
             kept = list(self.scope.variables)[-len(result) :]
             for _ in range(length):
-                self.statement(1 if name != "f" else self.pick(2, 2, 3))
+                self.statement(1 if name != "main" else self.pick(2, 2, 3))
             self.line(f"return {', '.join(kept)}")
 
     def program(self):
         """The source, and the parameters of its function `f`."""
         for _ in range(self.pick(0, 0, 1, 2)):
             name, result = self.new_name("helper"), self.any_type()
-            types = [Vector(self.pick(*self.dtypes)), int, self.any_type()]
+            types = [*self.vectors, int, self.any_type()]
             self.function(name, {self.new_name("p"): type for type in types}, [result], 1)
             self.helpers.append((name, types, result))
 
-        first, second = self.dtypes
+        (first, second), is_host = self.dtypes, self.place == "host"
         parameters = {
             "x": Parameter(first, "p", self.pick(*LAYOUTS), "tame"),
-            "y": Parameter(self.pick(first, second), "s", self.pick(*LAYOUTS, "shared"), "tame"),
+            "y": Parameter(
+                self.pick(*[first] * is_host, second), "s", self.pick(*LAYOUTS, "shared"), "tame"
+            ),
             "m": Parameter(self.pick(first, second), "pq", self.pick(*LAYOUTS[:-2]), "tame"),
             "a": Parameter(first),
             "b": Parameter(second),
@@ -486,11 +519,11 @@ class Writer:
         }
         types = {
             name: [lambda dtype, _: dtype, Vector, Matrix][len(p.axes)](
-                p.type, p.layout != "broadcast"
+                p.type, is_host and p.layout != "broadcast"
             )
             for name, p in parameters.items()
         }
-        result = [self.any_type() for _ in range(3)]
-        self.function("f", types, result, self.pick(1, 2, 3))
+        result = [self.any_type() if is_host else self.pick(*self.scalars) for _ in range(3)]
+        self.function("main", types, result, self.pick(1, 2, 3))
         log = Parameter(np.dtype(np.int64), "2")
-        return "\n".join(self.lines) + "\n", [log, *parameters.values()]
+        return "\n".join([*self.lines, ENTRIES[self.place], ""]), [log, *parameters.values()]

@@ -1,7 +1,8 @@
-"""The array ops as plain loops, which is what the compiled ones are compared with."""
+"""The array ops and launches as plain loops, which is what the compiled ones are compared with."""
 
 import builtins
 import itertools
+import types
 
 import numpy as np
 
@@ -63,3 +64,19 @@ def sort(xs, descending=False):
     if descending:
         order = len(keys) - 1 - np.argsort(keys[::-1], stable=True)[::-1]
     return tuple(x[order] for x in xs) if isinstance(xs, tuple) else xs[order]
+
+
+_running = []
+
+
+def index():
+    return _running[-1]
+
+
+def kernel(function):
+    def launch(*arguments, shape):
+        for thread in range(shape):
+            _running[:] = [thread]
+            function(*arguments)
+
+    return types.SimpleNamespace(launch=launch)

@@ -29,14 +29,7 @@ from .variants import for_each_case, not_none
 _DEEPEST_RECURSION = 24
 
 # These have no effect, so on constants they can simply be called.
-_EVALUATED = {
-    np.dtype,
-    np.finfo,
-    np.iinfo,
-    np.result_type,
-    np.promote_types,
-    np.issubdtype,
-}
+_EVALUATED = {np.dtype, np.finfo, np.iinfo, np.result_type, np.promote_types, np.issubdtype}
 _EVALUATED |= {np.can_cast, issubclass, callable, str, repr, ord, chr, format, frozenset}
 
 

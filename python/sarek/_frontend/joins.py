@@ -93,6 +93,7 @@ class ArrayForm(Leaf):
     def settle(self) -> ArrayForm:
         storage = self.storage if self.storage and writer().sees(self.storage.block) else None
         if not storage and context().in_kernel and not (self.memref or self.subview):
+            context().needs_buffers(self.origins)
             fail(
                 "in a kernel, an array cannot leave the branch or loop that made it; "
                 "make one before, and write into it with array[:] = ..."

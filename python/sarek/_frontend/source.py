@@ -104,8 +104,12 @@ def _is_body_of(node: FunctionNode, code: CodeType) -> bool:
     spans = [
         ((line, column), (end_line, end_column))
         for step in dis.get_instructions(code)
-        if step.positions and step.opname != "RETURN_VALUE"
+        if step.positions and not step.opname.startswith("RETURN")
         for line, end_line, column, end_column in [step.positions]
         if line and end_line and column is not None and end_column
     ]
-    return bool(spans) and all(first <= start and end <= last for start, end in spans)
+    if not spans and isinstance(node, ast.Lambda):
+        # From Python 3.12, a lambda that gives a constant has no step that shows where it is.
+        alone = compile(ast.Expression(node), "", "eval")
+        return any(_essence(c) == _essence(code) for c in alone.co_consts if type(c) is CodeType)
+    return all(first <= start and end <= last for start, end in spans)
