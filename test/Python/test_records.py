@@ -212,3 +212,20 @@ def test_a_record_cannot_change():
 
     with pytest.raises(sk.CompileError, match="dataclasses.replace"):
         move(Body(UNIT, np.float32(2)))
+
+
+def test_a_plain_structured_element_adopts_the_class_that_it_meets():
+    @dataclass
+    class Pair:
+        a: float
+        b: float
+
+    @sk.jit
+    def padded(pairs):
+        out = np.empty(3, Pair)
+        for i in range(3):
+            out[i] = pairs[i] if i < len(pairs) else Pair(0, 0)
+        return out
+
+    pairs = np.array([(1, 2), (3, 4)], [("a", "f8"), ("b", "f8")])
+    assert np.asarray(padded(pairs)).tolist() == [(1, 2), (3, 4), (0, 0)]

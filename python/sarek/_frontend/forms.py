@@ -113,11 +113,20 @@ def _kind(form: Form) -> object:
     return form if isinstance(form, StaticType) else type(form)
 
 
+def _adopting_class(form: Form, other: Form) -> Form:
+    """The element of a plain structured array takes the class of a record with its fields."""
+    if isinstance(form, RecordType) and isinstance(other, RecordType) and not form.cls:
+        adopted = RecordType(other.cls, form.fields)
+        return adopted if _kind(adopted) == _kind(other) else form
+    return form
+
+
 def widen(a: Form | None, b: Form | None) -> Form:
     if a is None or b is None or a == b:
         return b if a is None else a
     if StaticType(STALE) in (a, b):
         return StaticType(STALE)
+    a, b = _adopting_class(a, b), _adopting_class(b, a)
     if isinstance(a, VariantType) or isinstance(b, VariantType) or _kind(a) != _kind(b):
         return _widen_cases(a, b)
     if isinstance(a, TupleType):
