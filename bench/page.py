@@ -96,10 +96,11 @@ def marks(figures: Figures) -> str:
         bound = {name: ratio for name, ratio in ratios.items() if name in data.BOUND_BY_MEMORY}
         extreme(min, bound, "lowest ratio of those bound by memory", ".2f", "≥", 0.9)
     every = figures["workloads"]
-    siblings = {
-        n: data.against_original(r, every) for n, r in every.items() if r["group"] == "siblings"
-    }
-    extreme(min, siblings, "lowest sibling, against its original", ".2f", "≥", 0.8)
+    for group, member, mark in (("siblings", "sibling", 0.8), ("python", "in Python", 0.95)):
+        shares = {
+            n: data.against_original(r, every) for n, r in every.items() if r["group"] == group
+        }
+        extreme(min, shares, f"lowest {member}, against its original", ".2f", "≥", mark)
     checks = data.mean(row["run_ms"] / row["unchecked_ms"] for row in rows if "unchecked_ms" in row)
     add("cost of checks, geometric mean", checks and checks - 1, ".1%", "≤", 0.05)
     add(
