@@ -276,3 +276,41 @@ def test_an_integer_is_never_cut_to_fit(x, k):
 @agrees(3)
 def test_sareks_own_arrays(n):
     return sk.zeros(n, sk.dtype(np.int8)), sk.array([n, 2]), len(sk.empty((n, 2)))
+
+
+@agrees((ramp(4, 5), 3), (ramp(5, 4).T, 3), (ramp(4, 9)[::-1, ::2], 2))
+def test_double_buffering(grid, steps):
+    old, new = grid, grid.copy()
+    for _ in range(steps):
+        new[1:-1] = old[:-2] + old[2:]
+        old, new = new, old
+    both = old, new
+    for step in range(steps):
+        both[1 - step % 2][1:] = both[step % 2][:-1] * 2
+    return old
+
+
+@agrees(5, -5)
+def test_constants_beyond_64_bits(k):
+    state = (k * 6364136223846793005 + 1) % 2**64
+    return state % 256, k % 2**63, k // 2**63, min(k, 2**64), min(10**30, k)
+
+
+@agrees(ramp(4, 3), ramp(2, 1))
+def test_nested_comprehensions(m):
+    total = sum(m[i, j] for i in range(len(m)) for j in range(i) if j < m.shape[1])
+    doubled = np.array([[2 * value for value in row] for row in m])
+    return (
+        total,
+        any(v > 5 for row in m for v in row),
+        doubled,
+        np.array([r for r in m if r[0] < 0]),
+    )
+
+
+@agrees(ramp(3) + 9, ramp(3), ramp(3) + 99)
+def test_any_message_and_an_error_that_is_not_reached(x):
+    assert (x > 0).all(), x
+    if x[0] > 50:
+        raise ValueError("too large: " + str(x[0]))
+    return (1, 2)[len((x, x))] if x[0] > 20 else 3

@@ -146,7 +146,10 @@ WRITES = [
         "v = x + y; x[:] = 0; v  v = m.T; v[i] = 1; m.sum()  x.reshape(-1, 1)[i] = 1",
         spread="small",
     ),
-    *cases("np.add.at(z, at, 1)  np.add(x, y, out=x)  x.fill(1)", spread="natural"),
+    *cases(
+        "np.add.at(z, at, 1)  np.add(x, y, out=x)  x.fill(1)  np.fill_diagonal(m, 1)",
+        spread="natural",
+    ),
 ]
 
 PYTHON = [

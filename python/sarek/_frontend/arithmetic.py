@@ -102,6 +102,8 @@ def operate(name: str, *operands: Number) -> Number:
         return convert(_compare(name, *operands), BOOL)
 
     type = promote(types[0], types[-1])
+    if type == INT and (exact := _beyond_64_bits(name, *operands)) is not None:
+        return exact
     if name == "divide" and not is_float(type):
         message = "ZeroDivisionError: division by zero"
         operands = (
@@ -115,6 +117,17 @@ def operate(name: str, *operands: Number) -> Number:
     if is_float(type):
         _loop_types(name, [FLOAT64] * len(operands))
     return convert(_compute(name, type, [convert(x, type) for x in operands]), type)
+
+
+def _beyond_64_bits(name: str, a: Number, b: Number = None) -> Number:
+    """For a constant too large to be an operand, as in `state % 2**64`, the result that wraps."""
+    if name == "minimum" and isinstance(a, int):
+        a, b = b, a
+    if not isinstance(a, Scalar) or not isinstance(b, int) or b <= limits(INT.dtype)[1]:
+        return None
+    if name == "remainder":
+        return select(a < 0, a + b, a)
+    return select(a < 0, -1, 0) if name == "floor_divide" else a if name == "minimum" else None
 
 
 def _fold_in_python(name: str, operands: Sequence[Number]) -> Number:

@@ -67,6 +67,12 @@ def _column_stack(tup: Any) -> Any:
     return np.concatenate([x if np.ndim(x) > 1 else np.reshape(x, (-1, 1)) for x in tup], axis=1)
 
 
+@_replaces(np.fill_diagonal)
+def _fill_diagonal(a: Any, val: Any) -> None:
+    places = np.arange(min(a.shape))
+    a[(places,) * a.ndim] = val
+
+
 @_replaces(np.cross)
 def _cross(a: Any, b: Any) -> Any:
     a, b = np.asarray(a), np.asarray(b)

@@ -17,7 +17,15 @@ if TYPE_CHECKING:
     from .storage import Storage
     from .values import Frame
 
-Origin = int | Location
+
+@dataclass(frozen=True)
+class DenseCopy:
+    """Stands for a strided argument, so that it can take turns with dense arrays in a variable."""
+
+    argument: int
+
+
+Origin = int | Location | DenseCopy
 """Where an array comes from: its number among the arguments, or the place that made it."""
 
 
@@ -63,6 +71,8 @@ class Context:
     epoch: int = 0
     """Changes wherever a buffer may have."""
     failure: Exception | None = None
+    can_unroll: bool = False
+    """A loop around this code has a small, constant count."""
     postponed: list[CompileError] | None = None
     """Errors in a loop whose variables may yet get other types."""
 
@@ -71,6 +81,8 @@ class Context:
     are_all_buffers: bool = False
     overlapping: list[Storage] = field(default_factory=list)
     written: set[int] = field(default_factory=set)
+    copies_back: dict[int, Callable[[], None]] = field(default_factory=dict)
+    """What to do last, if an argument that has a `DenseCopy` is written."""
     captured: dict[int, tuple[Any, Type, Any]] = field(default_factory=dict)
     guards: dict[tuple[int, str | None], Guard] = field(default_factory=dict)
     has_assumed: bool = False

@@ -71,9 +71,15 @@ def as_array(value: Any, element: Element | None = None) -> Array:
     if isinstance(value, Range):
         return nests.converted(_arange(value.start, value.stop, value.step), element or INT64)
     if isinstance(value, Counted):
+
+        def item(k: Number) -> Any:
+            return _nested(value.item(k), element)
+
         if value.keeps:
-            fail("an array cannot be made from a comprehension with a condition; use sk.filter")
-        made = nests.tabulate((value.length,), lambda k: _nested(value.item(k), element))
+            (kept,) = nests.filter_rows("a comprehension", [nests.iota(value.length)], value.keeps)
+            made: Array = nests.elementwise(item, kept)
+        else:
+            made = nests.tabulate((value.length,), item)
         return nests.converted(made, element or made.element)
     if not _is_sequence(value, element):
         element = element or element_type(value)

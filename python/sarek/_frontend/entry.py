@@ -73,6 +73,8 @@ class Request:
         with now.writer.inside(new_block()) as body:
             results: list[Value] = []
             result_type = _returned(self._run(arguments, sizes), results, self.boxes_scalars)
+            for number in sorted(now.written & set(now.copies_back)):
+                now.copies_back[number]()
             emit(f"func.return {typed(results)}")
         now.writer.splice(body)
         header = f"func.func @{ENTRY}({parameters(now.parameters)}) -> ({types(results)})"

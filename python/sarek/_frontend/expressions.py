@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from . import calls, host, iteration, objects, operators, statements
 from .arithmetic import negation
 from .arrays import Array
@@ -169,9 +171,19 @@ def _call(node: ast.Call) -> Any:
     else:
         function = evaluate(node.func)
     match node.args:
+        case [ast.GeneratorExp(item, [first, *inner]) | ast.ListComp(item, [first, *inner])] if (
+            inner and any(function is nestable for nestable in (sum, any, all))
+        ):
+            rest = ast.copy_location(ast.GeneratorExp(item, inner), node)
+            arguments = [
+                _generator(ast.copy_location(ast.Call(node.func, [rest], []), node), [first])
+            ]
         # A list that is used up at once need not have a fixed length.
         case [ast.ListComp(item, generators), *others] if _is_consumer(function):
-            arguments = [_generator(item, generators), *evaluate_all(others)]
+            rows: ast.expr = item
+            if isinstance(item, ast.ListComp) and function in (np.array, np.asarray):
+                rows = ast.copy_location(ast.Call(node.func, [item], []), item)
+            arguments = [_generator(rows, generators), *evaluate_all(others)]
         case _:
             arguments = evaluate_all(node.args)
     keywords: dict[str, Any] = {}

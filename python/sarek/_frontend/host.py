@@ -22,16 +22,18 @@ from .._types import (
     field_names,
 )
 from . import objects
-from .arrays import Array, Axis
-from .context import context, fail, writer
+from .arrays import Array, Axis, to_buffer
+from .context import DenseCopy, context, fail, writer
 from .elements import type_text
 from .forms import build
 from .ir import Value
 from .liveness import Liveness
+from .nests import tensor_of
 from .scalars import STORED_SIZE, Scalar, bounded
 from .source import syntax_of
 from .storage import Buffer, Storage, Tensor, size_of
 from .values import Closure, Frame, List, Record
+from .writes import assign
 
 _NEVER_REBOUND = {"numpy", "math", "sarek", "operator", "dataclasses", "functools", "builtins"}
 
@@ -105,7 +107,14 @@ def _array_argument(type: ArrayType) -> Array:
     offset, *numbers = (Scalar(parameter("index"), INT) for _ in range(1 + 2 * type.rank))
     sizes, strides = numbers[: type.rank], numbers[type.rank :]
     axes = (Axis(bounded(n, *STORED_SIZE), 0, step) for n, step in zip(sizes, strides, strict=True))
-    return Array(storage, (offset,), tuple(axes))
+    view = Array(storage, (offset,), tuple(axes))
+    can_be_copied = not (type.overlaps or now.bodies or now.in_kernel)
+    if can_be_copied and type.rank > 1 and DenseCopy(number) in now.buffers:
+        copy = Buffer(to_buffer(tensor_of(view)), type.element, view.shape)
+        copy.origins, copy.read_only = storage.origins, storage.read_only
+        now.copies_back[number] = lambda: assign(view, Array.of(copy))
+        return Array.of(copy)
+    return view
 
 
 def lift(thing: Any) -> Any:

@@ -12,8 +12,8 @@ from .._types import BOOL, INT, ScalarType
 from . import calls, indexing, iteration, objects, reductions
 from .arithmetic import PYTHON_OPERATORS, adopted, equal, is_supported, negation, operate, ufunc
 from .arrays import Array, decayed
-from .checks import checked_index, require
-from .context import NotConstant, fail, writer
+from .checks import checked_index, require, throw
+from .context import NotConstant, context, fail, writer
 from .control import branch
 from .creation import as_array, cast, element_for
 from .library import FUNCTIONS, implements
@@ -157,7 +157,9 @@ def binary(name: str, a: Any, b: Any) -> Any:
         method = objects.special_method(receiver, f"__{stem}__")
         if method and (result := calls.call(method, [other])) is not NotImplemented:
             return result
-    if (isinstance(a, Array) or isinstance(b, Array)) and a is not None and b is not None:
+    if isinstance(a, Array) or isinstance(b, Array):
+        if a is None or b is None:
+            fail("an array cannot be combined with None; to test for it, use 'is None'")
         return reductions.matmul(a, b) if name == "matmul" else apply(name, a, b)
     if name == "not_equal":
         return negation(truth(binary("equal", a, b)))
@@ -308,9 +310,12 @@ def _item_of(items: tuple[Any, ...], key: Any, is_list: bool) -> Any:
         return List(part, writer().block) if is_list else part
     index = indexing.from_end(decayed(key), len(items))
     if not isinstance(index, Scalar):
-        require(0 <= index < len(items), "index {} is out of bounds for size {}", index, len(items))
-        return items[index] if 0 <= index < len(items) else fail("index out of range", IndexError)
-    if not items or any(isinstance(item, Array | Local) or callable(item) for item in items):
+        if not 0 <= index < len(items):
+            throw("index {} is out of bounds for size {}", index, len(items))
+        return items[index]
+    # Arrays are best chosen at compile time.
+    unchosen = Array | Local if context().can_unroll else Local
+    if not items or any(isinstance(item, unchosen) or callable(item) for item in items):
         fail(f"the index into {describe(items)} must be a constant", NotConstant)
     index = checked_index(index, len(items))
 

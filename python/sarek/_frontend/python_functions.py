@@ -148,7 +148,7 @@ def _extreme(is_max: bool, *values: Any, key: Any = None, default: Any = _NOT_GI
 def _better(beats: Any, old: Number, new: Number) -> Number:
     type = promote(type_of(old), type_of(new))
     if type == INT:
-        return operate("maximum" if beats is operator.gt else "minimum", convert(old, INT), new)
+        return operate("maximum" if beats is operator.gt else "minimum", old + 0, new)
     return branch(calls.call(beats, [new, old]), lambda: new, lambda: old)
 
 

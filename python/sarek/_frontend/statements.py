@@ -8,6 +8,7 @@ import importlib
 from collections.abc import Sequence
 from typing import Any
 
+from .._translation import CompileError
 from . import calls, expressions, iteration, objects, operators, patterns
 from .arithmetic import negation
 from .arrays import Array, decayed
@@ -216,7 +217,7 @@ def _message(exception: str, node: ast.expr | None) -> tuple[Any, ...]:
     """A check's message and its details. It can show four integers, and no other numbers."""
     text = f"{exception}: "
     details: list[Number] = []
-    for part in expressions.text_parts(expressions.evaluate(node)) if node else ():
+    for part in _message_parts(node) if node else ():
         if isinstance(part, str):
             text += part.replace("{}", "{ }")
         elif is_integer(part[0]) and len(details) < 4:
@@ -224,6 +225,16 @@ def _message(exception: str, node: ast.expr | None) -> tuple[Any, ...]:
         else:
             text += "..."
     return text, *details
+
+
+def _message_parts(node: ast.expr) -> list[Any]:
+    """A message that cannot be made at run time is shown as its source."""
+    location = writer().location
+    try:
+        return expressions.text_parts(expressions.evaluate(node))
+    except CompileError:
+        writer().location = location
+        return [ast.unparse(node)]
 
 
 def _assert(test: ast.expr, message: ast.expr | None) -> None:
@@ -294,7 +305,11 @@ def _for(statement: ast.For, liveness: LoopLiveness) -> None:
     if isinstance(items, tuple):
         # Python's own loop over a list sees the changes that the body makes to it.
         return _unroll(iterable if isinstance(iterable, list) else items, iterate, liveness)
-    start = save()
+    now, start = context(), save()
+    count = items.length if items else _constant_length(iterable)
+    is_short = not isinstance(count, Scalar | None) and count <= iteration.MOST_UNROLLED
+    can_unroll, outer = is_short and not isinstance(iterable, Array), now.can_unroll
+    now.can_unroll |= can_unroll
     try:
         if items is None:
             bounds = iteration.range_bounds(iterable)
@@ -304,15 +319,18 @@ def _for(statement: ast.For, liveness: LoopLiveness) -> None:
         else:
             _count_through(items, iterate, liveness)
     except NotConstant:
-        count = (items or iteration.counted(iterable)).length
-        if (
-            isinstance(count, Scalar)
-            or count > iteration.MOST_UNROLLED
-            or isinstance(iterable, Array)
-        ):
+        if not can_unroll:
             raise
+        now.can_unroll = outer
         restore(start)
         _unroll(iteration.unrolled(iterable), iterate, liveness)
+    finally:
+        now.can_unroll = outer
+
+
+def _constant_length(numbers: Range) -> Number:
+    bounds = numbers.start, numbers.stop, numbers.step
+    return None if any(isinstance(x, Scalar) for x in bounds) else iteration.length(numbers)
 
 
 def _count_through(items: Counted, iterate: Any, liveness: LoopLiveness) -> None:

@@ -16,7 +16,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .._types import INT, ArrayType, Element
-from .context import Origin, context, emit, fail, pure, writer
+from .context import DenseCopy, Origin, context, emit, fail, pure, writer
 from .elements import pack, type_text, unpack
 from .ir import Value, names
 from .scalars import ANY_SIZE, Bounds, Number, Scalar, ssa
@@ -95,7 +95,9 @@ class Storage:
 
     def _cannot_tell_apart(self) -> None:
         if not context().in_kernel:
-            context().needs_buffers(self.origins.union(*(alias.origins for alias in self.aliases)))
+            origins = self.origins.union(*(alias.origins for alias in self.aliases))
+            context().needs_buffers(origins)
+            context().needs_buffers(frozenset(DenseCopy(n) for n in origins if isinstance(n, int)))
         fail(
             "this array may or may not share its memory with another, and one of them is written; "
             "use .copy() to keep them apart"
