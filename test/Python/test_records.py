@@ -229,3 +229,26 @@ def test_a_plain_structured_element_adopts_the_class_that_it_meets():
 
     pairs = np.array([(1, 2), (3, 4)], [("a", "f8"), ("b", "f8")])
     assert np.asarray(padded(pairs)).tolist() == [(1, 2), (3, 4), (0, 0)]
+
+
+def _particles():
+    point = [("x", "f8"), ("y", "f8")]
+    particles = np.zeros(3, np.dtype([("pos", point), ("mass", "f4")], align=True))
+    particles["pos"]["x"] = 1, 2, 3
+    return particles
+
+
+@agrees((_particles(), 1), (_particles()[::-1], -1), (_particles(), 3))
+def test_writes_through_a_record_that_was_read(particles, i):
+    def push(position):
+        position["y"] += position["x"]
+
+    for particle in particles:
+        push(particle["pos"])
+        particle["mass"] = particle["pos"]["y"] * 2
+    chosen = particles[i]
+    before = chosen["mass"]
+    if before > 0:
+        chosen["mass"] += 1
+    particles["mass"][i] *= 2
+    return before, chosen["mass"]

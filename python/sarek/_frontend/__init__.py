@@ -9,7 +9,7 @@ as it goes. From the bottom up:
 | `scalars`, `arithmetic`, `formulas` | numbers |
 | `values`, `forms`, `elements` | the other kinds of value; how they travel, and sit in arrays |
 | `storage`, `arrays`, `reshapes`, `broadcasting` | arrays as views of memory |
-| `nests`, `writes`, `indexing` | array ops, and reading and writing with them |
+| `nests`, `writes`, `indexing`, `record_views` | array ops, and reading and writing with them |
 | `liveness`, `joins`, `control`, `variants` | branches and loops |
 | `source`, `host`, `calls`, `statements`, `patterns`, `expressions` | Python's syntax |
 | `operators`, `objects`, `iteration` | what that syntax does to each kind of value |

@@ -25,7 +25,14 @@ class DenseCopy:
     argument: int
 
 
-Origin = int | Location | DenseCopy
+@dataclass(frozen=True)
+class ViewedRecord:
+    """A place that reads records from an array, which are then written through."""
+
+    location: Location
+
+
+Origin = int | Location | DenseCopy | ViewedRecord
 """Where an array comes from: its number among the arguments, or the place that made it."""
 
 

@@ -15,6 +15,7 @@ from .context import fail
 from .creation import as_array
 from .elements import pack, unpack
 from .nests import elementwise, iota
+from .record_views import item_at
 from .reshapes import merged, unravel
 from .scalars import (
     ANY_SIZE,
@@ -191,7 +192,7 @@ def get_item(array: Array, key: Any) -> Any:
     selection = _select(array, items)
     view = selection.view
     if not selection.indices:
-        return view if any(item is ... for item in items) else decayed(view)
+        return view if any(item is ... for item in items) else item_at(view)
     if mask := selection.mask:
         arrays, count = [merged(view, mask.rank), merged(mask)], 1
         result = nests.filter_rows("a mask", arrays, lambda _, keep: keep)[0]

@@ -16,6 +16,7 @@ from .checks import require
 from .context import NotConstant, fail, writer
 from .creation import shape_of
 from .library import constant, implements
+from .record_views import item_at
 from .reshapes import unravel
 from .scalars import Bounds, Number, Scalar, as_index, bounded, bounds_of, is_natural
 from .values import Counted, Items, List, Range, describe, items_of
@@ -43,7 +44,7 @@ def iterate(value: Any) -> tuple[Any, ...] | Counted:
     if isinstance(value, Counted):
         return value
     if isinstance(value, Array) and value.rank:
-        return Counted(value.shape[0], lambda index: value.get(index, check=False))
+        return Counted(value.shape[0], lambda index: item_at(value.at(index, check=False)))
     if isinstance(value, Range):
         bounds = range_bounds(value)
         return Counted(length(value), lambda k: bounded(value.start + k * value.step, *bounds))

@@ -16,8 +16,9 @@ from .._types import ScalarType, TupleType, Type, declared_fields, dtype_of, fie
 from . import calls, host
 from .arithmetic import adopt
 from .arrays import Array, decayed
-from .context import NotConstant, fail, writer
+from .context import NotConstant, context, fail, writer
 from .library import METHODS, implements
+from .record_views import RecordView
 from .scalars import is_float, is_number, strong, type_of
 from .values import Builtin, Closure, List, Local, Record, Text, Variant, describe
 from .variants import for_each_case, holds_for, without
@@ -149,6 +150,10 @@ def changeable(items: list[Any]) -> list[Any]:
 
 
 def set_attribute(owner: Any, name: str, value: Any) -> None:
+    if isinstance(owner, RecordView):
+        owner = owner.place
+    elif isinstance(owner, Record) and owner.read_at:
+        context().needs_buffers(frozenset([owner.read_at]))
     if isinstance(owner, Array) and (field := owner.field(name)):
         assign(field, value)
     elif isinstance(owner, Record) and owner.unfinished_in is writer().block:

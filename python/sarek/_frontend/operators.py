@@ -334,6 +334,8 @@ def set_item(container: Any, key: Any, value: Any) -> None:
         indexing.set_item(container, not_none(key), value)
     elif method := objects.special_method(container, "__setitem__"):
         calls.call(method, [key, value])
+    elif isinstance(container, Record) and isinstance(key, str):
+        objects.set_attribute(container, key, value)
     elif isinstance(container, list) and is_number(key):
         get_item(container, calls.static(key))
         objects.changeable(container)[key] = value

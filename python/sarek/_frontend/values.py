@@ -13,7 +13,7 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
 from .._types import ArrayType, RecordType, ScalarType, StaticType, TupleType, VariantType
-from .context import writer
+from .context import ViewedRecord, writer
 from .ir import Block, Location
 from .scalars import Number, is_float, is_number, type_of
 
@@ -43,6 +43,7 @@ class Record:
     fields: dict[str, Any]
     unfinished_in: Block | None = None
     """The block in which its `__init__` is running."""
+    read_at: ViewedRecord | None = None
 
 
 @dataclass(eq=False)
