@@ -14,6 +14,8 @@ class SmoothGenerator(NestGenerator):
         super().__init__(seed, pruned, focus)
         # Long chains of products are too sensitive for finite differences, so arrays are short.
         self.trips = 20
+        # These programs are differentiated twice, which multiplies their size.
+        self.is_small = seed % 4 == 3
 
     def some_element(self) -> str:
         return self.random.choice([REAL] * 6 + [AFFINE, "i32"])
@@ -209,7 +211,7 @@ class SmoothGenerator(NestGenerator):
             for dimension, size in enumerate(shape):
                 number = self.constant("index", dimension)
                 self.write(f"{size} = tensor.dim {arguments[0]}, {number} : {arguments[0].type}")
-            self.budget = self.random.choice([2, 2, 3, 3, 4])
+            self.budget = 1 if self.is_small else self.random.choice([2, 2, 3, 3, 4])
             length = shape_of(self.some_array())[0]
             sizes = (length, *self.some_row(length)) if self.random.random() < 0.8 else ()
             results = [self.value(REAL, sizes)]

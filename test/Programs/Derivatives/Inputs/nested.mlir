@@ -1,5 +1,4 @@
 // Derivatives of derivatives.
-// RUN: %on-each-device %python -B %S/../Inputs/gradients.py %s sarek-run
 !V = tensor<?xf32>
 
 func.func private @sum(%x: !V) -> f32 {

@@ -1,5 +1,4 @@
 // Points at which a derivative is easily NaN, or ambiguous.
-// RUN: %on-each-device %python -B %S/../Inputs/gradients.py %s sarek-run
 !V = tensor<?xf32>
 
 func.func private @sum(%x: !V) -> f32 {

@@ -1,5 +1,4 @@
 // Ops that move elements, and reads at places of every kind.
-// RUN: %on-each-device %python -B %S/../Inputs/gradients.py %s sarek-run
 !V = tensor<?xf32>
 !M = tensor<?x?xf32>
 

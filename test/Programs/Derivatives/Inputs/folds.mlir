@@ -1,5 +1,4 @@
 // Scans, reductions and hists, with the operators that have rules of their own and with others.
-// RUN: %on-each-device %python -B %S/../Inputs/gradients.py %s sarek-run
 !V = tensor<?xf32>
 !M = tensor<?x?xf32>
 
