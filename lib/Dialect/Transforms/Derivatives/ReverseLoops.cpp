@@ -6,7 +6,7 @@
 // there. If the tape would be large, the trips are cut into about √n segments. The first pass
 // stores the state at the start of each, from which the way back fills the tape again (Griewank
 // 1992).
-#include "Dialect/Analysis/Sizes.h"
+#include "Dialect/Analysis/SizeEqualities.h"
 #include "Dialect/Analysis/Uses.h"
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/Transforms/Derivatives/DeadCarries.h"
@@ -44,11 +44,16 @@ static Value inductionValue(Emitter &e, scf::ForOp loop, Value trip) {
 
 /// The sizes of a value that a loop carries, with null for those that may change.
 static Values steadySizes(Emitter &e, Value result) {
-  Values sizes;
-  auto type = dyn_cast<RankedTensorType>(result.getType());
-  for (unsigned dimension = 0; type && dimension < type.getRank(); ++dimension)
-    sizes.push_back(Size::of(result, dimension).value == result ? Value()
-                                                                : tracedSize(e, result, dimension));
+  // A trip may assert that it keeps the sizes, as one that multiplies by a square matrix does.
+  auto loop = result.getDefiningOp<scf::ForOp>();
+  unsigned number = cast<OpResult>(result).getResultNumber();
+  Values sizes = sizesOf(e, loop.getInitArgs()[number]);
+  if (sizes.empty() || SizeEqualities(loop.getBody()->getTerminator())
+                           .hasSizes(loop.getYieldedValues()[number], sizes))
+    return sizes;
+
+  for (auto [dimension, size] : llvm::enumerate(sizes))
+    size = Size::of(result, dimension).value == result ? Value() : tracedSize(e, result, dimension);
   return sizes;
 }
 
