@@ -445,6 +445,7 @@ class Writer:
         i, each, (name, type) = self.new_name("i"), self.new_name("e"), self.array()
         start, stop = f"{self.value(int, 1)} % 4", f"{self.value(int, 1)} % 7 - 1"
         header, bound = self.pick(
+            (f"for {i} in reversed(range({stop})):", {i: int}),
             (f"for {i} in range({stop}):", {i: int}),
             (f"for {i} in range({start}, {stop}, {self.pick(2, -1, -2)}):", {i: int}),
             (f"for {i} in range(len({name})):", {i: int}),
@@ -470,8 +471,24 @@ class Writer:
         if self.random.random() < 0.2:
             self.body("else:", depth)
 
+    def accumulate(self):
+        """A Python number that adopts a type as it goes round a loop, or if a branch is taken."""
+        total, each, (name, type) = self.new_name("t"), self.new_name("e"), self.array()
+        self.line(f"{total} = {self.weak(type.dtype)}")
+        with self.block(f"for {each} in {name}:", **{each: type.dtype}):
+            change = self.combined(type.dtype, self.value(type.dtype, 1), total)
+            self.line(f"{self.pick('', f'if {self.condition(0)}: ')}{total} = {change}")
+        self.line(f"{total} = {_name(type.dtype)}({total})")
+        self.scope.variables[total] = type.dtype
+
     def statement(self, depth):
-        simple = [self.declare, *[self.assign, self.write] * 3, self.observe, self.fail]
+        simple = [
+            self.declare,
+            *[self.assign, self.write] * 3,
+            self.accumulate,
+            self.observe,
+            self.fail,
+        ]
         if depth <= 0 or self.random.random() < 0.5:
             return self.pick(*simple)
         self.random.choice([self.branch, self.branch, self.loop, self.loop, self.match])(depth)

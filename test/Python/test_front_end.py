@@ -223,3 +223,23 @@ def test_the_code_is_plain():
     text = f.mlir(X, np.arange(3))
     assert "scf.for" in text and "arith.maxsi" in text
     assert not any(op in text for op in ("scf.while", "scf.if", "select", "memref", "check"))
+
+
+def test_rebinding_a_method_a_property_or_a_default():
+    class Model:
+        scale = property(lambda self: 2)
+
+        def shift(self, x, by=1):
+            return x + by
+
+    model = Model()
+    compiled = sk.jit(lambda x: model.shift(x) * model.scale)
+    results = [compiled(1)]
+    for owner, name, value in [
+        (Model.shift, "__defaults__", (2,)),
+        (Model, "scale", property(lambda self: 3)),
+        (Model, "shift", lambda self, x: -x),
+    ]:
+        setattr(owner, name, value)
+        results.append(compiled(1))
+    assert results == [4, 6, 9, -3]

@@ -153,8 +153,10 @@ def _call_compiled(function: Any, arguments: Sequence[Any], keywords: dict[str, 
 def _closure_of(function: FunctionType) -> Closure:
     if not is_ours(function):
         context().guard(function, "__code__", function.__code__)
+        if function.__defaults__:
+            context().guard(function, "__defaults__", function.__defaults__)
     defaults = host.lift(function.__defaults__ or ())
-    keyword_defaults = {name: host.lift(x) for name, x in (function.__kwdefaults__ or {}).items()}
+    keyword_defaults = host.lift(function.__kwdefaults__) if function.__kwdefaults__ else {}
     return Closure(syntax_of(function), function, None, defaults, keyword_defaults)
 
 

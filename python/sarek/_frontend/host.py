@@ -157,6 +157,9 @@ def attribute_of(owner: Any, name: str) -> Any:
     if not is_fixed and getattr(owner, name) is found:
         namespace = vars(owner) if isinstance(owner, ModuleType) else {}
         context().guard(namespace if name in namespace else owner, name, found)
+    elif not is_fixed and not isinstance(owner, type) and hasattr(type(owner), name):
+        # A bound method is new each time, unlike the function in its class.
+        attribute_of(type(owner), name)
     return lift(found)
 
 

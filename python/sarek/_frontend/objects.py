@@ -126,6 +126,7 @@ def _from_class(instance: Any, cls: Any, name: str) -> Any:
     if name == "__class__":
         return cls
     if isinstance(found, property | functools.cached_property):
+        context().guard(cls, name, found)
         return calls.call(found.fget if isinstance(found, property) else found.func, [instance])
     if isinstance(found, types.FunctionType) or hasattr(found, "__sarek_options__"):
         return _bound(host.attribute_of(cls, name), instance, name)
