@@ -252,8 +252,9 @@ def compare(plain, compiled, call, ulps=0):
         return
     if isinstance(expected, Exception):
         kind = next((cls for cls in _CLASSES if isinstance(expected, cls)), type(expected))
-        # Of two errors in one assignment, either may come first.
-        kind = (ValueError, TypeError, IndexError) if "read-only" in str(expected) else kind
+        if any(isinstance(x, np.ndarray) and not x.flags.writeable for x in mine):
+            # A write may be refused before or after some other fault in it is found.
+            kind = (kind, ValueError, *[TypeError, IndexError] * ("read-only" in str(expected)))
         with pytest.raises(kind, match=re.escape(compiled.__wrapped__.__code__.co_filename)):
             compiled(*mine)
         return

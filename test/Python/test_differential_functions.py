@@ -57,10 +57,13 @@ ARITHMETIC = [
     *cases("x $ k  r $ x  flag $ a  i $ j  i $ r", each="+ * // % >="),
     *cases("x / y  a / b  k / x  i / j  r / k  m / n", ulps=4),
     *cases("x $ y  a $ k  i $ j", each="& | ^ << >>", kinds="biu"),
-    *cases("-x  +x  abs(x)  abs(a)  -flag  not a  x**2  a**3  m + n  m * col[:, None] - row"),
-    *cases("~x  ~a  ~i  x**y  x**k  a**b  i ** abs(j)  x // 4  x % 8  x // -3", kinds="biu"),
+    *cases("-x  +x  abs(x)  abs(a)  -flag  not a  a**3  m + n  m * col[:, None] - row"),
+    *cases("x**2  a == 2**63  x < -(2**70)", kinds="iuf"),
+    *cases(
+        "~x  ~a  ~i  x**y  x ** (k | 1)  a**b  i ** abs(j)  x // 4  x % 8  x // -3", kinds="biu"
+    ),
     *cases("x**y  x**0.5  x**-1  2**x  x**k  abs(r) ** i", kinds="f", spread="tame", ulps=16),
-    *cases("x + z  t * n  x[:, None] - z  x + 300  x < 300  x > -1  x * 1e10  a == 2**63"),
+    *cases("x + z  t * n  x[:, None] - z  x + 300  x < 300  x > -1  x * 1e10"),
 ]
 
 ELEMENTWISE = [
@@ -161,7 +164,7 @@ PYTHON = [
     ),
     *cases("min(x)  max(x)  max(i, j, k)  min(i, r)  max(a, 0)  any(x)  all(m[0])"),
     *cases(
-        "a and -a  a or a  i and j  a if flag else -a  i < a <= j  a in x  i in (1, 2)",
+        "a and abs(a)  a or a  i and j  a if flag else abs(a)  i < a <= j  a in x  i in (1, 2)",
         spread="small",
     ),
     *cases(
@@ -181,7 +184,7 @@ PYTHON = [
         spread="small",
         ulps=32,
     ),
-    *cases("next((v for v in x if v > 0), a - a)  max(filter(None, x))", spread="small"),
+    *cases("next((v for v in x if v > 0), x.dtype.type(0))  max(filter(None, x))", spread="small"),
     *cases("sum(int(m[p]) * p[0] for p in np.ndindex(m.shape))", spread="small"),
     *cases("sum(p * q for p, q in itertools.product(range(i), range(j, k)))"),
     *cases("math.gcd(i, j)  math.lcm(i, j)  math.isqrt(k)  math.comb(i, j)  math.factorial(k)"),

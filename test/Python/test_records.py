@@ -252,3 +252,20 @@ def test_writes_through_a_record_that_was_read(particles, i):
         chosen["mass"] += 1
     particles["mass"][i] *= 2
     return before, chosen["mass"]
+
+
+@dataclass
+class Setting:
+    value: int | float | None
+    is_on: bool | None = True
+
+
+@agrees((Setting(1), 0), (Setting(2.5), 0), (Setting(None), 0), (Setting(1), 1), (Setting(1), 2))
+def test_a_union_of_numbers(setting, k):
+    setting = Setting(7) if k == 1 else Setting(0.5, None) if k == 2 else setting
+    match setting.value:
+        case int(whole):
+            return 1, whole > 1, isinstance(setting.is_on, bool)
+        case float():
+            return 2, False, isinstance(setting.is_on, bool)
+    return 3, False, False

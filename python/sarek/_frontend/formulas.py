@@ -96,6 +96,9 @@ def _power(base: Scalar, exponent: Scalar) -> Number:
         return math.prod([base] * low, start=convert(1, base.type))
     message = "ValueError: an integer cannot be raised to the negative power {}"
     exponent = checked(exponent, exponent >= 0, message, exponent)
+    if high >= 2**63:
+        # The op's exponent is signed. Powers that wrap repeat every 2**62 steps.
+        exponent = select(exponent < 2**63, exponent, exponent % 2**62 + 2**62)
     return integer_op("math.ipowi", INT64, base, exponent)
 
 

@@ -12,11 +12,20 @@ from typing import Any
 
 import numpy as np
 
-from .._types import ScalarType, TupleType, Type, declared_fields, dtype_of, field_names
+from .._types import (
+    ScalarType,
+    TupleType,
+    Type,
+    VariantType,
+    declared_fields,
+    dtype_of,
+    field_names,
+)
 from . import calls, host
 from .arithmetic import adopt
 from .arrays import Array, decayed
 from .context import NotConstant, context, fail, writer
+from .elements import pack, unpack
 from .library import METHODS, implements
 from .record_views import RecordView
 from .scalars import is_float, is_number, strong, type_of
@@ -198,6 +207,10 @@ def _conformed(value: Any, declared: Type | None) -> Any:
     items = declared.items if isinstance(declared, TupleType) else None
     if items and isinstance(value, tuple) and len(value) == len(items):
         return tuple(map(_conformed, value, items))
+    cases = declared.cases if isinstance(declared, VariantType) else ()
+    if is_number(value) and sum(isinstance(case, ScalarType) for case in cases) > 1:
+        # As a variant, it is not promoted where it meets another of the union's numbers.
+        return unpack(pack(value, VariantType(cases)), VariantType(cases))
     return value
 
 
@@ -259,7 +272,9 @@ def is_instance(value: Any, classes: Any) -> bool:
         return any(is_instance(value, part) for part in parts)
     if not isinstance(classes, type):
         fail(f"expected a class, but got {describe(classes)}")
-    return issubclass(class_of(value), classes)
+    # A field or a case that is declared as `int` or `bool` is stored as one of these.
+    declared = {np.int64: int, np.bool_: bool}.get(cls := class_of(value), cls)
+    return issubclass(cls, classes) or issubclass(declared, classes)
 
 
 @implements(isinstance)

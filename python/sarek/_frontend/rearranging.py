@@ -227,6 +227,8 @@ def _round(a: Any, decimals: int = 0) -> Any:
 
     def rounded(x: Number) -> Number:
         type = strong(type_of(x))
+        if type.dtype.kind == "b":
+            return ufunc("rint", x)
         if digits >= 0 and not is_float(type):
             return convert(x, type)
         there, back = ("multiply", "divide") if digits > 0 else ("divide", "multiply")
