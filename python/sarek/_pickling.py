@@ -1,7 +1,7 @@
 """How a compiled function travels to another process.
 
 One that can be imported goes by its name. Any other goes with its code, the values that it uses,
-and its source, which the other process may not have. Compiled programs do not travel.
+and the sources and classes that the other process may not have. Compiled programs do not travel.
 """
 
 from __future__ import annotations
@@ -9,28 +9,33 @@ from __future__ import annotations
 import contextlib
 import dis
 import functools
-import hashlib
 import importlib
-import linecache
 import marshal
 import sys
 from collections.abc import Iterator
-from types import CellType, CodeType, FunctionType, ModuleType
-from typing import Any
+from types import CellType, CodeType, FunctionType, ModuleType, UnionType
+from typing import Any, Union, get_origin
 
+from . import _sources
 from ._derivatives import Gradient, custom_vjp
+from ._luggage import can_be_imported, luggage_of
 
 
 def reduce_compiled(compiled: Any) -> str | tuple[Any, ...]:
-    if _can_be_imported(compiled):
+    if can_be_imported(compiled):
         return str(compiled.__qualname__)
     function = _Packer().pack(compiled.__wrapped__)
     state = function, compiled.__sarek_options__, compiled._static
     # The state comes second, since the function may use itself.
-    return _new, (type(compiled),), state, None, None, _restore_compiled
+    return _new, (type(compiled), luggage_of(function)), state, None, None, _restore_compiled
 
 
-def _new(cls: type) -> object:
+def pack(value: object) -> object:
+    """Something that is unpickled as `value`, with the source of the functions in it."""
+    return _Packer().pack(value)
+
+
+def _new(cls: type, luggage: object = None) -> object:
     return object.__new__(cls)
 
 
@@ -38,13 +43,6 @@ def _restore_compiled(compiled: Any, state: tuple[Any, ...]) -> None:
     function, compiled.__sarek_options__, static = state
     functools.update_wrapper(compiled, function, updated=())
     compiled._start(static)
-
-
-def _can_be_imported(function: Any) -> bool:
-    found: object = sys.modules.get(function.__module__)
-    for name in getattr(function, "__qualname__", "").split("."):
-        found = getattr(found, name, None)
-    return found is function and function.__module__ not in ("__main__", "__mp_main__")
 
 
 class _Recipe:
@@ -66,7 +64,7 @@ class _Packer:
     def pack(self, value: Any) -> object:
         if isinstance(value, ModuleType):
             return _Recipe(importlib.import_module, (value.__name__,))
-        if isinstance(value, FunctionType) and not _can_be_imported(value):
+        if isinstance(value, FunctionType) and not can_be_imported(value):
             return self.packed.get(value) or self._pack_function(value)
         if isinstance(value, functools.partial):
             return _Recipe(_make_partial, self.pack((value.func, value.args, value.keywords)))
@@ -93,10 +91,10 @@ class _Packer:
         for position, cell in enumerate(function.__closure__ or ()):
             with contextlib.suppress(ValueError):
                 cells[position] = cell.cell_contents
-        files = {code.co_filename, *_files_of_classes(function)}
-        sources = {file: linecache.getlines(file) for file in files}
-        making = marshal.dumps(code), sys.version_info[:2], function.__module__, sources
-        state = self.pack((used, cells, function.__defaults__, function.__kwdefaults__))
+        source = _sources.send(code)
+        making = marshal.dumps(code), sys.version_info[:2], function.__module__, source
+        defaults = function.__defaults__, function.__kwdefaults__
+        state = self.pack((used, cells, defaults, _union_returned(function)))
         recipe.steps = _make_function, making, state, None, None, _fill_function
         return recipe
 
@@ -109,12 +107,10 @@ def _global_names(code: CodeType) -> Iterator[str]:
             yield from _global_names(step.argval)
 
 
-def _files_of_classes(function: FunctionType) -> Iterator[str]:
-    """In a notebook, the methods of the arguments' classes may be in other cells."""
-    for value in list(function.__globals__.values()):
-        if isinstance(value, type) and value.__module__ == "__main__":
-            methods = [member for member in vars(value).values() if type(member) is FunctionType]
-            yield from (method.__code__.co_filename for method in methods)
+def _union_returned(function: FunctionType) -> dict[str, Any]:
+    """The one annotation that changes what a function means."""
+    returned = function.__annotations__.get("return")
+    return {"return": returned} if get_origin(returned) in (Union, UnionType) else {}
 
 
 def _make_partial(function: Any, args: tuple[Any, ...], keywords: dict[str, Any]) -> object:
@@ -122,30 +118,18 @@ def _make_partial(function: Any, args: tuple[Any, ...], keywords: dict[str, Any]
 
 
 def _make_function(
-    marshalled: bytes, version: tuple[int, int], module: str, sources: dict[str, list[str]]
+    marshalled: bytes, version: tuple[int, int], module: str, source: tuple[str, str]
 ) -> FunctionType:
     if version != sys.version_info[:2]:
         raise ValueError(f"this function was pickled by Python {version[0]}.{version[1]}")
-    code = marshal.loads(marshalled)
-    for file, lines in sources.items():
-        if file == code.co_filename and lines and linecache.getlines(file) not in (lines, []):
-            digest = hashlib.sha256("".join(lines).encode(errors="replace")).hexdigest()
-            file = f"{file} (pickled as {digest[:8]})"
-            code = _moved(code, file)
-        if lines and not linecache.getlines(file):
-            # With no time, the entry is never compared with a file.
-            linecache.cache[file] = sum(map(len, lines)), None, lines, file
+    code = _sources.receive(marshal.loads(marshalled), *source)
     cells = tuple(CellType() for _ in code.co_freevars)
     return FunctionType(code, {"__name__": module}, closure=cells)
 
 
-def _moved(code: CodeType, file: str) -> CodeType:
-    constants = (_moved(c, file) if isinstance(c, CodeType) else c for c in code.co_consts)
-    return code.replace(co_filename=file, co_consts=tuple(constants))
-
-
 def _fill_function(function: FunctionType, state: tuple[Any, ...]) -> None:
-    used, cells, function.__defaults__, function.__kwdefaults__ = state
+    used, cells, defaults, function.__annotations__ = state
+    function.__defaults__, function.__kwdefaults__ = defaults
     function.__globals__.update(used)
     for position, cell in enumerate(function.__closure__ or ()):
         if position in cells:

@@ -10,6 +10,7 @@ import dataclasses
 import functools
 import types
 import typing
+import weakref
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -125,14 +126,21 @@ def declared_fields(cls: type) -> dict[str, Element | None]:
     declared: dict[str, Element | None] = {}
     for name in field_names(cls) or ():
         try:
-            declared[name] = element_of(_annotation(cls, name))
+            declared[name] = element_of(annotation_of(cls, name))
         except (TypeError, NameError, RecursionError):
             declared[name] = None
     return declared
 
 
-def _annotation(cls: type, name: str) -> object:
+received_annotations: weakref.WeakKeyDictionary[type, dict[str, object]]
+received_annotations = weakref.WeakKeyDictionary()
+"""Those of classes from other processes, whose modules are not here to resolve them in."""
+
+
+def annotation_of(cls: type, name: str) -> object:
     """Resolves one annotation alone, so that a name missing from another does no harm."""
+    if name in received_annotations.get(cls, ()):
+        return received_annotations[cls][name]
     for owner in cls.__mro__:
         annotations = getattr(owner, "__annotations__", {})
         if name in annotations:
@@ -152,7 +160,7 @@ def element_of(description: Any) -> Element:
     if origin is tuple and parts:
         return TupleType(tuple(element_of(part) for part in parts))
     if isinstance(description, type) and (names := field_names(description)) is not None:
-        fields = tuple((name, element_of(_annotation(description, name))) for name in names)
+        fields = tuple((name, element_of(annotation_of(description, name))) for name in names)
         return RecordType(description, fields)
     if origin is None and isinstance(description, np.dtype | type | str | list):
         return _element_of_dtype(np.dtype(description))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
 
+from .._sources import file_of
 from .._translation import ENTRY, CompileError, Launch, Options, Translation
 from .._types import FLOAT, ArrayType, RecordType, StaticType, TupleType, Type, VariantType
 from . import calls, host, kernels
@@ -115,7 +116,7 @@ def _location(candidates: Sequence[Any]) -> Location:
         while not isinstance(candidate, FunctionType) and (inner := _wrapped(candidate)):
             candidate = inner
         if calls.is_users(candidate) and not calls.is_ours(candidate):
-            return Location(candidate.__code__.co_filename, candidate.__code__.co_firstlineno, 1)
+            return Location(file_of(candidate.__code__), candidate.__code__.co_firstlineno, 1)
     return Location(f"<{getattr(candidates[0], '__name__', 'sarek')}>", 1, 1)
 
 

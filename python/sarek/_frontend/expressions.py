@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from .._sources import file_of
 from . import calls, host, iteration, objects, operators, statements
 from .arithmetic import negation
 from .arrays import Array
@@ -54,7 +55,7 @@ def at(node: ast.stmt | ast.expr | ast.pattern) -> Iterator[None]:
     """Ops and errors have the node's location."""
     outer, source = writer().location, context().frame.source
     if not calls.is_ours(source):
-        writer().location = Location(source.__code__.co_filename, node.lineno, node.col_offset + 1)
+        writer().location = Location(file_of(source.__code__), node.lineno, node.col_offset + 1)
     yield
     writer().location = outer
 

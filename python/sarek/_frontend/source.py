@@ -11,6 +11,7 @@ import sys
 from collections.abc import Iterator
 from types import CodeType, FunctionType
 
+from .._sources import file_of
 from .context import fail
 
 FunctionNode = ast.FunctionDef | ast.Lambda
@@ -35,7 +36,7 @@ _LAZY = {"GENERATOR", "COROUTINE", "ASYNC_GENERATOR"}
 
 
 def _texts(function: FunctionType) -> Iterator[str]:
-    file = function.__code__.co_filename
+    file = file_of(function.__code__)
     yield "".join(linecache.getlines(file, function.__globals__))
     linecache.checkcache(file)
     yield "".join(linecache.getlines(file, function.__globals__))
