@@ -234,8 +234,6 @@ Values Stager::batchSizes() {
     bytes = bytes + own;
   }
   Values batch = loop.getSizes();
-  if (kept.empty())
-    return batch;
   Scalar room = e.index(budget).floorDiv(bytes).max(1);
   for (Value &size : llvm::reverse(batch)) {
     // Equal batches, so that the last is not a small one.
@@ -301,6 +299,10 @@ SmallVector<FusedOp> Stager::run() {
     hasPoints = (e(size) > 0) & hasPoints;
   e.when(hasPoints, [&] {
     Values batch = batchSizes(), first, sizes;
+    if (kept.empty()) {
+      first.assign(batch.size(), e.index(0));
+      sizes = loop.getSizes();
+    }
     for (auto &[value, own] : kept) {
       SmallVector<int64_t> shape(batch.size() + own.size(), ShapedType::kDynamic);
       buffers[value] = e.make<AllocOp>(MemRefType::get(shape, getElementTypeOrSelf(value)),
