@@ -126,12 +126,12 @@ SHAPES = [
     *cases("np.zeros_like(m)  np.full(m.shape, row)  np.ones(m.shape, bool)  np.array([a, b])"),
     *cases("np.arange(k)  np.arange(i, j, k)  np.arange(r, 3, 0.25)  np.arange(k, dtype=np.int8)"),
     *cases("np.concatenate((x, z))  np.concatenate([m, n], axis=1)  np.stack((x, y), -1)"),
-    *cases("np.repeat(x, abs(k))  np.repeat(x, at % 4)  m.repeat(2, axis=1)  np.repeat(a, 3)"),
+    *cases("np.repeat(x, abs(k))  np.repeat(x, at.astype(int) % 4)  m.repeat(2, axis=1)"),
     *cases("np.concatenate(t[:, None] if len(t) else np.ones((1, 1, 2, 2), t.dtype), axis=1)"),
     *cases("np.stack([x * v for v in range(abs(k) + 1)], axis=-1)  x[range(i, j)]  a[None]"),
     *cases("np.append(x, a)  np.column_stack((col, m))  np.ascontiguousarray(m.T)"),
     *cases("np.cross(m, row) if len(row) == 3 else m + row", kinds="if", spread="small"),
-    *cases("np.reshape(m, -1, order='C')  np.arange(stop=k)"),
+    *cases("np.reshape(m, -1, order='C')  np.arange(stop=k)  np.repeat(a, 3)"),
     *cases("np.roll(x, k)  np.flip(m, 1)  np.diff(x)  np.take(m, at, axis=1)"),
 ]
 

@@ -151,3 +151,42 @@ def test_errors_name_the_line(device):
         diverge.launch(x, grid=1)
     with pytest.raises(sk.CompileError, match="needs a launch with shape="):
         overrun.launch(x, grid=1)
+
+
+def test_a_thread_reads_an_array_before_it_writes_it():
+    @sk.kernel
+    def shuffle(m, corners, out):
+        i = sk.index()
+        out[i] = m[corners[i], 3:].sum(axis=0)[0]
+        row = m[i, :3]
+        before = np.array([row[2 - j] for j in range(3)])
+        row[0] = 0
+        row += before
+
+    m, corners, out = ramp(2, 4), np.array([[0, 1, -1], [1, 1, 1]]), np.zeros(2)
+    expected = m.copy()
+    expected[:, 0] = 0
+    expected[:, :3] += m[:, 2::-1]
+    shuffle.launch(m, corners, out, shape=2)
+    assert_same((m, out), (expected, m[corners, 3].sum(axis=1)))
+
+    @sk.kernel
+    def rotate(m):
+        m[sk.index()] = np.roll(m[sk.index()], 1)
+
+    with pytest.raises(sk.CompileError, match="may overlap"):
+        rotate.launch(m, shape=2)
+
+
+def test_a_thread_updates_a_row_of_any_length(device):
+    @sk.kernel
+    def step(position, velocity, dt):
+        i = sk.index()
+        position[i] += velocity[i] * dt
+        position[i] = position[i] - velocity[0] + 1
+
+    for velocity in ramp(4, 3), ramp(4, 1):
+        position = ramp(4, 3) * 2
+        expected = position + velocity * 0.5 - velocity[0] + 1
+        step.launch(position, velocity, 0.5, shape=4)
+        assert_same(position, expected)

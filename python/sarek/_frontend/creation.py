@@ -70,6 +70,8 @@ def as_array(value: Any, element: Element | None = None) -> Array:
         return nests.converted(value, element or value.element)
     if isinstance(value, Range):
         return nests.converted(_arange(value.start, value.stop, value.step), element or INT64)
+    if isinstance(value, Counted) and context().in_kernel:
+        return as_array([value.item(k) for k in _kept_places(value)], element)
     if isinstance(value, Counted):
 
         def item(k: Number) -> Any:
@@ -90,6 +92,11 @@ def as_array(value: Any, element: Element | None = None) -> Array:
             items, element or (common_element(tuple(items)) if items else element_for(None))
         )
     return stack(items)
+
+
+def _kept_places(items: Counted) -> list[int]:
+    places = range(constant(items.length, "a size in a kernel"))
+    return [k for k in places if not items.keeps or constant(items.keeps(k), "the condition")]
 
 
 def _is_sequence(value: Any, element: Element | None) -> bool:

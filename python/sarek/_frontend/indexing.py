@@ -11,7 +11,7 @@ from .arithmetic import count_steps, differs, equal, integer_op, maximum, minimu
 from .arrays import Array, Shape, decayed, product
 from .broadcasting import broadcast, broadcast_to
 from .checks import checked_index, require
-from .context import fail
+from .context import context, fail
 from .creation import as_array
 from .elements import pack, unpack
 from .nests import elementwise, iota
@@ -197,11 +197,26 @@ def get_item(array: Array, key: Any) -> Any:
         arrays, count = [merged(view, mask.rank), merged(mask)], 1
         result = nests.filter_rows("a mask", arrays, lambda _, keep: keep)[0]
     else:
-        nests.refuse_in_kernel()
         indices = selection.integer_indices()
         count = max(index.rank for index in indices)
-        result = elementwise(lambda *at: view.get(*map(from_end, at, view.shape)), *indices)
+        result = _gathered(view, indices)
     return result.with_axes(selection.order(count, result.rank))
+
+
+def _gathered(view: Array, indices: list[Array]) -> Array:
+    def row(*at: Number) -> Any:
+        return view.get(*map(from_end, at, view.shape))
+
+    if not context().in_kernel:
+        result: Array = elementwise(row, *indices)
+        return result
+    shape, indices = broadcast(indices)
+
+    def element(*at: Number) -> Any:
+        found = row(*(index.get(*at[: len(shape)], check=False) for index in indices))
+        return found.get(*at[len(shape) :], check=False) if isinstance(found, Array) else found
+
+    return nests.tabulate((*shape, *view.shape[len(indices) :]), element, [view, *indices])
 
 
 def set_item(array: Array, key: Any, value: Any) -> None:

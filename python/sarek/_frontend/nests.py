@@ -236,9 +236,11 @@ def map_indices(name: str, shape: Shape, function: Callable[..., list[Any]]) -> 
     return level()
 
 
-def tabulate(shape: Shape, function: Callable[..., Any]) -> Array:
+def tabulate(shape: Shape, function: Callable[..., Any], reads: Sequence[Array] = ()) -> Array:
+    """A kernel calls the function as elements are read, so must know of all that it `reads`."""
     if context().in_kernel:
-        return _formula(shape, lambda at: function(*at), [])
+        # With another axis, none of them passes for an array that is read in step.
+        return _formula(shape, lambda at: function(*at), [x.with_new_axis(0) for x in reads])
     return map_indices("an array function", shape, lambda *at: [function(*at)])[0]
 
 
@@ -275,7 +277,8 @@ def elementwise(function: Callable[..., Any], *operands: Any, core: int = 0) -> 
         return map_rows("an array function", inputs, inside)[0]
 
     if shape and context().in_kernel:
-        return _formula(shape, lambda at: apply([a.get(*at, check=False) for a in arrays]), arrays)
+        reads = [operands[place].with_new_axis(0) if core else operands[place] for place in places]
+        return _formula(shape, lambda at: apply([a.get(*at, check=False) for a in arrays]), reads)
     moves = [[axis.dimension is not None for axis in array.axes[: len(shape)]] for array in arrays]
     still = [[number for number, moving in enumerate(mask) if not moving] for mask in moves]
     return level(

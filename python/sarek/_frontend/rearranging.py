@@ -133,7 +133,7 @@ def _flip(m: Any, axis: Any = None) -> Array:
 def _rows_at(array: Array, axis: int, count: Number, place: Any) -> Array:
     """The array whose row `k` along an axis is row `place(k)` of this one."""
     rows = array.with_axis_moved(axis, 0)
-    return nests.tabulate((count,), lambda k: rows.get(place(k))).with_axis_moved(0, axis)
+    return nests.tabulate((count,), lambda k: rows.get(place(k)), [rows]).with_axis_moved(0, axis)
 
 
 @implements(np.roll)

@@ -23,10 +23,12 @@ MOST_THREADS = 2**48
 
 def assign(target: Array, value: Any) -> None:
     """As in NumPy, all of the value is read before any of the target is written."""
-    value = decayed(value)
+    value, may_clobber = decayed(value), False
     if isinstance(value, Array):
         if value.is_same_view(target):
             return
+        # An operand that is the target is not stretched: the result would then not fit.
+        may_clobber = _could_clobber(target, value)
         value = decayed(broadcast_to(value, target.shape))
     if not target.rank:
         return target.put(value)
@@ -35,7 +37,7 @@ def assign(target: Array, value: Any) -> None:
 
     storage = target.storage
     if context().in_kernel:
-        _assign_in_kernel(target, value)
+        _assign_in_kernel(target, value, may_clobber)
     elif isinstance(storage, Reshaped):
         scratch = Tensor(storage.tensor(), storage.element, storage.shape)
         assign(replace(target, storage=scratch), value)
@@ -86,8 +88,8 @@ def _assign_to_buffer(target: Array, value: Any) -> None:
     emit(f"memref.copy {staged}, {destination} : {staged.type} to {destination.type}")
 
 
-def _assign_in_kernel(target: Array, value: Any) -> None:
-    if isinstance(value, Array) and _could_clobber(target, value):
+def _assign_in_kernel(target: Array, value: Any, may_clobber: bool = False) -> None:
+    if isinstance(value, Array) and may_clobber:
         if any(isinstance(size, Scalar) for size in value.shape):
             fail("the two sides may overlap, and a kernel cannot copy an array of unknown size")
         staged = allocate("memref.alloca()", value.shape, value.element)
