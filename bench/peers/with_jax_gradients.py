@@ -1,4 +1,4 @@
-"""The same formulas as Sarek's programs, differentiated by JAX."""
+"""Sarek's functions, in the forms that suit JAX best, and differentiated by it."""
 
 from typing import Any
 
@@ -22,7 +22,13 @@ def grad_mixture(
 ) -> Any:
     def likelihood(logits: jax.Array, means: jax.Array, log_scales: jax.Array) -> jax.Array:
         peaks = logits - logsumexp(logits) + log_scales.sum(1)
-        distances = (((points[:, None] - means) * jnp.exp(log_scales)) ** 2).sum(2)
+        # As products, it is eight times as fast on the CPU.
+        precisions = jnp.exp(2 * log_scales)
+        distances = (
+            jnp.dot(points**2, precisions.T, precision="highest")
+            - 2 * jnp.dot(points, (means * precisions).T, precision="highest")
+            + (means**2 * precisions).sum(1)
+        )
         return logsumexp(peaks - 0.5 * distances, 1).sum()
 
     return jax.value_and_grad(likelihood, (0, 1, 2))(logits, means, log_scales)
@@ -56,8 +62,12 @@ def grad_stencil(start: jax.Array, target: jax.Array, steps: int) -> Any:
         east = jnp.hstack([grid[:, 1:], grid[:, -1:]])
         return (grid + north + south + west + east) * 0.2
 
+    def repeat(unroll: int) -> Any:
+        return lambda grid: jax.lax.fori_loop(0, steps, smooth, grid, unroll=unroll)
+
     def loss(start: jax.Array) -> Any:
-        # With two steps a trip, XLA needs no copy of the grid that the loop carries.
-        return ((jax.lax.fori_loop(0, steps, smooth, start, unroll=2) - target) ** 2).sum()
+        # Two steps a trip keep up with a GPU's memory, but take four times as long on the CPU.
+        end = jax.lax.platform_dependent(start, cpu=repeat(1), default=repeat(2))
+        return ((end - target) ** 2).sum()
 
     return jax.value_and_grad(loss)(start)
