@@ -1,7 +1,8 @@
 /* Sarek's C interface: compile a program, and run it on a device. It is C99; link with libSarek.
  *
  * Errors. A function that can fail returns null on success, or an error that the caller releases.
- * Its outputs then hold nothing to release.
+ * Its outputs then hold nothing to release. A null pointer that it needs is a SarekValueError; the
+ * functions that cannot fail must not be given one.
  *
  * Handles. Each keeps alive what it needs, so they may be released in any order. Releasing null
  * does nothing. A string or a type lives as long as the handle that it came from.

@@ -193,15 +193,24 @@ static SourceFile copyOf(const SarekSource &source) {
 SarekError *sarekCompile(SarekDevice *device, const SarekSource *source,
                          const SarekSource *libraries, size_t libraryCount, const char *entry,
                          uint32_t flags, SarekProgram **program) {
-  *program = nullptr;
+  if (SarekError *error = checkGiven({{"the device", device},
+                                      {"the source", source},
+                                      {"the list of libraries", libraries, libraryCount}},
+                                     program))
+    return error;
+  if (SarekError *error = checkGiven({{"the source's text", source->bytes, source->size}}))
+    return error;
   if (uint32_t unknown = flags & ~uint32_t{SarekUnchecked | SarekNoCache})
     return wrap(runtime::Error{"unknown flags " + std::to_string(unknown), ErrorKind::Value});
   BuildRequest request = {
       .source = copyOf(*source),
       .options = {.entry = entry ? entry : "main", .unchecked = (flags & SarekUnchecked) != 0},
       .useCache = !(flags & SarekNoCache)};
-  for (const SarekSource &library : ArrayRef(libraries, libraryCount))
+  for (const SarekSource &library : ArrayRef(libraries, libraryCount)) {
+    if (SarekError *error = checkGiven({{"a library's text", library.bytes, library.size}}))
+      return error;
     request.libraries.push_back(copyOf(library));
+  }
 
   BuildResult result;
   if (device->isInterpreter)

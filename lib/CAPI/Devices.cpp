@@ -31,6 +31,13 @@ SarekError *sarek::capi::wrap(const Error &error) {
                         .column = column};
 }
 
+SarekError *sarek::capi::checkGiven(std::initializer_list<Required> arguments) {
+  for (const Required &argument : arguments)
+    if (!argument.pointer && argument.count > 0)
+      return wrap(Error{std::string(argument.name) + " is null", ErrorKind::Value});
+  return nullptr;
+}
+
 SarekErrorKind sarekErrorKind(const SarekError *error) { return error->kind; }
 const char *sarekErrorMessage(const SarekError *error) { return error->message.c_str(); }
 const char *sarekErrorText(const SarekError *error) { return error->text.c_str(); }
@@ -46,9 +53,8 @@ const char *sarekListDevice(size_t position) {
 }
 
 SarekError *sarekOpenDevice(const char *name, uint32_t threads, SarekDevice **device) {
-  *device = nullptr;
-  if (!name)
-    return wrap(Error{"the device's name is null", ErrorKind::Value});
+  if (SarekError *error = checkGiven({{"the device's name", name}}, device))
+    return error;
   bool isInterpreter = name == std::string_view("interp");
   Result<std::unique_ptr<Device>> opened = openDevice(isInterpreter ? "cpu" : name, threads);
   if (!opened)
@@ -68,13 +74,21 @@ const char *sarekDeviceDescription(const SarekDevice *device) {
                                : device->device->info().description.c_str();
 }
 
-SarekError *sarekSynchronize(SarekDevice *device) { return wrap(device->device->synchronize()); }
+SarekError *sarekSynchronize(SarekDevice *device) {
+  if (SarekError *error = checkGiven({{"the device", device}}))
+    return error;
+  return wrap(device->device->synchronize());
+}
 
 SarekError *sarekOrderAfterStream(SarekDevice *device, void *stream) {
+  if (SarekError *error = checkGiven({{"the device", device}}))
+    return error;
   return wrap(device->device->order(Device::Order::AfterStream, stream));
 }
 
 SarekError *sarekOrderBeforeStream(SarekDevice *device, void *stream) {
+  if (SarekError *error = checkGiven({{"the device", device}}))
+    return error;
   return wrap(device->device->order(Device::Order::BeforeStream, stream));
 }
 
@@ -85,17 +99,23 @@ static SarekError *handOver(Result<Buffer> buffer, SarekMemory **memory) {
 
 SarekError *sarekAllocateMemory(SarekDevice *device, uint64_t bytes, bool zeroed,
                                 SarekMemory **memory) {
+  if (SarekError *error = checkGiven({{"the device", device}}, memory))
+    return error;
   return handOver(device->device->create(bytes, zeroed), memory);
 }
 
 SarekError *sarekWrapMemory(SarekDevice *device, void *address, uint64_t bytes,
                             void (*release)(void *context), void *context, SarekMemory **memory) {
-  if (!address && bytes > 0)
-    return handOver(Error{"the memory's address is null", ErrorKind::Value}, memory);
+  if (SarekError *error =
+          checkGiven({{"the device", device}, {"the memory's address", address, bytes}}, memory))
+    return error;
   return handOver(device->device->wrap(address, bytes, {release, context}), memory);
 }
 
-void sarekRetainMemory(SarekMemory *memory) { sarekRetain(unwrap(memory)); }
+void sarekRetainMemory(SarekMemory *memory) {
+  if (memory)
+    sarekRetain(unwrap(memory));
+}
 
 void sarekReleaseMemory(SarekMemory *memory) {
   if (memory)
@@ -110,16 +130,22 @@ void *sarekMemoryAddress(const SarekMemory *memory) {
 }
 
 SarekError *sarekExportMemory(SarekMemory *memory, void *stream) {
+  if (SarekError *error = checkGiven({{"the memory", memory}}))
+    return error;
   return wrap(unwrap(memory)->device->exportBuffer(referenceTo(memory), stream));
 }
 
 SarekError *sarekReadMemory(SarekMemory *memory, uint64_t offset, void *host, uint64_t bytes) {
+  if (SarekError *error = checkGiven({{"the memory", memory}, {"the host's address", host, bytes}}))
+    return error;
   return wrap(unwrap(memory)->device->download({static_cast<char *>(host), bytes},
                                                referenceTo(memory), offset));
 }
 
 SarekError *sarekWriteMemory(SarekMemory *memory, uint64_t offset, const void *host,
                              uint64_t bytes) {
+  if (SarekError *error = checkGiven({{"the memory", memory}, {"the host's address", host, bytes}}))
+    return error;
   return wrap(unwrap(memory)->device->overwrite(referenceTo(memory), offset,
                                                 {static_cast<const char *>(host), bytes}));
 }

@@ -72,6 +72,25 @@ inline SarekError *wrap(const runtime::Result<> &outcome) {
   return outcome ? nullptr : wrap(outcome.error());
 }
 
+/// A pointer that the caller has to give, unless it is to nothing.
+struct Required {
+  const char *name;
+  const void *pointer;
+  uint64_t count = 1;
+};
+
+/// An error for the first that is null, if any.
+SarekError *checkGiven(std::initializer_list<Required> arguments);
+
+/// Checks the place for a new handle too, and empties it.
+template <typename Handle>
+SarekError *checkGiven(std::initializer_list<Required> arguments, Handle **place) {
+  if (!place)
+    return checkGiven({{"the place for the result", nullptr}});
+  *place = nullptr;
+  return checkGiven(arguments);
+}
+
 /// Gives the same program, built with CompileOptions::unalignedArguments.
 using UnalignedBuilder = std::function<runtime::Result<std::unique_ptr<BuiltProgram>>()>;
 

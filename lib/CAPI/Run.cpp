@@ -196,6 +196,10 @@ private:
 
 SarekError *sarekRun(SarekProgram *program, const SarekSlot *arguments, size_t argumentSlots,
                      SarekSlot *results, size_t resultSlots, const SarekInterrupt *interrupt) {
+  if (SarekError *error = checkGiven({{"the program", program},
+                                      {"the list of arguments", arguments, argumentSlots},
+                                      {"the list of results", results, resultSlots}}))
+    return error;
   if (argumentSlots != program->argumentSlots || resultSlots != program->resultSlots)
     return wrap(Error{"the program has " + to_string(program->argumentSlots) +
                           " slots of arguments and " + to_string(program->resultSlots) +
@@ -205,7 +209,8 @@ SarekError *sarekRun(SarekProgram *program, const SarekSlot *arguments, size_t a
   Run run(*program);
   Result<> outcome = run.takeArguments(arguments);
   if (outcome)
-    outcome =
-        run.start(interrupt ? Interrupt(interrupt->isRequested, interrupt->context) : Interrupt());
+    outcome = run.start(interrupt && interrupt->isRequested
+                            ? Interrupt(interrupt->isRequested, interrupt->context)
+                            : Interrupt());
   return wrap(outcome ? run.giveResults(results) : outcome);
 }

@@ -177,33 +177,28 @@ Failure *sarekLibraryCall(OpenDevice *device, uint32_t function, const void *con
 }
 
 Failure *sarekLibraryNew(OpenDevice *device, size_t bytes, SarekMemory **buffer) {
-  *buffer = nullptr;
+  if (SarekError *error = capi::checkGiven({}, buffer))
+    return toFailure(error);
   if (Failure *failure = resolve(device))
     return failure;
   return toFailure(sarekAllocateMemory(device->handle.get(), bytes, /*zeroed=*/true, buffer));
 }
 
 Failure *sarekLibraryWrap(OpenDevice *device, void *address, size_t bytes, SarekMemory **buffer) {
-  *buffer = nullptr;
+  if (SarekError *error = capi::checkGiven({}, buffer))
+    return toFailure(error);
   if (Failure *failure = resolve(device))
     return failure;
   return toFailure(sarekWrapMemory(device->handle.get(), address, bytes, nullptr, nullptr, buffer));
 }
 
-static SarekError *checkTransfer(const SarekMemory *buffer, const void *host, size_t bytes) {
-  if (buffer && (host || bytes == 0))
-    return nullptr;
-  return capi::wrap(runtime::Error{buffer ? "the host's address is null" : "the buffer is null",
-                                   ErrorKind::Value});
-}
-
 Failure *sarekLibraryRead(SarekMemory *buffer, size_t offset, void *host, size_t bytes) {
-  SarekError *error = checkTransfer(buffer, host, bytes);
+  SarekError *error = capi::checkGiven({{"the buffer", buffer}});
   return toFailure(error ? error : sarekReadMemory(buffer, offset, host, bytes));
 }
 
 Failure *sarekLibraryWrite(SarekMemory *buffer, size_t offset, const void *host, size_t bytes) {
-  SarekError *error = checkTransfer(buffer, host, bytes);
+  SarekError *error = capi::checkGiven({{"the buffer", buffer}});
   return toFailure(error ? error : sarekWriteMemory(buffer, offset, host, bytes));
 }
 

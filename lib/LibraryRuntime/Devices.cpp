@@ -165,7 +165,8 @@ extern "C" void sarekLibraryFreeError(Failure *failure) {
 }
 
 extern "C" Failure *sarekLibraryOpen(const char *wanted, uint32_t threads, OpenDevice **device) {
-  *device = nullptr;
+  if (SarekError *error = capi::checkGiven({}, device))
+    return toFailure(error);
   ForkDelay delay;
   if (std::string missing = missingCpuFeatures(); !missing.empty())
     return toFailure(capi::wrap(Error{"this library was built with --cpu " + image().cpu +

@@ -215,6 +215,41 @@ TEST_P(Common, RefusesArgumentsThatDoNotFit) {
   EXPECT_THAT(errorFrom(slots(memory, 2)), HasSubstr("has 3 slots of arguments"));
 }
 
+TEST_P(Common, RefusesNullPointers) {
+  Program program = compile("func.func @main(%x: i64) -> i64 { return %x : i64 }");
+  Memory memory = upload(iota(1));
+  SarekSource empty = {"a", nullptr, 0}, missing = {"b", nullptr, 1};
+  SarekProgram *newProgram = nullptr;
+  SarekMemory *newMemory = nullptr;
+  SarekSlot one = slot(1);
+  for (SarekError *error : {
+           sarekOpenDevice("cpu", 0, nullptr),
+           sarekSynchronize(nullptr),
+           sarekOrderAfterStream(nullptr, nullptr),
+           sarekOrderBeforeStream(nullptr, nullptr),
+           sarekAllocateMemory(nullptr, 8, false, &newMemory),
+           sarekAllocateMemory(device.get(), 8, false, nullptr),
+           sarekWrapMemory(nullptr, &one, 8, nullptr, nullptr, &newMemory),
+           sarekWrapMemory(device.get(), &one, 8, nullptr, nullptr, nullptr),
+           sarekExportMemory(nullptr, nullptr),
+           sarekReadMemory(nullptr, 0, &one, 4),
+           sarekReadMemory(memory.get(), 0, nullptr, 4),
+           sarekWriteMemory(nullptr, 0, &one, 4),
+           sarekWriteMemory(memory.get(), 0, nullptr, 4),
+           sarekCompile(nullptr, &empty, nullptr, 0, nullptr, 0, &newProgram),
+           sarekCompile(device.get(), nullptr, nullptr, 0, nullptr, 0, &newProgram),
+           sarekCompile(device.get(), &missing, nullptr, 0, nullptr, 0, &newProgram),
+           sarekCompile(device.get(), &empty, nullptr, 1, nullptr, 0, &newProgram),
+           sarekCompile(device.get(), &empty, &missing, 1, nullptr, 0, &newProgram),
+           sarekCompile(device.get(), &empty, nullptr, 0, nullptr, 0, nullptr),
+           sarekRun(nullptr, &one, 1, &one, 1, nullptr),
+           sarekRun(program.get(), nullptr, 1, &one, 1, nullptr),
+           sarekRun(program.get(), &one, 1, nullptr, 1, nullptr),
+       })
+    EXPECT_THAT(textOf(error), testing::EndsWith(" is null"));
+  EXPECT_EQ(textOf(sarekReadMemory(memory.get(), 0, nullptr, 0)), "");
+}
+
 TEST(OpenDevice, NamesWhatIsMissing) {
   SarekDevice *device = nullptr;
   EXPECT_EQ(kindOf(sarekOpenDevice("cuda:999", 0, &device)), SarekDeviceError);

@@ -127,6 +127,8 @@ static void reportsErrors(void) {
 
   shapes_buffer *huge;
   fails(shapes_buffer_new(NULL, (size_t)1 << 60, &huge), shapes_error_memory, "");
+  fails(shapes_buffer_new(NULL, 8, NULL), shapes_error_value, "is null");
+  fails(shapes_device_open(NULL, 0, NULL), shapes_error_value, "is null");
   shapes_device *other;
   fails(shapes_device_open("interp", 0, &other), shapes_error_device, "was built for");
 }
