@@ -6,6 +6,7 @@
 #include "Values/File.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -216,8 +217,12 @@ OwningOpRef<ModuleOp> SourceParser::parse(std::unique_ptr<MemoryBuffer> source) 
   llvm::SourceMgr only;
   only.AddNewSourceBuffer(MemoryBuffer::getMemBuffer(*source, !isBytecode(*source)), {});
   sources.AddNewSourceBuffer(std::move(source), {});
-  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(only, &context);
-  if (!module || failed(checkRegionNesting(*module->getBody())))
+  OwningOpRef<ModuleOp> module =
+      parseSourceFile<ModuleOp>(only, ParserConfig(&context, /*verifyAfterParse=*/false));
+  if (!module)
+    return nullptr;
+  locateLinalgBodies(*module);
+  if (failed(verify(*module)) || failed(checkRegionNesting(*module->getBody())))
     return nullptr;
   return module;
 }

@@ -46,6 +46,7 @@ static void allowContraction(linalg::LinalgOp op) {
 static LogicalResult convert(linalg::LinalgOp op) {
   if (failed(verifyOperands(op)))
     return failure();
+  locateLinalgBodies(op);
   allowContraction(op);
   StructuredOp structured{.operands = concatenate(op->getOperands()),
                           .maps = op.getIndexingMapsArray(),
@@ -134,6 +135,13 @@ static LogicalResult convertAny(Operation *op) {
 
 void sarek::registerLinalgDialect(DialectRegistry &registry) {
   registry.insert<affine::AffineDialect, linalg::LinalgDialect>();
+}
+
+void sarek::locateLinalgBodies(Operation *root) {
+  root->walk<WalkOrder::PreOrder>([](Operation *op) {
+    if (isa<UnknownLoc>(op->getLoc()) && isa_and_present<linalg::LinalgOp>(op->getParentOp()))
+      op->setLoc(op->getParentOp()->getLoc());
+  });
 }
 
 LogicalResult sarek::linalgToArrays(ModuleOp module) {

@@ -19,6 +19,9 @@ void registerLinalgDialect(mlir::DialectRegistry &registry);
 
 mlir::LogicalResult linalgToArrays(mlir::ModuleOp module);
 
+/// Upstream makes the body of a named op with no location. This gives it the op's, for errors.
+void locateLinalgBodies(mlir::Operation *root);
+
 } // namespace sarek
 
 #endif // SAREK_CONVERSION_LINALGTOARRAYS_LINALGTOARRAYS_H

@@ -50,3 +50,15 @@ func.func @weights() -> tensor<2xf32> {
   %w = arith.constant dense_resource<missing> : tensor<2xf32>
   return %w : tensor<2xf32>
 }
+
+// A check in the body of a named op is at that op.
+// RUN: %on-each-device not sarek-run %s --entry quotient --input '[0]' 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=BODY
+// RUN: sed 's/?xi16/?xui16/g' %s | not sarek-run - 2>&1 | FileCheck %s --check-prefix=UNSIGNED
+func.func @quotient(%x: tensor<?xi16>) -> tensor<?xi16> {
+  // BODY: errors.mlir:[[@LINE+2]]:8: error: integer division of 0 by zero
+  // UNSIGNED: :[[@LINE+1]]:8: error: {{.*}}but got 'ui16'
+  %r = linalg.div ins(%x, %x : tensor<?xi16>, tensor<?xi16>)
+      outs(%x : tensor<?xi16>) -> tensor<?xi16>
+  return %r : tensor<?xi16>
+}
