@@ -28,6 +28,20 @@ private:
   std::optional<ScopedDiagnosticHandler> handler;
 };
 
+/// The folder that `-I` or `-L` names is searched before the system's.
+void warnIfHidingSystemFile(Location place, const std::string &name) {
+  static constexpr StringLiteral headers =
+      " alloca assert complex ctype dlfcn endian errno error fcntl features fenv float inttypes"
+      " limits link locale malloc math memory poll pthread sched search setjmp signal stdarg"
+      " stdatomic stdbool stddef stdint stdio stdlib string strings threads time unistd wchar ";
+  static constexpr StringLiteral libraries = " c dl gcc gcc_s m pthread rt stdc++ ";
+  std::string word = " " + name + " ";
+  if (headers.contains(word) || libraries.contains(word))
+    emitWarning(place)
+        << (headers.contains(word) ? name + ".h" : "lib" + name + ".so")
+        << " will hide the system's file of that name from a C compiler; --name chooses another";
+}
+
 class LibraryCompiler {
 public:
   LibraryCompiler(ModuleOp module, const LibraryRequest &request)
@@ -55,6 +69,7 @@ public:
       return emitError(module.getLoc(),
                        "there is nothing to export: the program has no public function");
 
+    warnIfHidingSystemFile(module.getLoc(), request.name);
     Interface interface = writeInterface(request.name, image, argumentNames);
     llvm::Expected<std::vector<ExportedFile>> files = link(request.name, interface, image, code);
     if (!files)
