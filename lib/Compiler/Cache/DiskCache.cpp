@@ -7,6 +7,7 @@
 #include "llvm/Support/Process.h"
 #include "llvm/Support/xxhash.h"
 
+#include <cmath>
 #include <dirent.h>
 #include <fcntl.h>
 #include <grp.h>
@@ -173,15 +174,17 @@ bool makeRoom(const File &folder, uint64_t bytes, uint64_t limit) {
   return true;
 }
 
-/// `500M`, for one.
+/// `500M` or `1.5G`.
 std::optional<uint64_t> parseSize(StringRef text) {
-  uint64_t count = 0;
-  if (text.consumeInteger(10, count))
+  StringRef number = text.ltrim().take_while([](char c) { return isDigit(c) || c == '.'; });
+  double count = 0;
+  if (number.getAsDouble(count))
     return std::nullopt;
-  std::string unit = text.trim().upper();
+  std::string unit = text.ltrim().drop_front(number.size()).trim().upper();
   for (auto [power, prefix] : enumerate(std::array<std::string, 5>{"", "K", "M", "G", "T"}))
     if (unit == prefix || unit == prefix + "B" || unit == prefix + "IB")
-      return SaturatingMultiply(count, uint64_t{1} << (10 * power));
+      return static_cast<uint64_t>(
+          std::min(std::ldexp(count, static_cast<int>(10 * power)), 0x1p63));
   return std::nullopt;
 }
 

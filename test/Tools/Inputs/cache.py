@@ -136,7 +136,7 @@ class Folder(CacheTest):
             os.utime(file, (1000 - age, 1000 - age))
         self.assertTrue(self.hits())
 
-        self.environment["SAREK_CACHE_SIZE"] = "64K"
+        self.environment["SAREK_CACHE_SIZE"] = "0.0625M"
         self.hits("--unchecked")
         self.assertLessEqual(sum(entry.stat().st_size for entry in self.entries()), 64 << 10)
         self.assertTrue(self.hits())
