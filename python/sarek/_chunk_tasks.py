@@ -226,7 +226,9 @@ def perform(step: str, settings: tuple[Any, ...], pickled: bytes, *inputs: Any) 
 
 def only_element(position: int, arrays: Arrays) -> Any:
     box = arrays[position]
-    return _records.load(box[0], element_of(box.dtype)) if holds_records(box) else box[0]
+    if holds_records(box):
+        return _records.load(box[0], element_of(box.dtype), as_result=True)
+    return box[0]
 
 
 @functools.cache

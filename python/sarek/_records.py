@@ -138,17 +138,18 @@ def store(place: np.ndarray[Any, Any], value: Any, element: Element) -> None:
                 store(_payload(place, cases[tag]), payload, cases[tag])
 
 
-def load(value: Any, element: Element) -> Any:
-    """The Python object for an element of a NumPy array."""
+def load(value: Any, element: Element, as_result: bool = False) -> Any:
+    """The Python object for an element of a NumPy array. A result keeps NumPy's scalars."""
     match element:
         case ScalarType():
-            return value.item()
+            return value if as_result else value.item()
         case StaticType(constant):
             return constant
         case VariantType(cases):
             tag, payload = _case_of(value, element)
-            return load(payload, cases[tag])
+            return load(payload, cases[tag], as_result)
         case TupleType() | RecordType():
-            parts = list(map(load, _fields(value, element), parts_of(element)))
-            has_class = isinstance(element, RecordType) and element.cls
+            pairs = zip(_fields(value, element), parts_of(element), strict=True)
+            parts = [load(field, part, as_result) for field, part in pairs]
+            has_class = isinstance(element, RecordType) and (element.cls or as_result)
             return make_record(element, parts) if has_class else tuple(parts)  # type: ignore[arg-type]

@@ -144,7 +144,8 @@ class Pair(NamedTuple):
 def test_records():
     x = da.from_array(X + 10, 30)
     spans = skd.map(lambda k: Span(k, k), x)
-    assert skd.reduce(Span.then, Span(0, 0), spans).compute() == Span(X[0] + 10, X[-1] + 10)
+    whole = skd.reduce(Span.then, Span(0, 0), spans).compute()
+    assert whole == Span(X[0] + 10, X[-1] + 10) and type(whole.first) is np.int8
     same(skd.scan(Span.then, Span(0, 0), spans.rechunk(7))["last"], X + 10.0)
 
     def widest(a, b):
@@ -169,6 +170,8 @@ def test_bad_arguments_fail_at_the_call():
         skd.map(operator.add, x, x[1:])
     with pytest.raises(sk.CompileError, match="test_dask.py"):
         skd.map(lambda a: a.missing, x)
+    with pytest.raises(sk.CompileError, match="compute.. it first"):
+        skd.map(lambda a: a / x.sum(), x)
     with pytest.raises(TypeError, match="at least one axis"):
         skd.reduce(max, 0, x.sum())
 

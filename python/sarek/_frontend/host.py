@@ -122,6 +122,8 @@ def lift(thing: Any) -> Any:
     kind = type(thing)
     if isinstance(thing, np.ndarray) or hasattr(kind, "__dlpack__"):
         return _captured(thing)
+    if hasattr(kind, "__dask_graph__"):
+        fail("a lazy Dask object cannot be used in a compiled function; compute() it first")
     if isinstance(thing, np.void) and thing.dtype.names:
         fail("an element of a structured array cannot be captured; pass it as an argument")
     if not isinstance(thing, enum.Enum) and (names := field_names(kind)) is not None:
