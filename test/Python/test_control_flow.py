@@ -314,3 +314,16 @@ def test_any_message_and_an_error_that_is_not_reached(x):
     if x[0] > 50:
         raise ValueError("too large: " + str(x[0]))
     return (1, 2)[len((x, x))] if x[0] > 20 else 3
+
+
+@agrees(3)
+def test_an_endless_loop_has_no_else(n):
+    if n > 0:
+        last = n
+    while True:
+        n -= 1
+        if n < 0:
+            break
+    else:
+        return last
+    return n

@@ -190,3 +190,17 @@ def test_a_thread_updates_a_row_of_any_length(device):
         expected = position + velocity * 0.5 - velocity[0] + 1
         step.launch(position, velocity, 0.5, shape=4)
         assert_same(position, expected)
+
+
+def test_a_view_that_only_some_paths_choose(device):
+    @sk.kernel
+    def mark(m, x):
+        i = sk.index()
+        if i < 3:
+            row = m[i] if i == 1 else x[i // 2 :]
+        if i < 3:
+            row[0] = 10 + i
+
+    m, x = np.zeros((2, 3), np.float32), np.zeros(2, np.float32)
+    mark.launch(m, x, shape=4)
+    assert (m[1, 0], *x) == (11, 10, 12)

@@ -6,6 +6,7 @@
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -249,6 +250,12 @@ private:
           Value buffer = e.clone(*array)->getResult(0);
           buffer.setType(View::bufferType(type).clone(type.getNumElements()));
           return View::fromParts(e, type, buffer);
+        })
+        .Case([&](ub::PoisonOp unused) {
+          auto type = cast<MemRefType>(unused.getType());
+          Values parts(View::partTypes(type).size(), e.index(0));
+          parts.front() = e.make<ub::PoisonOp>(View::bufferType(type));
+          return View::fromParts(e, type, parts);
         })
         .Case([&](TakeOp take) { return views.at(take.getBuffer()); })
         .Case([&](memref::CastOp cast) { return narrow(e, views.at(cast.getSource()), cast); })

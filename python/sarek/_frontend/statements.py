@@ -287,7 +287,7 @@ def _loop(statement: ast.For | ast.While) -> None:
         _set(NO_JUMP)
         run(statement.orelse)
 
-    if statement.orelse and returned is not True:
+    if statement.orelse and returned is not True and not is_endless(statement):
         branch(left_early, lambda: None, finish, liveness.after)
     elif isinstance(statement, ast.While) and left_early is False:
         expressions.narrow(statement.test, False)
