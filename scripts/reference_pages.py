@@ -21,7 +21,10 @@ GROUPS = {
     "ArrayOps": ("Arrays", "Each op walks the outermost dimension of its `ins`, which must agree "
                  "in length. [Arrays](../arrays.md) covers nesting, fusion, memory and errors."),
     "AggregateOps": ("Aggregates", "[Aggregates](../aggregates.md) covers layout and cost."),
-    "DerivativeOps": ("Derivatives", "Only values that hold floats have seeds and derivatives."),
+    "DerivativeOps": (
+        "Derivatives",
+        "Only values that hold floats have seeds and [derivatives](../derivatives.md).",
+    ),
     "IntrinsicOps": ("Intrinsics", "The [standard library](../standard-library.md) lists the "
                      "entries, and [libraries](../libraries.md) add more."),
     "KernelOps": ("Kernels", "All but `kernel` and `launch` belong in a kernel, or in a function "
