@@ -28,6 +28,7 @@ option(SAREK_BUILD_TESTS "Build the tests, which need GoogleTest, lit and NumPy"
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(UseMLIR)
+include(Sanitizers)
 include(UsePython)
 include(Libdevice)
 include(SharedLibrary)

@@ -1,6 +1,6 @@
 #!/bin/bash
 # Installs what is missing to build and test Sarek on Debian 12, and says what it installs.
-#   setup.sh [test-long] [lint] [bench] [dist]    each word adds what that make target needs
+#   setup.sh [test-long] [sanitizers] [lint] [bench] [dist]    each word adds what that needs
 set -euo pipefail
 
 source=$(cd "$(dirname "$0")/.." && pwd)
@@ -19,10 +19,11 @@ for_long_tests=0
 for target in "$@"; do
   case $target in
   test-long) for_long_tests=1 ;;
+  sanitizers) packages+=(libclang-rt-22-dev) ;;
   lint) packages+=(clang-format-22 clang-tidy-22 libclang-22-dev shellcheck) ;;
   bench) packages+=(libomp-22-dev ocl-icd-opencl-dev pocl-opencl-icd) ;;
   dist) packages+=(patchelf xz-utils) ;;
-  *) echo "usage: $0 [test-long] [lint] [bench] [dist]" >&2 && exit 2 ;;
+  *) echo "usage: $0 [test-long] [sanitizers] [lint] [bench] [dist]" >&2 && exit 2 ;;
   esac
 done
 
