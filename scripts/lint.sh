@@ -25,6 +25,7 @@ lint clang-format clang-format-22 --dry-run --Werror \
 lint ruff "$python_tools/ruff" check --quiet
 lint ruff-format "$python_tools/ruff" format --check --quiet
 lint mypy "$python_tools/mypy" --no-error-summary
+lint layers "$python_tools/python3" scripts/check_layers.py
 lint shellcheck shellcheck .ci/run test/sarek-lit.in {bench,examples,scripts,test}/**/*.sh
 lint clang-tidy "$python_tools/python3" scripts/tidy.py "$build"
 exit $status

@@ -5,6 +5,7 @@
 #include "Compiler/Spirv.h"
 #include "Conversion/ToLLVM/Functions.h"
 #include "Conversion/ToLLVM/ToLLVM.h"
+#include "Dialect/Analysis/Holds.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/Dialect.h"
 #include "Sarek/IR/KernelOps.h"
@@ -167,8 +168,7 @@ static runtime::KernelOrigin originOf(Operation &kernel) {
 
 llvm::Expected<HostImage> FlatProgram::compileHost() {
   OwningOpRef<ModuleOp> module = std::move(host);
-  bool hasLoop =
-      module->walk([](LoopLikeOpInterface) { return WalkResult::interrupt(); }).wasInterrupted();
+  bool hasLoop = holds<LoopLikeOpInterface>(*module);
   if (failed(convertToLLVMWithHost(*module, settings.target, cpu, numbering)))
     return llvm::createStringError("internal error: cannot lower the host code");
   std::string symbol = exportFunction(*module, settings.options.entry);
@@ -186,14 +186,11 @@ llvm::Expected<HostImage> FlatProgram::compileHost() {
 }
 
 static bool failsOrPrints(Operation *kernel) {
-  return kernel
-      ->walk([](Operation *op) {
-        // An assertion with no message only ends its thread.
-        auto assertion = dyn_cast<AssertOp>(op);
-        bool isSeen = assertion ? !assertion.getMessage().empty() : isa<PrintfOp>(op);
-        return isSeen ? WalkResult::interrupt() : WalkResult::advance();
-      })
-      .wasInterrupted();
+  return holds(kernel, [](Operation *op) {
+    // An assertion with no message only ends its thread.
+    auto assertion = dyn_cast<AssertOp>(op);
+    return assertion ? !assertion.getMessage().empty() : isa<PrintfOp>(op);
+  });
 }
 
 llvm::Expected<KernelImage> FlatProgram::compileKernel(size_t number) const {

@@ -1,6 +1,6 @@
 #include "Compiler/MathSymbols.h"
 
-#include "LibraryRuntime/Halves.h"
+#include "Compiler/Halves.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 

@@ -1,8 +1,8 @@
 // Opens a library's devices, and picks the version of each function that suits them.
+#include "Compiler/Halves.h"
+#include "Compiler/Library/CpuFeatures.h"
+#include "Compiler/Library/Image.h"
 #include "Compiler/Records.h"
-#include "LibraryRuntime/CpuFeatures.h"
-#include "LibraryRuntime/Halves.h"
-#include "LibraryRuntime/Image.h"
 #include "LibraryRuntime/Library.h"
 #include "Runtime/Fork.h"
 

@@ -4,7 +4,7 @@
 #include "Compiler/Export/Entries.h"
 #include "Compiler/Export/Manifest.h"
 #include "Compiler/Export/ShaderSource.h"
-#include "Compiler/Pipeline.h"
+#include "Compiler/FlatProgram.h"
 #include "Conversion/ToLLVM/Functions.h"
 #include "Conversion/ToLLVM/ToLLVM.h"
 #include "Dialect/Analysis/Holds.h"
@@ -68,9 +68,9 @@ namespace {
 class Exporter {
 public:
   Exporter(ModuleOp module, Language language, const CompileOptions &options)
-      : module(module), language(language),
-        settings{targetFor(language), options, std::getenv("SAREK_VERIFY_STEPS") != nullptr,
-                 /*oneVersion=*/true} {}
+      : module(module), language(language), settings(settingsFor(targetFor(language), options)) {
+    settings.oneVersion = true;
+  }
 
   FailureOr<std::vector<ExportedFile>> run(llvm::MemoryBufferRef text) {
     recoverNames(module, text);

@@ -2,7 +2,7 @@
 #ifndef SAREK_COMPILER_LIBRARY_INTERFACE_H
 #define SAREK_COMPILER_LIBRARY_INTERFACE_H
 
-#include "LibraryRuntime/Image.h"
+#include "Compiler/Library/Image.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 

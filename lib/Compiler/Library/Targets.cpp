@@ -1,6 +1,6 @@
 #include "Compiler/Library/Targets.h"
 
-#include "LibraryRuntime/CpuFeatures.h"
+#include "Compiler/Library/CpuFeatures.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVEnums.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/TargetParser/Host.h"

@@ -3,8 +3,8 @@
 #ifndef SAREK_COMPILER_LIBRARY_TARGETS_H
 #define SAREK_COMPILER_LIBRARY_TARGETS_H
 
+#include "Compiler/Library/Image.h"
 #include "Conversion/Target.h"
-#include "LibraryRuntime/Image.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 

@@ -1,5 +1,6 @@
 #include "Conversion/ArraysToNests/CopiesToNests.h"
 
+#include "Dialect/Builder/DynamicSizes.h"
 #include "Dialect/Builder/Nests.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -9,12 +10,9 @@ using namespace mlir;
 using namespace sarek;
 
 static Value copyToBuffer(Emitter &e, Value tensor, MemRefType type) {
-  Values sizes = e.dims(tensor), dynamicSizes;
-  for (auto [dimension, size] : llvm::enumerate(sizes))
-    if (type.isDynamicDim(dimension))
-      dynamicSizes.push_back(size);
+  Values sizes = e.dims(tensor);
   Value buffer = e.make<memref::AllocOp>(MemRefType::get(type.getShape(), type.getElementType()),
-                                         dynamicSizes);
+                                         dynamicSizesOf(type, sizes));
   auto copyElement = [&](const Values &at) {
     e.make<memref::StoreOp>(elementAt(e, tensor, at), buffer, at);
     return Values();

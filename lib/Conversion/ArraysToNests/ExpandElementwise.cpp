@@ -1,6 +1,7 @@
 #include "Conversion/ArraysToNests/ExpandElementwise.h"
 
 #include "Dialect/Builder/Checks.h"
+#include "Dialect/Builder/DynamicSizes.h"
 #include "Dialect/Builder/Views.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -34,17 +35,9 @@ static Values expandArithmetic(Emitter &e, Operation *op) {
   return results;
 }
 
-static Values sizesOf(Emitter &e, Value array, ValueRange dynamicSizes) {
-  auto type = cast<RankedTensorType>(array.getType());
-  Values sizes;
-  for (auto [dimension, size] : llvm::enumerate(type.getShape()))
-    sizes.push_back(ShapedType::isDynamic(size) ? dynamicSizes[type.getDynamicDimIndex(dimension)]
-                                                : e.index(size));
-  return sizes;
-}
-
 static Value fill(Emitter &e, Value array, ValueRange dynamicSizes, Value element) {
-  return tabulate(e, array.getType(), sizesOf(e, array, dynamicSizes),
+  auto type = cast<ShapedType>(array.getType());
+  return tabulate(e, type, allSizesOf(e, type, dynamicSizes),
                   [&](const Values &) { return element; });
 }
 
@@ -96,10 +89,11 @@ static Values expand(Emitter &e, Operation *op) {
   if (auto repeat = dyn_cast<tensor::SplatOp>(op))
     return {fill(e, result, repeat.getDynamicSizes(), repeat.getInput())};
   if (auto empty = dyn_cast<tensor::EmptyOp>(op))
-    return {emptyArray(e, empty.getType(), sizesOf(e, result, empty.getDynamicSizes()))};
+    return {
+        emptyArray(e, empty.getType(), allSizesOf(e, empty.getType(), empty.getDynamicSizes()))};
   if (auto generate = dyn_cast<tensor::GenerateOp>(op))
     return {tabulate(
-        e, generate.getType(), sizesOf(e, result, generate.getDynamicExtents()),
+        e, generate.getType(), allSizesOf(e, generate.getType(), generate.getDynamicExtents()),
         [&](const Values &at) { return moveBody(e, generate.getBody().front(), at).front(); })};
   if (auto pad = dyn_cast<tensor::PadOp>(op))
     return {expandPad(e, pad)};

@@ -1,6 +1,6 @@
 #include "Conversion/Vectorize/Vectorizer.h"
 
-#include "Conversion/KernelsToTasks/FixStrides.h"
+#include "Conversion/Vectorize/FixStrides.h"
 #include "Sarek/IR/BufferOps.h"
 
 using namespace mlir;

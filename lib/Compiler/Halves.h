@@ -1,8 +1,8 @@
 // The conversions of halves that LLVM calls where the processor has no instruction, since not every
 // libgcc has them. A half travels in the low bits of a float's register, so these spell it `float`,
 // and need no compiler that knows the type.
-#ifndef SAREK_LIBRARYRUNTIME_HALVES_H
-#define SAREK_LIBRARYRUNTIME_HALVES_H
+#ifndef SAREK_COMPILER_HALVES_H
+#define SAREK_COMPILER_HALVES_H
 
 #include <algorithm>
 #include <bit>
@@ -56,4 +56,4 @@ using BFloat16Format = HalfFormat<7>;
 
 } // namespace sarek
 
-#endif // SAREK_LIBRARYRUNTIME_HALVES_H
+#endif // SAREK_COMPILER_HALVES_H

@@ -1,7 +1,7 @@
 // The extensions of x86-64 that a library's code may use. The compiler turns all others off, so
 // checking these is enough.
-#ifndef SAREK_LIBRARYRUNTIME_CPUFEATURES_H
-#define SAREK_LIBRARYRUNTIME_CPUFEATURES_H
+#ifndef SAREK_COMPILER_LIBRARY_CPUFEATURES_H
+#define SAREK_COMPILER_LIBRARY_CPUFEATURES_H
 
 #include <cstdint>
 #include <string_view>
@@ -60,4 +60,4 @@ constexpr CpuFeature cpuFeatures[] = {
 
 } // namespace sarek::library
 
-#endif // SAREK_LIBRARYRUNTIME_CPUFEATURES_H
+#endif // SAREK_COMPILER_LIBRARY_CPUFEATURES_H

@@ -1,6 +1,6 @@
 // What the compiler stores in a library, for the runtime that it links there.
-#ifndef SAREK_LIBRARYRUNTIME_IMAGE_H
-#define SAREK_LIBRARYRUNTIME_IMAGE_H
+#ifndef SAREK_COMPILER_LIBRARY_IMAGE_H
+#define SAREK_COMPILER_LIBRARY_IMAGE_H
 
 #include "Compiler/Signature.h"
 #include "Runtime/Program.h"
@@ -41,4 +41,4 @@ struct Image {
 
 } // namespace sarek::library
 
-#endif // SAREK_LIBRARYRUNTIME_IMAGE_H
+#endif // SAREK_COMPILER_LIBRARY_IMAGE_H

@@ -1,4 +1,4 @@
-#include "Conversion/KernelsToTasks/FixStrides.h"
+#include "Conversion/Vectorize/FixStrides.h"
 
 #include "Dialect/Builder/Emitter.h"
 #include "Sarek/IR/KernelOps.h"

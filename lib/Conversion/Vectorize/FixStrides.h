@@ -10,8 +10,8 @@
 //   sarek.kernel @sums_stride3(%m, %width) { sarek.lanes ... { ... %m[%row * 3 + %j] } }
 //   ...
 //   scf.if %width == 3 { sarek.launch @sums_stride3 args(%m, %width) } else ...
-#ifndef SAREK_CONVERSION_KERNELSTOTASKS_FIXSTRIDES_H
-#define SAREK_CONVERSION_KERNELSTOTASKS_FIXSTRIDES_H
+#ifndef SAREK_CONVERSION_VECTORIZE_FIXSTRIDES_H
+#define SAREK_CONVERSION_VECTORIZE_FIXSTRIDES_H
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -24,4 +24,4 @@ void fixStrides(mlir::ModuleOp module);
 
 } // namespace sarek
 
-#endif // SAREK_CONVERSION_KERNELSTOTASKS_FIXSTRIDES_H
+#endif // SAREK_CONVERSION_VECTORIZE_FIXSTRIDES_H
