@@ -21,3 +21,13 @@ target_link_libraries(SarekExampleC PRIVATE SarekOptions)
 add_library(SarekExampleCpp OBJECT ${PROJECT_SOURCE_DIR}/examples/embed-cpp/Discs.cpp)
 target_link_libraries(SarekExampleCpp PRIVATE SarekDialect)
 target_precompile_headers(SarekExampleCpp REUSE_FROM SarekPrecompiled)
+
+# The corpus's C++ program links the shared library, as a user's project does.
+add_library(CppApi-objects OBJECT Compatibility/0.1/Inputs/CppApi.cpp)
+target_link_libraries(CppApi-objects PUBLIC Sarek SarekOptions SarekMLIR)
+target_precompile_headers(CppApi-objects REUSE_FROM SarekPrecompiled)
+add_dependencies(CppApi-objects SarekGenerated)
+add_executable(CppApi)
+target_link_libraries(CppApi PRIVATE CppApi-objects)
+set_target_properties(CppApi PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
+add_dependencies(check-sarek CppApi)
