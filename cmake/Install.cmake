@@ -13,7 +13,10 @@ install(FILES ${headers}/sarek.h ${headers}/Builders.h ${headers}/Embedding.h ${
         DESTINATION include/Sarek)
 install(FILES ${headers}/IR/Layout.h ${headers}/IR/Types.h ${generated}/IR/Enums.h.inc
         DESTINATION include/Sarek/IR)
-foreach(part Dialect AggregateOps ArrayOps DerivativeOps IntrinsicOps KernelOps)
+install(FILES ${headers}/IR/DerivativeOps.h DESTINATION include/Sarek/IR)
+install(FILES ${generated}/IR/PublicDerivativeOps.h.inc DESTINATION include/Sarek/IR
+        RENAME DerivativeOps.h.inc)
+foreach(part Dialect AggregateOps ArrayOps IntrinsicOps KernelOps)
   install(FILES ${headers}/IR/${part}.h ${generated}/IR/${part}.h.inc DESTINATION include/Sarek/IR)
 endforeach()
 

@@ -8,7 +8,7 @@ endif()
 
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/Empty.c CONTENT "")
 
-function(sarek_shared_library name folder)
+function(sarek_shared_library name folder exports)
   add_library(${name} SHARED ${ARGN} ${PROJECT_BINARY_DIR}/Empty.c)
   set_target_properties(${name} PROPERTIES OUTPUT_NAME Sarek LIBRARY_OUTPUT_DIRECTORY ${folder})
   target_include_directories(${name} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -17,11 +17,13 @@ function(sarek_shared_library name folder)
   target_link_libraries(${name} PRIVATE $<TARGET_OBJECTS:SarekCAPI> SarekCompiler)
   add_dependencies(${name} SarekCAPI)
   # Threads of the runtime outlive a dlclose.
-  target_link_options(${name} PRIVATE LINKER:--gc-sections,-z,defs,-z,nodelete)
+  target_link_options(${name} PRIVATE LINKER:--gc-sections,-z,defs,-z,nodelete
+                      LINKER:--version-script=${PROJECT_BINARY_DIR}/${exports})
+  set_property(TARGET ${name} APPEND PROPERTY LINK_DEPENDS ${PROJECT_BINARY_DIR}/${exports})
   add_dependencies(${name} sarek-data)
 endfunction()
 
-sarek_shared_library(Sarek ${PROJECT_BINARY_DIR}/lib)
+sarek_shared_library(Sarek ${PROJECT_BINARY_DIR}/lib Sarek.map)
 # The installed headers declare functions of these two that nothing here calls.
 set_target_properties(Sarek PROPERTIES LINK_LIBRARY_OVERRIDE_SarekCompiler WHOLE_ARCHIVE
                                        LINK_LIBRARY_OVERRIDE_SarekDialect WHOLE_ARCHIVE)

@@ -6,15 +6,11 @@ set(SAREK_STANDALONE ${PROJECT_BINARY_DIR}/standalone)
 set(standalone_link_options LINKER:--gc-sections,--strip-all,--as-needed,-z,pack-relative-relocs)
 
 # LLVM's symbols are hidden from drivers and Python packages that have their own.
-set(exports ${PROJECT_BINARY_DIR}/Standalone.map)
-file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: sarek*; local: *; };\n")
-
-sarek_shared_library(SarekStandalone ${SAREK_STANDALONE}/lib EXCLUDE_FROM_ALL)
+sarek_shared_library(SarekStandalone ${SAREK_STANDALONE}/lib Standalone.map EXCLUDE_FROM_ALL)
 set_target_properties(SarekStandalone PROPERTIES SAREK_STATIC_MLIR ON BUILD_WITH_INSTALL_RPATH ON
                       INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH OFF)
 # Only lld takes archives in any order.
-target_link_options(SarekStandalone PRIVATE -fuse-ld=lld ${standalone_link_options}
-                    LINKER:--version-script=${exports})
+target_link_options(SarekStandalone PRIVATE -fuse-ld=lld ${standalone_link_options})
 
 add_custom_target(sarek-standalone)
 add_custom_target(dist

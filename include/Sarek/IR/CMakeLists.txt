@@ -16,4 +16,8 @@ foreach(definitions ${op_groups})
   mlir_tablegen(${group}.cpp.inc -gen-op-defs)
 endforeach()
 
+# What is installed of the one group that also has ops which only the compiler makes.
+set(LLVM_TARGET_DEFINITIONS DerivativeOps.td)
+mlir_tablegen(PublicDerivativeOps.h.inc -gen-op-decls "-op-include-regex='vjp|jvp|stop_gradient'")
+
 add_custom_target(SarekGenerated DEPENDS ${TABLEGEN_OUTPUT})
