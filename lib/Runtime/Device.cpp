@@ -72,7 +72,6 @@ Result<> Device::overwrite(const Buffer &buffer, uint64_t offset, std::span<cons
   if (!address)
     return address.error();
   return inTurn([&] {
-    // A GPU reads pinned memory only when it gets to the copy.
     Result<> written = write(*address, host.data(), host.size());
     return written ? finish() : written;
   });
@@ -223,21 +222,25 @@ static std::optional<unsigned> ordinalOf(std::string_view name, std::string_view
   return ordinal;
 }
 
-static std::string_view bestDevice() {
+static std::string bestDevice() {
   if (isLostToFork(Service::GpuDrivers))
     return "cpu";
-  if (!listCudaDevices().empty())
-    return "cuda";
-  std::vector<DeviceInfo> others = listVulkanDevices();
-  return !others.empty() && others.front().vulkan.isHardware ? "vulkan" : "cpu";
+  if (std::vector<DeviceInfo> gpus = listCudaDevices(); !gpus.empty())
+    return gpus.front().name;
+  // Every kernel has 64-bit indices, and most have blocks of 256 threads.
+  for (const DeviceInfo &gpu : listVulkanDevices())
+    if (gpu.vulkan.isHardware && gpu.vulkan.int64 && gpu.vulkan.maxBlockThreads >= 256)
+      return gpu.name;
+  return "cpu";
 }
 
 Result<std::unique_ptr<Device>> openDevice(std::string_view name, unsigned threads) {
   ForkDelay delay;
   if (name != "cpu")
     noteStarted(Service::GpuDrivers);
+  std::string best;
   if (name == "auto")
-    name = bestDevice();
+    name = best = bestDevice();
 
   Result<std::unique_ptr<Device>> device;
   if (name == "cpu")

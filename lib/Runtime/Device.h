@@ -138,10 +138,11 @@ private:
 std::shared_ptr<Device> share(std::unique_ptr<Device> device);
 
 /// Opens "cpu", "cuda[:N]", "vulkan[:N]" or "auto", which is the first CUDA device, else a hardware
-/// Vulkan device, else the CPU. The CPU uses `threads` threads; 0 means one for each core.
+/// Vulkan device that can run most kernels, else the CPU. The CPU uses `threads` threads; 0 means
+/// one for each core.
 Result<std::unique_ptr<Device>> openDevice(std::string_view name, unsigned threads = 0);
 
-/// The CUDA devices, the Vulkan devices, then the CPU.
+/// The CUDA devices that are new enough, the Vulkan devices, then the CPU.
 std::vector<DeviceInfo> listDevices();
 
 } // namespace sarek::runtime

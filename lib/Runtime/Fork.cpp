@@ -11,29 +11,43 @@ namespace sarek::runtime {
 static std::shared_mutex delays;
 static std::mutex hostPools;
 static std::atomic<unsigned> started, lost;
+/// This thread's delays. Only the outermost takes the lock.
+static thread_local unsigned depth = 0;
+
+// A thread cannot wait for itself, and a driver that is starting up may fork to run a program.
 
 static void beforeFork() {
-  delays.lock();
+  if (depth == 0)
+    delays.lock();
   hostPools.lock();
 }
 
 static void inParent() {
   hostPools.unlock();
-  delays.unlock();
+  if (depth == 0)
+    delays.unlock();
 }
 
 static void inChild() {
   hostPools.unlock();
   // This lock knows its writer by a thread id, which the child does not share.
   std::construct_at(&delays);
+  if (depth > 0)
+    delays.lock_shared();
   lost = started.load();
 }
 
 [[maybe_unused]] static const int registered = pthread_atfork(beforeFork, inParent, inChild);
 
-ForkDelay::ForkDelay() { delays.lock_shared(); }
+ForkDelay::ForkDelay() {
+  if (depth++ == 0)
+    delays.lock_shared();
+}
 
-ForkDelay::~ForkDelay() { delays.unlock_shared(); }
+ForkDelay::~ForkDelay() {
+  if (--depth == 0)
+    delays.unlock_shared();
+}
 
 std::mutex &hostPoolMutex() { return hostPools; }
 

@@ -8,8 +8,8 @@
 
 namespace sarek::runtime {
 
-/// While one exists, `fork` waits. It goes round work that takes locks which a child will need,
-/// such as the compiler's.
+/// While one exists, `fork` waits in other threads. It goes round work that takes locks which a
+/// child will need, such as the compiler's.
 class ForkDelay {
 public:
   ForkDelay();

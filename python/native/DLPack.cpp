@@ -84,6 +84,7 @@ Device *gpuOf(nb::dlpack::device device) {
   switch (device.device_type) {
   case nb::device::cpu::value:
   case nb::device::cuda_host::value:
+  case nb::device::rocm_host::value:
     return nullptr;
   case nb::device::cuda::value:
   case nb::device::cuda_managed::value:
@@ -152,6 +153,7 @@ nb::object makeCapsule(nb::handle object, uint8_t typeCode, Managed managed) {
       delete static_cast<Export<Managed> *>(self->context);
   };
   return nb::steal(PyCapsule_New(&exported->managed, Managed::name, [](PyObject *capsule) {
+    nb::error_scope keepsPendingException;
     if (PyCapsule_IsValid(capsule, Managed::name))
       callDeleter<Managed>(PyCapsule_GetPointer(capsule, Managed::name));
   }));

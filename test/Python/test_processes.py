@@ -30,7 +30,7 @@ def test_threads_share_functions_and_devices(device):
         with sk.device(device):
             return [stir(np.full(1000, seed + n, np.int32), 2)[999] for n in range(20)]
 
-    with ThreadPoolExecutor(4) as pool:
+    with ThreadPoolExecutor(8) as pool:
         results = list(pool.map(work, range(8)))
     assert results == [[25 * (seed + n) + 6 for n in range(20)] for seed in range(8)]
 

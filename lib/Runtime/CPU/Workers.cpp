@@ -15,12 +15,28 @@
 #include <utility>
 #include <vector>
 
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace sarek::runtime {
 
 /// A kernel keeps a whole block's arrays in its frame.
 constexpr uint64_t workerStackBytes = 16 * MiB;
 
 namespace {
+
+/// An order between threads that oneTBB makes. The thread sanitizer cannot see into that library,
+/// and has to be told. Other builds have no code for it.
+struct Handover {
+#ifdef __SANITIZE_THREAD__
+  void give() { __tsan_release(this); }
+  void take() { __tsan_acquire(this); }
+#else
+  void give() {}
+  void take() {}
+#endif
+};
 
 struct Launch {
   /// Runs the next task, unless there is none to run.
@@ -114,13 +130,19 @@ void Workers::run(SarekTask task, int64_t tasks, const uint64_t *arguments, Sare
     return workWithoutPool(launch, threads);
 
   noteStarted(Service::CpuWorkers);
+  Handover start, end;
+  auto share = [&](int64_t) {
+    start.take();
+    launch.work();
+    end.give();
+  };
+  start.give();
   pool->arena.execute([&] {
     // A caller that is waiting for its last tasks must not take up another caller's launch.
-    tbb::this_task_arena::isolate([&] {
-      tbb::parallel_for(
-          int64_t(0), threads, [&](int64_t) { launch.work(); }, tbb::simple_partitioner());
-    });
+    tbb::this_task_arena::isolate(
+        [&] { tbb::parallel_for(int64_t(0), threads, share, tbb::simple_partitioner()); });
   });
+  end.take();
 }
 
 } // namespace sarek::runtime

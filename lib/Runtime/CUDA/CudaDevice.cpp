@@ -65,9 +65,17 @@ public:
       return {};
     if (memory.isHostVisible(device))
       return finishThenCopy(device, host, bytes);
-    // The driver has taken its own copy of pageable memory by the time that this returns.
-    return stream->check(stream->driver()->memcpyHtoDAsync(device, host, bytes, stream->enqueue()),
-                         "copy to the GPU");
+    auto send = [&](const void *from) {
+      Status status = stream->driver()->memcpyHtoDAsync(device, from, bytes, stream->enqueue());
+      return stream->check(status, "copy to the GPU");
+    };
+    // The driver may read the source as late as the GPU gets to the copy.
+    if (stream->isIdle())
+      outboxUsed = 0;
+    if (bytes <= outbox.size() - outboxUsed)
+      return send(std::memcpy(&outbox[std::exchange(outboxUsed, outboxUsed + bytes)], host, bytes));
+    Result<> sent = send(host);
+    return sent ? finish() : sent;
   }
 
   Result<> copy(void *to, const void *from, uint64_t bytes) override {
@@ -142,6 +150,9 @@ private:
   Buffer errorWord;
   Buffer mailboxBuffer;
   Mailbox *mailbox = nullptr;
+  /// Keeps what small writes send until the stream is idle, so that they need not wait.
+  std::array<char, 64 * KiB> outbox;
+  uint64_t outboxUsed = 0;
 };
 
 struct Gpu {
@@ -151,14 +162,14 @@ struct Gpu {
 
 } // namespace
 
-static Result<Gpu> findGpu(const Driver &driver, unsigned ordinal) {
+static Result<unsigned> countGpus(const Driver &driver) {
   int count = 0;
   if (Status status = driver.deviceGetCount(&count); status != Status::Success)
     return driver.describe(status, "count the GPUs");
-  if (std::cmp_greater_equal(ordinal, count))
-    return Error{"the NVIDIA driver finds " + std::to_string(count) +
-                 (count == 1 ? " GPU" : " GPUs") + ", and numbers start at 0"};
+  return static_cast<unsigned>(count);
+}
 
+static Result<Gpu> findGpu(const Driver &driver, unsigned ordinal) {
   DeviceHandle gpu = 0;
   char name[256] = "";
   int major = 0, minor = 0, processors = 0;
@@ -175,6 +186,9 @@ static Result<Gpu> findGpu(const Driver &driver, unsigned ordinal) {
       return driver.describe(status, "query the GPU");
 
   unsigned capability = major * 10 + minor;
+  if (capability < 75)
+    return Error{std::string(name) + " has compute capability " + std::to_string(major) + "." +
+                 std::to_string(minor) + ", and Sarek needs 7.5 or later; try the device 'vulkan'"};
   return Gpu{gpu,
              {.kind = DeviceKind::Cuda,
               .name = "cuda:" + std::to_string(ordinal),
@@ -187,16 +201,22 @@ static Result<Gpu> findGpu(const Driver &driver, unsigned ordinal) {
 
 std::vector<DeviceInfo> listCudaDevices() {
   std::vector<DeviceInfo> devices;
-  if (Result<const Driver *> driver = Driver::get())
-    while (Result<Gpu> gpu = findGpu(**driver, devices.size()))
+  Result<const Driver *> driver = Driver::get();
+  Result<unsigned> count = driver ? countGpus(**driver) : driver.error();
+  for (unsigned ordinal = 0; count && ordinal < *count; ++ordinal)
+    if (Result<Gpu> gpu = findGpu(**driver, ordinal))
       devices.push_back(gpu->info);
   return devices;
 }
 
 Result<std::unique_ptr<Device>> openCudaDevice(unsigned ordinal) {
   Result<const Driver *> driver = Driver::get();
-  if (!driver)
-    return driver.error();
+  Result<unsigned> count = driver ? countGpus(**driver) : driver.error();
+  if (!count)
+    return count.error();
+  if (ordinal >= *count)
+    return Error{"the NVIDIA driver finds " + std::to_string(*count) +
+                 (*count == 1 ? " GPU" : " GPUs") + ", and numbers start at 0"};
   Result<Gpu> gpu = findGpu(**driver, ordinal);
   if (!gpu)
     return gpu.error();

@@ -57,9 +57,11 @@ Result<> CudaKernel::loadModule(const std::string &ptx) {
     void *values[] = {log, reinterpret_cast<void *>(sizeof(log) - 1)};
     return stream.driver()->moduleLoadDataEx(&loaded, ptx.c_str(), 2, options, values);
   });
-  if (status != Status::Success)
-    return Error{stream.driver()->describe(status, "load the kernel").message +
-                 (log[0] ? "\n" : "") + log};
+  if (status != Status::Success) {
+    Error error = stream.driver()->describe(status, "load the kernel");
+    error.message.append(log[0] ? "\n" : "").append(log);
+    return error;
+  }
   module = loaded;
   return {};
 }

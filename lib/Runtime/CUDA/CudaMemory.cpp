@@ -1,12 +1,14 @@
 #include "Runtime/CUDA/CudaMemory.h"
 
+#include <cstdlib>
 #include <cstring>
 
 namespace sarek::runtime::cuda {
 
 void *DeviceMemory::acquire(uint64_t bytes) {
   void *address = nullptr;
-  return stream.driver()->memAlloc(&address, bytes) == Status::Success ? address : nullptr;
+  status = stream.driver()->memAlloc(&address, bytes);
+  return status == Status::Success ? address : nullptr;
 }
 
 // A block is released while kernels may still be using it. If the wait for them fails, so will the
@@ -40,11 +42,26 @@ bool MappedMemory::contains(const void *address) const {
   return place - start < bytes;
 }
 
+CudaMemory::CudaMemory(Stream &stream) : stream(stream), device(stream), mapped(stream) {
+  // A memory checker knows only the driver's allocations, and not the buffers within them.
+  if (std::getenv("SAREK_EXACT_MEMORY"))
+    devicePool.makeExact();
+}
+
 Result<SarekBuffer *> CudaMemory::allocate(uint64_t bytes, uint32_t flags) {
+  Result<SarekBuffer *> buffer = allocateAny(bytes, flags);
+  // After a fault in any library's kernel, every allocation fails with that fault.
+  Status status = std::exchange(device.status, Status::Success);
+  if (buffer && !*buffer && status != Status::Success && status != Status::OutOfMemory)
+    return stream.driver()->describe(status, "allocate memory");
+  return buffer;
+}
+
+Result<SarekBuffer *> CudaMemory::allocateAny(uint64_t bytes, uint32_t flags) {
   MemoryPool &pool = flags & SarekHostVisible ? mappedPool : devicePool;
   if (!(flags & SarekZeroed))
     return allocateFrom(pool, bytes);
-  if (&pool == &devicePool && bytes <= Slab::largestPiece)
+  if (&pool == &devicePool && !pool.isExact() && bytes <= Slab::largestPiece)
     return slab.allocate(bytes, [&](uint64_t whole) { return allocateZeroed(pool, whole); });
   return allocateZeroed(pool, bytes);
 }

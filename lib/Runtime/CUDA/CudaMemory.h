@@ -15,6 +15,9 @@ public:
   void *acquire(uint64_t bytes) override;
   void release(Block block) override;
 
+  /// Of the last `acquire`.
+  Status status = Status::Success;
+
 private:
   Stream &stream;
 };
@@ -36,7 +39,7 @@ private:
 
 class CudaMemory {
 public:
-  explicit CudaMemory(Stream &stream) : stream(stream), device(stream), mapped(stream) {}
+  explicit CudaMemory(Stream &stream);
 
   /// Gives null if there is no room. `flags` are SarekAllocationFlags.
   Result<SarekBuffer *> allocate(uint64_t bytes, uint32_t flags);
@@ -47,6 +50,7 @@ public:
   uint64_t reservedBytes() const { return devicePool.reservedBytes(); }
 
 private:
+  Result<SarekBuffer *> allocateAny(uint64_t bytes, uint32_t flags);
   Result<SarekBuffer *> allocateZeroed(MemoryPool &pool, uint64_t bytes);
 
   Stream &stream;

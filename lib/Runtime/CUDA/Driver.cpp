@@ -4,6 +4,9 @@
 
 namespace sarek::runtime::cuda {
 
+/// CUDA 12.0, the first to take the version of PTX that the compiler writes.
+constexpr int oldestVersion = 12'000;
+
 static Result<Driver> openDriver() {
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   if (!library)
@@ -17,6 +20,13 @@ static Result<Driver> openDriver() {
   };
 
   Driver driver = {};
+  bind(driver.driverGetVersion, "cuDriverGetVersion");
+  if (int version = 0;
+      !missing && driver.driverGetVersion(&version) == Status::Success && version < oldestVersion)
+    return Error{"the NVIDIA driver is too old: it has CUDA " + std::to_string(version / 1000) +
+                 "." + std::to_string(version % 1000 / 10) +
+                 ", and Sarek needs 12.0, which came with driver 525"};
+
   bind(driver.init, "cuInit");
   bind(driver.getErrorName, "cuGetErrorName");
   bind(driver.getErrorString, "cuGetErrorString");

@@ -42,6 +42,7 @@ struct Driver {
   Error describe(Status status, const char *action) const;
 
   Status (*init)(unsigned flags);
+  Status (*driverGetVersion)(int *version);
   Status (*getErrorName)(Status status, const char **name);
   Status (*getErrorString)(Status status, const char **text);
 

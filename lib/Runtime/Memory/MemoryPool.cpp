@@ -26,7 +26,7 @@ std::unique_lock<std::mutex> MemoryPool::lock() const {
 std::optional<Block> MemoryPool::take(uint64_t bytes) {
   if (bytes > largestBlock)
     return std::nullopt;
-  bytes = blockSizeFor(bytes);
+  bytes = exact ? std::max<uint64_t>(bytes, 1) : blockSizeFor(bytes);
   std::unique_lock locked = lock();
   std::optional<Block> block = takeIdle(bytes);
   if (!block)
@@ -41,6 +41,8 @@ std::optional<Block> MemoryPool::take(uint64_t bytes) {
 void MemoryPool::giveBack(Block block) {
   std::unique_lock locked = lock();
   usedBytes -= block.bytes;
+  if (exact)
+    return source.release(block);
   idleBytes += block.bytes;
   // Ahead of the others of its size, since it is the likeliest to be in a cache.
   idleBySize.emplace_hint(idleBySize.lower_bound(block.bytes), block.bytes,

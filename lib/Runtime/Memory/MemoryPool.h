@@ -48,6 +48,10 @@ public:
 
   uint64_t reservedBytes() const;
 
+  /// Makes each block a new one of just the size that is asked for, and keeps none.
+  void makeExact() { exact = true; }
+  bool isExact() const { return exact; }
+
 private:
   struct IdleBlock {
     char *address;
@@ -66,6 +70,7 @@ private:
   uint64_t usedBytes = 0;
   uint64_t mostUsedBytes = 0;
   uint64_t clock = 0;
+  bool exact = false;
 };
 
 } // namespace sarek::runtime

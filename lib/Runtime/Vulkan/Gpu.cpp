@@ -9,15 +9,20 @@
 
 namespace sarek::runtime::vulkan {
 
-/// Calls a function that gives a count when it has no array, and then fills one.
+/// Calls a function that gives a count when it has no array, and then fills one. The list may grow
+/// in between. If the function fails, there are no items.
 template <typename Item, typename Function>
 static std::vector<Item> enumerate(Function function) {
-  uint32_t count = 0;
-  function(&count, static_cast<Item *>(nullptr));
-  std::vector<Item> items(count);
-  function(&count, items.data());
-  items.resize(count);
-  return items;
+  while (true) {
+    uint32_t count = 0;
+    if (function(&count, static_cast<Item *>(nullptr)) != VK_SUCCESS || count == 0)
+      return {};
+    std::vector<Item> items(count);
+    if (VkResult result = function(&count, items.data()); result != VK_INCOMPLETE) {
+      items.resize(result == VK_SUCCESS ? count : 0);
+      return items;
+    }
+  }
 }
 
 namespace {
@@ -53,6 +58,8 @@ struct Survey {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_PROPERTIES};
   VkPhysicalDeviceMaintenance3Properties allocations = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES};
+  VkPhysicalDeviceMaintenance4Properties buffers = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES};
   VkPhysicalDeviceFloatControlsProperties floats = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
   VkPhysicalDeviceShaderSMBuiltinsPropertiesNV nvidia = {
@@ -66,7 +73,7 @@ struct Survey {
 Survey::Survey(const Instance &vk, VkPhysicalDevice gpu) {
   std::set<std::string> offered;
   for (const auto &extension : enumerate<VkExtensionProperties>([&](auto *count, auto *items) {
-         vk.vkEnumerateDeviceExtensionProperties(gpu, nullptr, count, items);
+         return vk.vkEnumerateDeviceExtensionProperties(gpu, nullptr, count, items);
        }))
     offered.insert(extension.extensionName);
 
@@ -90,9 +97,24 @@ Survey::Survey(const Instance &vk, VkPhysicalDevice gpu) {
   use(VK_AMD_SHADER_CORE_PROPERTIES_EXTENSION_NAME, properties, amd);
   if (offered.contains(VK_EXT_SUBGROUP_SIZE_CONTROL_EXTENSION_NAME))
     link(properties, subgroupSizes);
+  if (offered.contains(VK_KHR_MAINTENANCE_4_EXTENSION_NAME))
+    link(properties, buffers);
+  // A driver that is built on another interface offers this, and it then has to be enabled.
+  if (const char *subset = "VK_KHR_portability_subset"; offered.contains(subset))
+    extensions.push_back(subset);
 
   vk.vkGetPhysicalDeviceFeatures2(gpu, &features);
   vk.vkGetPhysicalDeviceProperties2(gpu, &properties);
+}
+
+/// Where a driver ties the modes of several widths together, a shader may ask for all or for none.
+static void tieWidths(VulkanFeatures &has, bool VulkanFeatures::FloatControls::*mode,
+                      VkShaderFloatControlsIndependence independence) {
+  bool &half = has.controls16.*mode, &single = has.controls32.*mode, &wide = has.controls64.*mode;
+  if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY)
+    half = wide = half && wide;
+  else if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE)
+    half = single = wide = half && single && wide;
 }
 
 static void readTypes(const Survey &survey, VulkanFeatures &has) {
@@ -125,6 +147,9 @@ static void readTypes(const Survey &survey, VulkanFeatures &has) {
   has.controls64 =
       controls(floats.shaderSignedZeroInfNanPreserveFloat64, floats.shaderDenormPreserveFloat64,
                floats.shaderRoundingModeRTEFloat64);
+  tieWidths(has, &VulkanFeatures::FloatControls::preservesSubnormals,
+            floats.denormBehaviorIndependence);
+  tieWidths(has, &VulkanFeatures::FloatControls::roundsToEven, floats.roundingModeIndependence);
 }
 
 static void readLimits(const Survey &survey, Gpu &gpu) {
@@ -140,6 +165,8 @@ static void readLimits(const Survey &survey, Gpu &gpu) {
   has.maxBindingBytes = limits.maxStorageBufferRange / bindingUnit * bindingUnit;
   std::ranges::copy(limits.maxComputeWorkGroupCount, gpu.largestGrid.begin());
   gpu.maxAllocationBytes = survey.allocations.maxMemoryAllocationSize;
+  if (survey.buffers.maxBufferSize > 0)
+    gpu.maxAllocationBytes = std::min(gpu.maxAllocationBytes, survey.buffers.maxBufferSize);
   gpu.maxAllocationCount = limits.maxMemoryAllocationCount;
 }
 
@@ -155,7 +182,9 @@ static void readSubgroups(const Survey &survey, Gpu &gpu) {
   has.subgroupShuffleRelative = operations & VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT;
 
   const auto &sizes = survey.subgroupSizes;
-  gpu.canRequireFullSubgroups = survey.sizeControl.computeFullSubgroups;
+  // Without this promise, the size that a driver states is only the most that it will use.
+  if (!survey.sizeControl.computeFullSubgroups)
+    return;
   if (sizes.minSubgroupSize == sizes.maxSubgroupSize) {
     has.subgroupSize = survey.subgroups.subgroupSize;
   } else if (survey.sizeControl.subgroupSizeControl &&
@@ -193,6 +222,7 @@ static std::optional<Gpu> examine(const Instance &vk, VkPhysicalDevice handle) {
   vk.vkGetPhysicalDeviceProperties(handle, &basics);
   auto families = enumerate<VkQueueFamilyProperties>([&](auto *count, auto *items) {
     vk.vkGetPhysicalDeviceQueueFamilyProperties(handle, count, items);
+    return VK_SUCCESS;
   });
   std::optional<uint32_t> queueFamily = findQueueFamily(families);
   if (basics.apiVersion < VK_API_VERSION_1_1 || !queueFamily)
@@ -234,7 +264,7 @@ Result<std::vector<Gpu>> findGpus() {
     return std::pair(!gpu.info.vulkan.isHardware, gpu.type != VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU);
   };
   for (VkPhysicalDevice handle : enumerate<VkPhysicalDevice>([&](auto *count, auto *items) {
-         vk.vkEnumeratePhysicalDevices(vk.handle, count, items);
+         return vk.vkEnumeratePhysicalDevices(vk.handle, count, items);
        }))
     if (std::optional<Gpu> gpu = examine(vk, handle))
       gpus.insert(std::ranges::upper_bound(gpus, rank(*gpu), {}, rank), *gpu);
@@ -276,7 +306,7 @@ Result<std::unique_ptr<Context>> Context::open(const Gpu &gpu) {
 
   VkPipelineCacheCreateInfo cache = {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
   if (VkResult result =
-          context->vkCreatePipelineCache(device, &cache, nullptr, &context->pipelineCache))
+          context->create(context->vkCreatePipelineCache, cache, context->pipelineCache))
     return describe(result, "create a pipeline cache");
   return context;
 }

@@ -23,7 +23,6 @@ struct Gpu {
   uint32_t maxAllocationCount = 0;
 
   bool canRequireSubgroupSize = false;
-  bool canRequireFullSubgroups = false;
 };
 
 /// Discrete GPUs first, and those that run on the CPU last.
@@ -37,6 +36,16 @@ public:
   Context(const Context &) = delete;
   Context &operator=(const Context &) = delete;
   ~Context();
+
+  /// Calls one of the functions that create an object. What a failed call leaves in its output is
+  /// undefined, and must not reach a destructor.
+  template <typename Function, typename Info, typename Handle>
+  VkResult create(Function function, const Info &info, Handle &handle) const {
+    VkResult result = function(device, &info, nullptr, &handle);
+    if (result != VK_SUCCESS)
+      handle = VK_NULL_HANDLE;
+    return result;
+  }
 
   const Gpu gpu;
   VkDevice device = VK_NULL_HANDLE;

@@ -28,7 +28,10 @@ static std::string meaningOf(VkResult result) {
 }
 
 Error describe(VkResult result, const char *action) {
-  return {"cannot " + std::string(action) + ": " + meaningOf(result)};
+  bool lacksMemory =
+      result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  return {"cannot " + std::string(action) + ": " + meaningOf(result),
+          lacksMemory ? ErrorKind::Memory : ErrorKind::Device};
 }
 
 static VKAPI_ATTR VkBool32 VKAPI_CALL complain(VkDebugUtilsMessageSeverityFlagBitsEXT,
@@ -73,7 +76,9 @@ static Result<Instance> openInstance() {
   bool validating = validate && std::string_view(validate) == "1";
   if (validating)
     requestValidation(info);
-  if (VkResult result = FIND(vkCreateInstance)(&info, nullptr, &instance.handle))
+  auto create = FIND(vkCreateInstance);
+  if (VkResult result =
+          create ? create(&info, nullptr, &instance.handle) : VK_ERROR_INCOMPATIBLE_DRIVER)
     return describe(result, "start Vulkan");
 
   if (validating) {

@@ -36,8 +36,7 @@ Result<std::unique_ptr<Queue>> Queue::open(const Context &vk) {
 VkResult Queue::create(Batch &batch) {
   VkCommandPoolCreateInfo commandPool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr,
                                          VK_COMMAND_POOL_CREATE_TRANSIENT_BIT, vk.gpu.queueFamily};
-  if (VkResult result =
-          vk.vkCreateCommandPool(vk.device, &commandPool, nullptr, &batch.commandPool))
+  if (VkResult result = vk.create(vk.vkCreateCommandPool, commandPool, batch.commandPool))
     return result;
   VkCommandBufferAllocateInfo commands = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr,
                                           batch.commandPool, VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
@@ -46,11 +45,10 @@ VkResult Queue::create(Batch &batch) {
   VkDescriptorPoolSize size = {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, descriptorsPerBatch};
   VkDescriptorPoolCreateInfo descriptorPool = {
       VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO, nullptr, 0, commandsPerBatch, 1, &size};
-  if (VkResult result =
-          vk.vkCreateDescriptorPool(vk.device, &descriptorPool, nullptr, &batch.descriptorPool))
+  if (VkResult result = vk.create(vk.vkCreateDescriptorPool, descriptorPool, batch.descriptorPool))
     return result;
   VkFenceCreateInfo fence = {VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
-  return vk.vkCreateFence(vk.device, &fence, nullptr, &batch.fence);
+  return vk.create(vk.vkCreateFence, fence, batch.fence);
 }
 
 Queue::~Queue() {
@@ -149,7 +147,7 @@ Result<double> Queue::time(const std::function<Result<>()> &work) {
                                 .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                 .queryCount = 2};
   if (!timestamps)
-    succeeds(vk.vkCreateQueryPool(vk.device, &pool, nullptr, &timestamps), action);
+    succeeds(vk.create(vk.vkCreateQueryPool, pool, timestamps), action);
   if (Result<> done = stamp(0) ? work() : status(); !done)
     return done.error();
 

@@ -1,30 +1,39 @@
 #include "Runtime/Vulkan/Storage.h"
 
-#include <optional>
+#include <algorithm>
+#include <bitset>
 
 namespace sarek::runtime::vulkan {
 
-/// Vulkan promises both a device-local type and a host-coherent one for every buffer.
-static std::optional<uint32_t> chooseType(const VkPhysicalDeviceMemoryProperties &memory,
-                                          const VkMemoryRequirements &needs, Placement placement) {
+/// The types to try, best first, and one from each heap. Vulkan promises both a device-local type
+/// and a host-coherent one for every buffer.
+static std::vector<uint32_t> chooseTypes(const Gpu &gpu, const VkMemoryRequirements &needs,
+                                         Placement placement) {
   constexpr VkMemoryPropertyFlags local = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
   constexpr VkMemoryPropertyFlags cached = VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
   constexpr VkMemoryPropertyFlags mappable =
       VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-  VkMemoryPropertyFlags required = placement == Placement::Device ? local : mappable;
+  // Uncached host memory is very slow to read. An integrated GPU may call only a small part of its
+  // memory local, and reaches the rest as quickly.
+  bool isIntegrated = gpu.type == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
+  auto wishes = placement == Placement::Host ? std::array{mappable | cached, mappable}
+                                             : std::array{local, isIntegrated ? 0 : local};
 
-  // Types are listed with the plainest first, which leaves alone the small window of device memory
-  // that the host can map. Uncached host memory is very slow to read.
-  for (VkMemoryPropertyFlags wanted :
-       {required | (placement == Placement::Host ? cached : 0), required})
-    for (uint32_t number = 0; number < memory.memoryTypeCount; ++number) {
-      const VkMemoryType &type = memory.memoryTypes[number];
-      if ((needs.memoryTypeBits >> number & 1) && (type.propertyFlags & wanted) == wanted &&
-          !(type.propertyFlags & ~(local | mappable | cached)) &&
-          needs.size <= memory.memoryHeaps[type.heapIndex].size)
-        return number;
+  // Types are listed with the plainest first, which leaves for last the small window of device
+  // memory that the host can map.
+  std::vector<uint32_t> types;
+  std::bitset<VK_MAX_MEMORY_HEAPS> tried;
+  for (VkMemoryPropertyFlags wanted : wishes)
+    for (uint32_t number = 0; number < gpu.memory.memoryTypeCount; ++number) {
+      auto [flags, heap] = gpu.memory.memoryTypes[number];
+      if ((needs.memoryTypeBits >> number & 1) && (flags & wanted) == wanted &&
+          !(flags & ~(local | mappable | cached)) && !tried[heap] &&
+          needs.size <= gpu.memory.memoryHeaps[heap].size) {
+        types.push_back(number);
+        tried.set(heap);
+      }
     }
-  return std::nullopt;
+  return types;
 }
 
 std::unique_ptr<Storage> Storage::create(const Context &vk, uint64_t bytes, Placement placement) {
@@ -36,23 +45,19 @@ std::unique_ptr<Storage> Storage::create(const Context &vk, uint64_t bytes, Plac
                                     .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                              VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                                              VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-  // What a failed call leaves in its output is undefined, and must not reach the destructor.
-  VkBuffer buffer = VK_NULL_HANDLE;
-  if (vk.vkCreateBuffer(vk.device, &description, nullptr, &buffer))
+  VkBuffer &buffer = storage->buffer;
+  if (vk.create(vk.vkCreateBuffer, description, buffer))
     return nullptr;
-  storage->buffer = buffer;
 
   VkMemoryRequirements needs = {};
   vk.vkGetBufferMemoryRequirements(vk.device, buffer, &needs);
-  std::optional<uint32_t> type = chooseType(vk.gpu.memory, needs, placement);
-  if (!type)
+  VkDeviceMemory &memory = storage->memory;
+  if (std::ranges::none_of(chooseTypes(vk.gpu, needs, placement), [&](uint32_t type) {
+        VkMemoryAllocateInfo request = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size,
+                                        type};
+        return vk.create(vk.vkAllocateMemory, request, memory) == VK_SUCCESS;
+      }))
     return nullptr;
-  VkMemoryAllocateInfo request = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size,
-                                  *type};
-  VkDeviceMemory memory = VK_NULL_HANDLE;
-  if (vk.vkAllocateMemory(vk.device, &request, nullptr, &memory))
-    return nullptr;
-  storage->memory = memory;
 
   void *mapped = nullptr;
   if (vk.vkBindBufferMemory(vk.device, buffer, memory, 0) ||

@@ -130,8 +130,7 @@ VkResult VulkanKernel::createLayout() {
     buffers[number] = {number, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT};
   VkDescriptorSetLayoutCreateInfo set = {VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                          nullptr, 0, uint32_t(buffers.size()), buffers.data()};
-  if (VkResult result =
-          vk.vkCreateDescriptorSetLayout(vk.device, &set, nullptr, &pipeline.setLayout))
+  if (VkResult result = vk.create(vk.vkCreateDescriptorSetLayout, set, pipeline.setLayout))
     return result;
 
   VkPushConstantRange pushed = {VK_SHADER_STAGE_COMPUTE_BIT, 0, uint32_t(parameters.size())};
@@ -140,7 +139,7 @@ VkResult VulkanKernel::createLayout() {
                                        .pSetLayouts = &pipeline.setLayout,
                                        .pushConstantRangeCount = !spilled && !parameters.empty(),
                                        .pPushConstantRanges = &pushed};
-  return vk.vkCreatePipelineLayout(vk.device, &layout, nullptr, &pipeline.layout);
+  return vk.create(vk.vkCreatePipelineLayout, layout, pipeline.layout);
 }
 
 VkResult VulkanKernel::createPipeline() {
@@ -153,12 +152,12 @@ VkResult VulkanKernel::createPipeline() {
       code.subgroupSize};
   if (code.subgroupSize && vk.gpu.canRequireSubgroupSize)
     stage.pNext = &subgroups;
-  if (code.subgroupSize && vk.gpu.canRequireFullSubgroups && code.block[0] % code.subgroupSize == 0)
+  if (code.subgroupSize && code.block[0] % code.subgroupSize == 0)
     stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
 
   VkShaderModuleCreateInfo module = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,
                                      code.words.size() * sizeof(uint32_t), code.words.data()};
-  if (VkResult result = vk.vkCreateShaderModule(vk.device, &module, nullptr, &stage.module))
+  if (VkResult result = vk.create(vk.vkCreateShaderModule, module, stage.module))
     return result;
   VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                       .stage = stage,

@@ -101,6 +101,25 @@ TEST_P(Conformance, KeepsLaunchesAndTransfersInOrder) {
     });
 }
 
+TEST_P(Conformance, TakesAWriteAtOnce) {
+  // Together, and then alone, these are more than a device sets aside for small writes.
+  for (int64_t piece : {1, 3000, 20'000})
+    succeed([&](SarekCall *call) {
+      constexpr int64_t pieces = 7;
+      std::vector<int64_t> source(piece), expected;
+      SarekBuffer *data = sarekAllocate(call, pieces * piece * sizeof(int64_t), 0, AllocationSite);
+      for (int64_t number = 0; number < pieces; ++number) {
+        std::ranges::fill(source, number);
+        sarekWrite(call, static_cast<int64_t *>(sarekAddress(data)) + number * piece, source.data(),
+                   piece * sizeof(int64_t));
+        expected.resize(expected.size() + piece, number);
+      }
+      std::ranges::fill(source, -1);
+      EXPECT_EQ(consume(call, data, expected.size()), expected);
+      return true;
+    });
+}
+
 TEST_P(Conformance, RunsEachPointOfAGridOnce) {
   for (int64_t size : {1, 2, 33, 65537})
     succeed([&](SarekCall *call) {

@@ -59,6 +59,13 @@ TEST_F(Pool, ASmallRequestLeavesALargeBlockAlone) {
   EXPECT_EQ(pool.take(MiB).value_or(Block()).bytes, MiB);
 }
 
+TEST_F(Pool, AnExactOneHoldsOnlyWhatIsInUse) {
+  pool.makeExact();
+  useBriefly(KiB);
+  EXPECT_TRUE(pool.take(385));
+  EXPECT_EQ(source.held, 385U);
+}
+
 TEST_F(Pool, GivesUpIdleBlocksBeforeFailing) {
   source.capacity = 100 * MiB;
   useBriefly(40 * MiB);

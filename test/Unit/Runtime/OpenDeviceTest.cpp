@@ -9,7 +9,7 @@ TEST(OpenDevice, AutoIsTheFirstHardwareThatIsListed) {
   ASSERT_EQ(errorOf(device), "");
   std::vector<DeviceInfo> hardware = listDevices();
   std::erase_if(hardware, [](const DeviceInfo &info) {
-    return info.kind == DeviceKind::Vulkan && !info.vulkan.isHardware;
+    return info.kind == DeviceKind::Vulkan && !(info.vulkan.isHardware && info.vulkan.int64);
   });
   EXPECT_EQ((*device)->info().name, hardware.front().name);
   EXPECT_EQ(listDevices().back().name, "cpu");
