@@ -1,15 +1,12 @@
 #include "Support/Outputs.h"
 
-#include "llvm/ADT/ScopeExit.h"
+#include "Support/Staging.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/Signals.h"
 
 #include <filesystem>
-
-#include <sys/stat.h>
 
 using namespace llvm;
 using namespace sarek;
@@ -85,21 +82,11 @@ std::error_code writeStream(const Destination &stream, Writer write) {
   return writeTo(descriptor, /*close=*/true, write);
 }
 
-unsigned permissionsFor(const Destination &file) {
-  ErrorOr<sys::fs::perms> existing = sys::fs::getPermissions(file.path);
-  return existing ? *existing & sys::fs::all_all : 0666 & ~sys::fs::getUmask();
-}
-
-/// Not LLVM's `TempFile`, which would put digits for any `%` in the folder's name.
-std::error_code stage(const Destination &file, std::string &staged, Writer write) {
-  std::string name = fs::path(file.path).replace_filename(".sarek-XXXXXX");
-  int descriptor = mkstemp(name.data());
-  if (descriptor < 0)
-    return errnoAsErrorCode();
-  staged = name;
-  sys::RemoveFileOnSignal(staged);
-  // Some file systems have no permissions, and that is no reason to fail.
-  fchmod(descriptor, permissionsFor(file));
+std::error_code writeFile(Staging &staging, size_t position, const Destination &file,
+                          Writer write) {
+  int descriptor = -1;
+  if (std::error_code error = staging.open(position, file.path, descriptor))
+    return error;
   return writeTo(descriptor, /*close=*/true, write);
 }
 
@@ -120,13 +107,7 @@ Expected<std::vector<Destination>> sarek::findDestinations(ArrayRef<std::string>
 
 Error sarek::writeAll(ArrayRef<Destination> destinations,
                       function_ref<void(size_t, raw_ostream &)> write) {
-  std::vector<std::string> staged(destinations.size());
-  scope_exit removeLeftovers([&] {
-    for (const std::string &path : staged)
-      if (!path.empty())
-        std::remove(path.c_str());
-  });
-
+  Staging staging(destinations.size());
   // What goes to a stream cannot be taken back, so streams wait until the files are ready.
   for (bool streams : {false, true})
     for (size_t position = 0; position < destinations.size(); ++position) {
@@ -135,16 +116,12 @@ Error sarek::writeAll(ArrayRef<Destination> destinations,
         continue;
       auto contents = [&](raw_ostream &out) { write(position, out); };
       if (std::error_code error = streams ? writeStream(destination, contents)
-                                          : stage(destination, staged[position], contents))
+                                          : writeFile(staging, position, destination, contents))
         return cannotWrite(destination.name, error);
     }
 
-  for (auto [destination, path] : zip_equal(destinations, staged)) {
-    if (destination.isStream)
-      continue;
-    if (std::error_code error = sys::fs::rename(path, destination.path))
-      return cannotWrite(destination.name, error);
-    sys::DontRemoveFileOnSignal(std::exchange(path, ""));
-  }
+  size_t culprit = 0;
+  if (std::error_code error = staging.commit(culprit))
+    return cannotWrite(destinations[culprit].name, error);
   return Error::success();
 }

@@ -144,7 +144,9 @@ ExitStatus execute(const CommandLine &line, const Backend &backend, Runnable &en
     return fail(ProgramError, results.takeError());
 
   // Whatever the program printed comes first.
-  std::fflush(stdout);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout))
+    llvm::errs() << toolName
+                 << ": warning: some of what the program printed could not be written\n";
   if (line.outputs.empty())
     if (Error error = printResults(entry, *results))
       return fail(ProgramError, std::move(error));
