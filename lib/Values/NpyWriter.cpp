@@ -4,6 +4,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/EndianStream.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 
 using namespace llvm;
 using namespace sarek;
@@ -11,9 +12,12 @@ using namespace sarek;
 namespace {
 
 std::string pythonString(StringRef text) {
+  // NumPy could not read the header at all if a name in it were not UTF-8.
+  bool isText = json::isUTF8(text);
   std::string quoted = "'";
   for (char character : text) {
-    if (isASCII(character) && (!isPrint(character) || character == '\'' || character == '\\'))
+    if ((isASCII(character) || !isText) &&
+        (!isPrint(character) || character == '\'' || character == '\\'))
       quoted += "\\x" + toHex(StringRef(&character, 1));
     else
       quoted += character;

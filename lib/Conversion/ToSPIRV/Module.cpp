@@ -3,6 +3,7 @@
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/JSON.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -12,10 +13,18 @@ using spirv::Extension;
 using spirv::StorageClass;
 using Parameter = runtime::SpirvKernel::Parameter;
 
+/// A string in SPIR-V is UTF-8, ends at its first zero, and has to fit in one instruction.
+static std::string nameInSpirv(StringRef name) {
+  constexpr size_t longest = 1024;
+  std::string text = name.take_front(longest).str();
+  llvm::replace(text, '\0', '_');
+  return llvm::json::isUTF8(text) ? text : llvm::json::fixUTF8(text);
+}
+
 /// The name that the source gave to a value, if it is known.
 static std::string nameOf(Value value, StringRef otherwise) {
   auto named = dyn_cast<NameLoc>(value.getLoc());
-  return (named ? named.getName().getValue() : otherwise).str();
+  return nameInSpirv(named ? named.getName().getValue() : otherwise);
 }
 
 static unsigned bytesOf(Type type) {
@@ -47,9 +56,10 @@ static spirv::ModuleOp createModule(gpu::GPUFuncOp kernel) {
 ShaderModule::ShaderModule(Shader &shader)
     : shader(shader), module(createModule(shader.kernel)), symbols(module) {
   capabilities.insert(Capability::Shader);
+  shader.code.entry = nameInSpirv(shader.kernel.getName());
   // The function comes first, so that no variable takes its name.
   OpBuilder detached(module.getContext());
-  symbols.insert(spirv::FuncOp::create(detached, module.getLoc(), shader.kernel.getName(),
+  symbols.insert(spirv::FuncOp::create(detached, module.getLoc(), shader.code.entry,
                                        detached.getFunctionType({}, {})));
   findSharing();
 }

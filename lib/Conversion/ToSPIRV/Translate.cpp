@@ -240,7 +240,6 @@ public:
       module.require(Capability::GroupNonUniform);
     }
     llvm::copy(localSize, shader.code.block.begin());
-    shader.code.entry = shader.kernel.getName();
     return module.finish(localSize);
   }
 
