@@ -23,6 +23,19 @@ test: build
 test-long: build
 	$(BUILD)/bin/sarek-lit -sv --param long=1 test/Long
 
+.PHONY: test-threads test-cuda-sanitizer
+
+test-threads:
+	@scripts/setup.sh sanitizers
+	@test -f $(BUILD)-threads/build.ninja || cmake -B $(BUILD)-threads -G Ninja \
+	  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 -DSAREK_SANITIZE=thread
+	cmake --build $(BUILD)-threads --target libexec/RuntimeTests
+	CUDA_VISIBLE_DEVICES=-1 VK_ICD_FILENAMES=none VK_DRIVER_FILES=none \
+	  TSAN_OPTIONS=die_after_fork=0 $(BUILD)-threads/libexec/RuntimeTests --gtest_brief=1
+
+test-cuda-sanitizer: build
+	test/sanitize-cuda.sh $(BUILD) memcheck,racecheck test/Programs
+
 lint: build
 	scripts/lint.sh $(BUILD)
 
