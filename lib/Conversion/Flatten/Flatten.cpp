@@ -173,11 +173,6 @@ private:
           .Case<memref::LoadOp, AtomicLoadOp, vector::LoadOp, memref::StoreOp, AtomicStoreOp,
                 vector::StoreOp, memref::AtomicRMWOp, AtomicCasOp>(
               [&](auto access) { flattenAccess(e, access); })
-          .Case([&](vector::CompressStoreOp write) {
-            View view = views.at(write.getBase());
-            write.getIndicesMutable().assign(view.position(e, write.getIndices()));
-            write.getBaseMutable().set(view.buffer);
-          })
           .Case([&](memref::DimOp dim) {
             dim.replaceAllUsesWith(views.at(dim.getSource()).sizes[*dim.getConstantIndex()]);
             replaced.push_back(dim);

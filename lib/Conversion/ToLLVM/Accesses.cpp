@@ -102,12 +102,6 @@ bool sarek::lowerAccess(LLVMEmitter &e, Operation *op, StringRef deviceScope) {
                                         write.getMask(), alignmentOf(write.getBase()));
             return Values();
           })
-          .Case([&](vector::CompressStoreOp write) {
-            e.make<LLVM::masked_compressstore>(e.lowered(write.getValueToStore()),
-                                               addressOf(e, write.getBase(), write.getIndices()),
-                                               write.getMask());
-            return Values();
-          })
           .Case([&](vector::GatherOp read) {
             return Values{e.make<LLVM::masked_gather>(e.lowered(read.getType()), scattered(read),
                                                       read.getMask(), e.lowered(read.getPassThru()),

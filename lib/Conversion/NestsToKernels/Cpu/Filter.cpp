@@ -4,49 +4,20 @@
 // branches. The task before it hands on how much is kept so far, and it copies the arrays out.
 #include "Conversion/NestsToKernels/Filter.h"
 
-#include "Conversion/NestsToKernels/Cpu/Lanes.h"
+#include "Conversion/NestsToKernels/Cpu/Packer.h"
 #include "Conversion/NestsToKernels/Schedules.h"
-#include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace sarek;
-
-/// Whether the processor packs a vector of `type` with one instruction.
-static bool hasCompress(const Target &target, Type type) {
-  StringRef feature = scalarBytes(type) >= 4 ? "+avx512f" : "+avx512vbmi2";
-  return !type.isInteger(1) && StringRef(target.features).contains(feature);
-}
-
-/// Appends the kept lanes of `offered` to `packed` at `end`, and gives the new end.
-static Value pack(Lanes &lanes, const Target &target, const Filter &filter, const Values &offered,
-                  ValueRange packed, Scalar end) {
-  Emitter &e = lanes.e;
-  Scalar isKept = e(filter.isKept(offered));
-  if (llvm::all_of(filter.types(), [&](Type type) { return hasCompress(target, type); })) {
-    Value mask = isKept.ne(0);
-    for (auto [vector, array] : llvm::zip(filter.values(offered), packed))
-      // Upstream's builder that needs no alignment swaps the mask and the value.
-      e.make<vector::CompressStoreOp>(array, Values{end}, mask, vector, IntegerAttr());
-    Value bits = e.make<vector::BitCastOp>(VectorType::get(1, e.getIntegerType(lanes.width)), mask);
-    return end +
-           e.fold<math::CtPopOp>(e.fold<vector::ExtractOp>(bits, 0).unsignedTo(e.getI64Type()))
-               .signedTo(e.getIndexType());
-  }
-  // Every lane is written, and the next one overwrites it unless it is kept.
-  for (unsigned lane = 0; lane < lanes.width; ++lane) {
-    for (auto [vector, array] : llvm::zip(filter.values(offered), packed))
-      e.store(e.make<vector::ExtractOp>(vector, lane), array, end);
-    end = end + e.fold<vector::ExtractOp>(isKept, lane).unsignedTo(e.getIndexType());
-  }
-  return end;
-}
 
 /// Gives how many points each filter keeps.
 static Values packChunk(Lanes &lanes, const Target &target, const Filters &filters,
                         ArrayRef<Values> packed, Scalar start, Scalar count) {
   Emitter &e = lanes.e;
   const FlatLoop &loop = filters.loop;
+  SmallVector<Packer> packers;
+  for (const Filter &filter : filters.all)
+    packers.emplace_back(lanes, target, filter.types());
   return lanes.forEachVector(
       0, count, filters.add.neutral(), [&](Scalar offset, Value active, Values ends) {
         Values offered = lanes.run(active, {}, [&](Scalar lane, const Values &) {
@@ -56,8 +27,9 @@ static Values packChunk(Lanes &lanes, const Target &target, const Filters &filte
           return point.contribution;
         });
         offered = lanes.pad(offered, active, loop.combine.neutral());
-        for (auto [filter, arrays, end] : llvm::zip(filters.all, packed, ends))
-          end = pack(lanes, target, filter, offered, arrays, e(end));
+        for (auto [filter, packer, arrays, end] : llvm::zip(filters.all, packers, packed, ends))
+          end = packer.append(e(filter.isKept(offered)).ne(0), filter.values(offered), arrays,
+                              e(end));
         return ends;
       });
 }
