@@ -131,8 +131,9 @@ FlatLoop::Begun FlatLoop::beginIfInside(Emitter &e, Value index) const {
   return {{all.begin(), split}, {split, all.end()}};
 }
 
-SmallVector<FlatLoop::Begun> FlatLoop::beginTogether(Emitter &e, ValueRange indices) const {
-  SmallVector<IRMapping, 0> mappings(indices.size());
+SmallVector<FlatLoop::Begun> FlatLoop::beginTogether(Emitter &e, ValueRange indices,
+                                                     SmallVector<IRMapping, 0> mappings) const {
+  mappings.resize(indices.size());
   for (auto [mapping, index] : llvm::zip(mappings, indices))
     mapping.map(body->getArgument(0), index);
   for (Operation *op : firstHalf)

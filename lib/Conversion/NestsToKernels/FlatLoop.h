@@ -8,6 +8,7 @@
 #include "Conversion/NestsToKernels/Operator.h"
 #include "Dialect/Analysis/Cost.h"
 #include "Sarek/IR/NestOps.h"
+#include "mlir/IR/IRMapping.h"
 
 namespace sarek {
 
@@ -32,7 +33,9 @@ public:
   /// Like `begin`, but a point past the end does not run, and contributes the neutral values.
   Begun beginIfInside(Emitter &e, mlir::Value index) const;
   /// Begins several points op by op, so that their loads are in flight together despite checks.
-  llvm::SmallVector<Begun> beginTogether(Emitter &e, mlir::ValueRange indices) const;
+  /// If there are `mappings`, each replaces values from outside the loop for one point.
+  llvm::SmallVector<Begun> beginTogether(Emitter &e, mlir::ValueRange indices,
+                                         llvm::SmallVector<mlir::IRMapping, 0> mappings = {}) const;
   /// Gives the element of each of `outputs`. Only a scan has prefixes.
   Values finish(Emitter &e, mlir::Value index, mlir::ValueRange carried,
                 mlir::ValueRange inclusive = {}, mlir::ValueRange exclusive = {}) const;

@@ -49,8 +49,12 @@ void sarek::runOnlyIf(Value condition, Operation *op) {
 
 void Rows::emit(Emitter &e, Scalar number, Value ifLeader,
                 function_ref<Values(FusedOp)> run) const {
-  FusedOp source = loop;
-  withBody(e, source, delinearize(e, number, source.getSizes()), [&](Operation *row) {
+  emit(e, delinearize(e, number, FusedOp(loop).getSizes()), ifLeader, run);
+}
+
+void Rows::emit(Emitter &e, ValueRange indices, Value ifLeader,
+                function_ref<Values(FusedOp)> run) const {
+  withBody(e, loop, indices, [&](Operation *row) {
     row->walk([&](memref::StoreOp store) {
       if (ifLeader && !store->getParentOfType<FusedOp>())
         runOnlyIf(ifLeader, store);

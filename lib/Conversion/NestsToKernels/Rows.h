@@ -20,6 +20,8 @@ struct Rows {
   /// `ifLeader`.
   void emit(Emitter &e, Scalar number, mlir::Value ifLeader,
             llvm::function_ref<Values(FusedOp)> run) const;
+  void emit(Emitter &e, mlir::ValueRange indices, mlir::Value ifLeader,
+            llvm::function_ref<Values(FusedOp)> run) const;
   /// Emits row `number` for one thread.
   void emitInSequence(Emitter &e, Scalar number) const;
   /// The length of row `number`, for rows that are not even.

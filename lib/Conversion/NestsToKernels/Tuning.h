@@ -67,8 +67,14 @@ struct GpuTuning {
   static constexpr int64_t longestForThread = 24, longestForSubgroup = int64_t{4} * threads;
   /// A second launch takes as long as a block does for this many points.
   static constexpr int64_t longestUnsplit = 8192;
-  /// Long enough to hide a block's start and its reduction, and over in about ten microseconds.
-  static constexpr int64_t pointsPerPart = 16384;
+  /// A subgroup that packs a longer row with others would keep its whole block waiting.
+  static constexpr int64_t longestPacked = 2048;
+  /// Its subgroups end at different times, and a block holds its processor until the last does.
+  static constexpr unsigned packedThreads = 64;
+  /// Loads that a lane has in flight in packed rows.
+  static constexpr unsigned packedTurns = 4;
+  /// A part of an uneven row is two turns of a block, unless one thread would then join too many.
+  static constexpr int64_t pointsPerPart = 4096, mostParts = 512;
   /// Keeps a thread's partial total small beside what it read.
   static constexpr int64_t fewestPointsPerPartial = 32;
   /// Of the arrays that pass between stages. A pass over this much hides the cost of its launch.

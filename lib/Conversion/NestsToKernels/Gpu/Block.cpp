@@ -56,6 +56,14 @@ Values ThreadBlock::scanSubgroup(const Operator &combine, Values mine, unsigned 
   return mine;
 }
 
+Scalar ThreadBlock::sumUpToLane(Scalar mine) {
+  for (unsigned distance = 1; distance < subgroupSize; distance *= 2) {
+    Value theirs = e.make<ShuffleOp>(mine.getType(), ShuffleMode::Up, mine, e.index(distance));
+    mine = mine + e.select(lane >= distance, theirs, 0);
+  }
+  return mine;
+}
+
 Values ThreadBlock::gatherFromSubgroups(ValueRange values, unsigned holder, ValueRange others) {
   Values slots = share(values.getTypes(), subgroups);
   e.when(lane.eq(holder), [&] { e.storeEach(values, slots, subgroup); });

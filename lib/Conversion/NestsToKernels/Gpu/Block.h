@@ -24,6 +24,8 @@ public:
   Values reduceSubgroup(const Operator &combine, Values mine, unsigned lanes);
   /// Each of the first `lanes` lanes gets the combination of the values up to its own.
   Values scanSubgroup(const Operator &combine, Values mine, unsigned lanes);
+  /// The sum of an integer over the lanes up to this one.
+  Scalar sumUpToLane(Scalar mine);
 
   /// Lane `i` of each subgroup gets the values that lane `holder` of subgroup `i` has, or `others`
   /// if there is no such subgroup. The block must have no more subgroups than a subgroup has lanes.

@@ -9,16 +9,6 @@
 using namespace mlir;
 using namespace sarek;
 
-/// The sum of `mine` over the lanes up to this one.
-static Scalar sumUpToLane(ThreadBlock &block, Scalar mine) {
-  Emitter &e = block.e;
-  for (unsigned distance = 1; distance < block.subgroupSize; distance *= 2) {
-    Value theirs = e.make<ShuffleOp>(mine.getType(), ShuffleMode::Up, mine, e.index(distance));
-    mine = mine + e.select(block.lane >= distance, theirs, 0);
-  }
-  return mine;
-}
-
 /// Writes what this subgroup keeps to `packed` from `start`, and gives how much that is.
 static Value pack(ThreadBlock &block, const Filter &filter, ArrayRef<SmallVector<Values>> runs,
                   ValueRange packed, Scalar start) {
@@ -28,7 +18,7 @@ static Value pack(ThreadBlock &block, const Filter &filter, ArrayRef<SmallVector
     Scalar ofRun = e.constant(0, e.getI32Type());
     for (const Values &point : run)
       ofRun = ofRun + filter.isKept(point);
-    Scalar afterRun = end + sumUpToLane(block, ofRun), place = afterRun - ofRun;
+    Scalar afterRun = end + block.sumUpToLane(ofRun), place = afterRun - ofRun;
     end = e(block.broadcast(afterRun, block.subgroupSize - 1).front());
     for (const Values &point : run) {
       e.when(e(filter.isKept(point)).ne(0), [&] {

@@ -1,12 +1,7 @@
 // Rows on a GPU. The host gives each row to a team whose size suits its length, or splits them if
 // they are too few to fill the device.
-//
-// If lengths differ from row to row, as in a sparse matrix, a block takes as many rows as it has
-// threads. Each thread does its own if it is short, the longer ones go to teams, and the longest
-// are split.
 #include "Conversion/NestsToKernels/Gpu/SplitRows.h"
-#include "Conversion/NestsToKernels/Sequential.h"
-#include "mlir/Dialect/Math/IR/Math.h"
+#include "Conversion/NestsToKernels/Gpu/UnevenRows.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -38,65 +33,6 @@ static void scheduleLanes(Launcher &launcher, const Rows &rows, unsigned lanes) 
   });
 }
 
-/// Calls `visit` with the number of each set bit of `lanes`.
-static void forEachLane(Emitter &e, Value lanes, function_ref<void(Scalar)> visit) {
-  e.loopWhile(
-      lanes, [&](Values left) { return e(left[0]).ne(0); },
-      [&](Values left) {
-        visit(e.fold<math::CountTrailingZerosOp>(left[0]).unsignedTo(e.getIndexType()));
-        return Values{e(left[0]) & (e(left[0]) - 1)};
-      });
-}
-
-static void runAlone(Emitter &e, const Rows &rows, Scalar number) {
-  if (llvm::any_of(outermostLoopsIn(rows.loop),
-                   [](FusedOp along) { return !along.getOps<PrefixOp>().empty(); }))
-    return rows.emitInSequence(e, number);
-  rows.emit(e, number, nullptr, [&](FusedOp along) {
-    FlatLoop loop(along);
-    return loop.resultsFrom(foldAlone(e, loop, e.index(0), e.index(1), e(loop.size)));
-  });
-}
-
-static void scheduleUneven(Launcher &launcher, const Rows &rows) {
-  Emitter &e = launcher.e;
-  const unsigned threads = largestTeam(GpuTuning::threads, launcher.target);
-  const int64_t longestForThread = launcher.target.subgroupSize, longestForSubgroup = 4 * threads;
-  std::optional<LongRows> longest;
-  if (rows.canSplit)
-    longest.emplace(launcher, rows);
-  launcher.as("a thread, subgroup or block for each row, by its length");
-  launcher.grid(e(rows.count).ceilDiv(threads), threads, [&] {
-    ThreadBlock block(e, launcher.target, threads);
-    Scalar first = block.id * threads, own = first + block.thread, exists = own < rows.count;
-    Scalar length = e(e.choose(
-                           exists, [&] { return Values{rows.emitLength(e, own)}; },
-                           [&] { return Values{e.index(0)}; })
-                          .front());
-    e.when(exists & (length <= longestForThread), [&] { runAlone(e, rows, own); });
-
-    forEachLane(e, e.fold<BallotOp>((length > longestForThread) & (length <= longestForSubgroup)),
-                [&](Scalar lane) {
-                  Team(block, block.subgroupSize).runRow(rows, own - block.lane + lane);
-                });
-
-    Value longRows = block.share(e.getI64Type(), block.subgroups).front();
-    Scalar isForBlock = length > longestForSubgroup;
-    Value lanes =
-        e.fold<BallotOp>(longest ? isForBlock & ~longest->tryToList(own, length) : isForBlock);
-    e.when(block.lane.eq(0), [&] { e.store(lanes, longRows, block.subgroup); });
-    block.barrier();
-    e.loop(0, block.subgroups, 1, [&](Scalar subgroup) {
-      forEachLane(e, e.load(longRows, subgroup), [&](Scalar lane) {
-        Scalar row = first + subgroup * block.subgroupSize + lane;
-        longest ? longest->runAtOnce(block, row) : Team(block, threads).runRow(rows, row);
-      });
-    });
-  });
-  if (longest)
-    longest->runListed(threads);
-}
-
 namespace {
 
 /// A way to run the rows, and when it is the best of those that are left.
@@ -119,7 +55,7 @@ void sarek::scheduleGpuRows(Launcher &launcher, const Rows &rows,
                             function_ref<void()> oneThreadEach) {
   Emitter &e = launcher.e;
   if (!rows.length)
-    return scheduleUneven(launcher, rows);
+    return scheduleUnevenRows(launcher, rows);
 
   const GpuTuning &gpu = launcher.gpu;
   const unsigned subgroup = launcher.target.subgroupSize;

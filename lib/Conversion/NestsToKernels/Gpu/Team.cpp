@@ -81,6 +81,11 @@ void Team::runRow(const Rows &rows, Scalar number, Value isNeeded) {
   });
 }
 
+Values Team::foldPart(const FlatLoop &loop, Scalar part, Scalar stretch) {
+  Scalar first = part * stretch;
+  return fold(loop, first, (e(loop.size) - first).min(stretch));
+}
+
 Values Team::fold(const FlatLoop &loop, Scalar first, Scalar count) {
   const Operator &combine = loop.combine;
   auto place = [&](Scalar step) { return first + step; };

@@ -20,12 +20,14 @@ public:
 
   /// Unless `isNeeded`, it only keeps the other teams company, and writes nothing.
   void runRow(const Rows &rows, Scalar number, mlir::Value isNeeded = nullptr);
-  /// Runs `count` points of a map or a reduction. Every thread gets all components of their total.
-  Values fold(const FlatLoop &loop, Scalar first, Scalar count);
+  /// Runs one part of a reduction that is cut every `stretch` points. Every thread gets all
+  /// components of its total.
+  Values foldPart(const FlatLoop &loop, Scalar part, Scalar stretch);
   /// Every thread gets the combination of the team's values, in order.
   Values reduce(const Operator &combine, const Values &mine);
 
 private:
+  Values fold(const FlatLoop &loop, Scalar first, Scalar count);
   void scan(const FlatLoop &loop);
 
   ThreadBlock &block;

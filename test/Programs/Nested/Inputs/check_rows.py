@@ -48,9 +48,18 @@ if not any("interp" in word for word in sys.argv):
 matrix = digits(13, 41)
 check("less_sums", [matrix], matrix - matrix.sum(1, keepdims=True))
 
+
+def check_slices(xs, starts, lengths):
+    slices = [xs[start : start + length] for start, length in zip(starts, lengths, strict=True)]
+    check("slice_numbers", [xs, np.array(starts), np.array(lengths)], numbers(slices))
+
+
 # These overlap, so that the list of long rows fills up.
-xs = digits(140_000)
-starts = np.array([0, 7, 100, 5, 9, 1, 77, 3])
-lengths = np.array([0, 33_000, 20, 100_001, 500, 70_000, 2000, 17_000])
-slices = [xs[start : start + length] for start, length in zip(starts, lengths, strict=True)]
-check("slice_numbers", [xs, starts, lengths], numbers(slices))
+check_slices(
+    digits(140_000),
+    [0, 7, 100, 5, 9, 1, 77, 3],
+    [0, 33_000, 20, 100_001, 500, 70_000, 2000, 17_000],
+)
+# These lie end to end: empty rows, rows that span a subgroup's turns, and rows that are split.
+lengths = RANDOM.permutation([*[0] * 40, *RANDOM.integers(1, 40, 90), 300, 2048, 2049, 9000])
+check_slices(digits(lengths.sum()), lengths.cumsum() - lengths, lengths)
