@@ -1,5 +1,6 @@
 #include "Compiler/MixedModule.h"
 
+#include "Conversion/LinalgToArrays/Companions.h"
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/Transforms/VerifySource.h"
 #include "Sarek/IR/KernelOps.h"
@@ -80,8 +81,7 @@ static bool holdsSarekOp(Operation *op) {
 static bool isInLanguage(Operation *op) {
   if (op->getName().getDialectNamespace() == "linalg")
     return llvm::none_of(op->getOperandTypes(), llvm::IsaPred<BaseMemRefType>);
-  return isSource(op) || llvm::is_contained({"affine.apply", "affine.min", "affine.max"},
-                                            op->getName().getStringRef());
+  return isSource(op) || isCompanion(op);
 }
 
 /// The ops that the pipeline may replace or erase.

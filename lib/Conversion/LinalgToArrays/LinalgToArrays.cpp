@@ -1,11 +1,10 @@
 // The only file that includes the headers of `linalg`, which are large.
 #include "Conversion/LinalgToArrays/LinalgToArrays.h"
 
+#include "Conversion/LinalgToArrays/Companions.h"
 #include "Conversion/LinalgToArrays/StructuredOp.h"
 #include "Sarek/IR/Dialect.h"
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -13,12 +12,6 @@ using namespace sarek;
 
 static InFlightDiagnostic refuse(Operation *op) {
   return op->emitError() << "'" << op->getName() << "' does not convert to Sarek: ";
-}
-
-static LogicalResult replace(Operation *op, ValueRange results) {
-  op->replaceAllUsesWith(results);
-  op->erase();
-  return success();
 }
 
 static LogicalResult verifyOperands(Operation *op) {
@@ -60,7 +53,9 @@ static LogicalResult convert(linalg::LinalgOp op) {
     index.erase();
   });
   Emitter e(op);
-  return replace(op, emitStructured(e, structured));
+  op->replaceAllUsesWith(emitStructured(e, structured));
+  op.erase();
+  return success();
 }
 
 static LogicalResult convert(linalg::SoftmaxOp op) {
@@ -87,54 +82,21 @@ static LogicalResult convert(linalg::SoftmaxOp op) {
   return success();
 }
 
-/// `affine.apply`, whose map has one result, `affine.min` or `affine.max`.
-static LogicalResult convertAffine(Operation *op, AffineMap map) {
-  Emitter e(op);
-  ValueRange dims = op->getOperands().take_front(map.getNumDims());
-  ValueRange symbols = op->getOperands().drop_front(map.getNumDims());
-  Scalar best = emitAffine(e, map.getResult(0), dims, symbols);
-  for (AffineExpr result : map.getResults().drop_front()) {
-    Scalar other = emitAffine(e, result, dims, symbols);
-    best = isa<affine::AffineMinOp>(op) ? best.min(other) : best.max(other);
-  }
-  return replace(op, Values{best});
-}
-
-/// Front ends keep weights in `dense_resource` blobs.
-static LogicalResult inlineResource(arith::ConstantOp constant) {
-  auto resource = dyn_cast<DenseResourceElementsAttr>(constant.getValue());
-  if (!resource || !isScalar(resource.getElementType()))
-    return success();
-  ShapedType type = resource.getType();
-  ArrayRef<char> bytes = resource.getData();
-  size_t expected = type.getNumElements() * scalarBytes(type.getElementType());
-  if (bytes.size() != expected)
-    return constant.emitError() << "the resource '" << resource.getRawHandle().getKey() << "' has "
-                                << bytes.size() << " bytes, but " << type << " takes " << expected;
-  if (type.getElementType().isInteger(1))
-    constant.setValueAttr(DenseElementsAttr::get(type, ArrayRef(SmallVector<bool>(bytes))));
-  else
-    constant.setValueAttr(DenseElementsAttr::getFromRawBuffer(type, bytes));
-  return success();
-}
-
 static LogicalResult convertAny(Operation *op) {
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case<linalg::LinalgOp, linalg::SoftmaxOp>([](auto known) { return convert(known); })
-      .Case<affine::AffineApplyOp, affine::AffineMinOp, affine::AffineMaxOp>(
-          [](auto affine) { return convertAffine(affine, affine.getMap()); })
-      .Case<arith::ConstantOp>(inlineResource)
       .Case<linalg::YieldOp, linalg::IndexOp>([](auto) { return success(); })
       .Default([](Operation *other) -> LogicalResult {
         if (isa_and_present<linalg::LinalgDialect>(other->getDialect()))
           return refuse(other) << "only 'linalg.softmax' and the ops that generalise to "
                                   "'linalg.generic' do";
-        return success();
+        return convertCompanion(other);
       });
 }
 
 void sarek::registerLinalgDialect(DialectRegistry &registry) {
-  registry.insert<affine::AffineDialect, linalg::LinalgDialect>();
+  registry.insert<linalg::LinalgDialect>();
+  registerCompanionDialects(registry);
 }
 
 void sarek::locateLinalgBodies(Operation *root) {
