@@ -1,8 +1,8 @@
-"""Installs Sarek with pip, away from the checkout, and uses it: check_wheel.py BUILD
+"""Installs Sarek with pip, away from the checkout, and uses it: check_wheel.py BUILD LIBRARIES
 
 The committed tree is installed twice, as a wheel and from a git URL. Both are compiled as BUILD
-was, so that ccache has the objects. SAREK_NEIGHBOURS may name a folder that has PyTorch, JAX and
-Numba, which are otherwise installed.
+was, so that ccache has the objects. PyTorch, JAX and Numba come from the folder LIBRARIES, or if
+there is none, are installed.
 """
 
 import os
@@ -94,17 +94,16 @@ def check_libraries(tools):
     assert exported and all(name.startswith("sarek") for name in exported), exported
 
 
-def check_neighbours(tools):
-    folder = os.environ.get("SAREK_NEIGHBOURS", "")
-    if not folder:
+def check_neighbours(tools, folder):
+    if not folder.is_dir():
         run(tools / "pip", "install", "torch", "jax", "numba")
     start = "import numpy as np\nx = np.arange(1e5, dtype=np.float32)\nexpected = np.sin(x) * 2"
     for order in (list(NEIGHBOURS), list(reversed(NEIGHBOURS))):
         uses = [NEIGHBOURS[name] for name in order * 2]
-        run_python(tools, "\n".join([start, *uses]), PYTHONPATH=folder, JAX_PLATFORMS="cpu")
+        run_python(tools, "\n".join([start, *uses]), PYTHONPATH=str(folder), JAX_PLATFORMS="cpu")
 
 
-def check_wheel(settings):
+def check_wheel(settings, libraries):
     run("git", "clone", "--quiet", SOURCE, "clone")
     tools = new_environment("from-wheel")
     run(tools / "pip", "wheel", "--no-deps", *settings, "./clone")
@@ -113,8 +112,9 @@ def check_wheel(settings):
     print(f"{wheel}: {wheel.stat().st_size >> 20} MiB", flush=True)
     run("rm", "-r", "--force", "clone")
     run(tools / "pip", "install", wheel)
-    for check in (check_libraries, check_commands, check_libdevice, check_readme, check_neighbours):
+    for check in (check_libraries, check_commands, check_libdevice, check_readme):
         check(tools)
+    check_neighbours(tools, libraries)
 
 
 def check_git_url(settings):
@@ -126,9 +126,10 @@ def check_git_url(settings):
 
 
 if __name__ == "__main__":
-    settings = settings_of(Path(sys.argv[1]).resolve())
+    build, libraries = (Path(argument).resolve() for argument in sys.argv[1:])
+    settings = settings_of(build)
     os.environ.pop("PYTHONPATH", None)
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)
-        check_wheel(settings)
+        check_wheel(settings, libraries)
         check_git_url(settings)
