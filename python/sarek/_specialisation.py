@@ -18,6 +18,7 @@ from ._devices import Device
 from ._translation import (
     ASSUMPTION_FAILED,
     ENTRY,
+    GUESS_FAILED,
     CompileError,
     Guard,
     Launch,
@@ -162,13 +163,20 @@ class _Translated(Specialisation):
         return self.variants[overlapping, strided]
 
     def after_failure(self, error: Exception) -> Specialisation:
-        if not self.translation.general or ASSUMPTION_FAILED not in str(error):
+        if self.translation.general and ASSUMPTION_FAILED in str(error):
+            return self._fallback(ASSUMPTION_FAILED, self.translation.general)
+        if not self.translation.cautious or GUESS_FAILED not in str(error):
             raise error
-        if ASSUMPTION_FAILED not in self.variants:
-            general = self.translation.general()
-            variant = _Translated(self.table, self.arguments, self.keywords, general)
-            self.variants[ASSUMPTION_FAILED] = variant
-        return self.variants[ASSUMPTION_FAILED]
+        cautious = self._fallback(GUESS_FAILED, self.translation.cautious)
+        known = self.table.known
+        known |= {key: cautious for key, made in known.copy().items() if made is self}
+        return cautious
+
+    def _fallback(self, reason: str, translate: Callable[[], Translation]) -> Specialisation:
+        if reason not in self.variants:
+            variant = _Translated(self.table, self.arguments, self.keywords, translate())
+            self.variants[reason] = variant
+        return self.variants[reason]
 
 
 def _adapt(

@@ -15,6 +15,9 @@ ENTRY = "main"
 ASSUMPTION_FAILED = "these sizes need the general version of the program"
 """A run that fails with this message has written nothing. Run `Translation.general()` instead."""
 
+GUESS_FAILED = "these elements need the cautious version of the program"
+"""The same, for `Translation.cautious()`. The run may have done most of its work by then."""
+
 
 class CompileError(TypeError):
     """A function that Sarek cannot compile. The message shows the line."""
@@ -87,6 +90,8 @@ class Translation:
     guards: tuple[Guard, ...]
     general: Callable[[], Translation] | None
     """If a run can fail with `ASSUMPTION_FAILED`, translates again to a program that cannot."""
+    cautious: Callable[[], Translation] | None
+    """The same for `GUESS_FAILED`."""
     boxed: Callable[[], Translation]
     """Translates again, so that a GPU need not be waited for: each strong scalar result that is
     not in a record or a variant is a tensor of one element."""

@@ -79,7 +79,8 @@ _COMPARISONS = {
     "equal": ("oeq", "eq", "eq"), "not_equal": ("une", "ne", "ne"),
 }
 
-_CHEAP_FLOAT_OPS = {"arith.addf", "arith.subf", "arith.mulf", "arith.negf", "math.absf"}
+_CHEAP_FLOAT_OPS = {"arith.addf", "arith.subf", "arith.mulf", "arith.negf"}
+_CHEAP_FLOAT_OPS |= {"math.absf", "math.fma", "math.copysign", "arith.minnumf", "arith.maxnumf"}
 _MAY_RAISE = {"floor_divide", "remainder", "fmod", "power"}
 _FUSABLE_OPS = {"arith.addf", "arith.subf", "arith.mulf"}
 # fmt: on

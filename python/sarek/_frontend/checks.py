@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NoReturn
 
-from .._translation import ASSUMPTION_FAILED
+from .._translation import ASSUMPTION_FAILED, GUESS_FAILED
 from .._types import BOOL, INT
 from .context import Unreachable, context, pure, writer
 from .ir import quoted, typed
@@ -40,7 +40,7 @@ def assume(*conditions: Number) -> bool:
     if not now.may_assume or now.in_kernel or not all(isinstance(x, Scalar) for x in unknown):
         return False
     # A run must not fail in this way once it has written an argument.
-    writes = now.overlapping or any(isinstance(origin, int) for origin in now.buffers)
+    writes = now.may_write_arguments
     if writes and any(condition.value.block is not writer().prologue for condition in unknown):
         return False
     with writer().inside(writer().prologue if writes else writer().block):
@@ -48,6 +48,17 @@ def assume(*conditions: Number) -> bool:
             require(condition, ASSUMPTION_FAILED)
     now.has_assumed = True
     return True
+
+
+def may_guess() -> bool:
+    now = context()
+    return now.may_guess and not now.in_kernel and not now.may_write_arguments
+
+
+def guess(condition: Number) -> None:
+    """Goes on as if this held for each element. The first run in which it does not is the last."""
+    require(condition, GUESS_FAILED)
+    context().has_guessed = True
 
 
 def checked(number: Number, condition: Number, message: str, *details: Number) -> Number:

@@ -65,6 +65,7 @@ class Context:
     options: Options
     classify: Callable[[Any], Type] | None
     may_assume: bool
+    may_guess: bool
     buffers: set[Origin]
 
     writer: Writer = field(default_factory=Writer)
@@ -93,6 +94,7 @@ class Context:
     captured: dict[int, tuple[Any, Type, Any]] = field(default_factory=dict)
     guards: dict[tuple[int, str | None], Guard] = field(default_factory=dict)
     has_assumed: bool = False
+    has_guessed: bool = False
     types: dict[str, Type] = field(default_factory=dict)
     """What the text of each type stands for."""
 
@@ -107,6 +109,10 @@ class Context:
     @property
     def in_kernel(self) -> bool:
         return self.launch is not None
+
+    @property
+    def may_write_arguments(self) -> bool:
+        return bool(self.overlapping) or any(isinstance(origin, int) for origin in self.buffers)
 
     def guard(self, owner: Any, key: str | None, value: Any) -> None:
         self.guards[id(owner), key] = Guard(owner, key, value)

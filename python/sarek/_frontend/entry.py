@@ -45,11 +45,12 @@ class Request:
     keywords: tuple[str, ...]
     classify: Callable[[Any], Type] | None
     may_assume: bool = True
+    may_guess: bool = True
     boxes_scalars: bool = False
 
     def translate(self, buffers: set[Origin]) -> Translation:
         while True:
-            now = Context(self.options, self.classify, self.may_assume, buffers)
+            now = Context(self.options, self.classify, self.may_assume, self.may_guess, buffers)
             with entered(now):
                 try:
                     return self._attempt(now)
@@ -81,7 +82,8 @@ class Request:
         header = f"func.func @{ENTRY}({parameters(now.parameters)}) -> ({types(results)})"
         now.writer.define(header, now.writer.prologue)
 
-        general = dataclasses.replace(self, may_assume=False)
+        general = dataclasses.replace(self, may_assume=False, may_guess=False)
+        cautious = dataclasses.replace(self, may_guess=False)
         boxed = dataclasses.replace(self, boxes_scalars=True)
         return Translation(
             now.writer.text(),
@@ -90,6 +92,7 @@ class Request:
             tuple((array, type) for array, type, _ in now.captured.values()),
             tuple(now.guards.values()),
             functools.partial(general.translate, set(now.buffers)) if now.has_assumed else None,
+            functools.partial(cautious.translate, set(now.buffers)) if now.has_guessed else None,
             functools.partial(boxed.translate, set(now.buffers)),
         )
 

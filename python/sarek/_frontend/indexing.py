@@ -10,8 +10,8 @@ from . import nests
 from .arithmetic import count_steps, differs, equal, integer_op, maximum, minimum, select
 from .arrays import Array, Shape, decayed, product
 from .broadcasting import broadcast, broadcast_to
-from .checks import checked_index, require
-from .context import context, fail
+from .checks import checked_index, guess, may_guess, require
+from .context import context, fail, writer
 from .creation import as_array
 from .elements import pack, unpack
 from .nests import elementwise, iota
@@ -24,6 +24,7 @@ from .scalars import (
     Number,
     Scalar,
     as_index,
+    bounded,
     is_natural,
     is_number,
     type_of,
@@ -42,6 +43,18 @@ def from_end(index: Any, size: Number) -> Number:
     return select(index < 0, integer_op("arith.minui", INT, index + size, index), index)
 
 
+def _are_offsets(key: slice) -> bool:
+    """Whether this is one of many slices whose bounds are data, like the rows of a sparse matrix.
+
+    Such bounds are nearly always in order, and clamping them costs as much as a short row does.
+    """
+    now = context()
+    return now.body is not None and all(
+        isinstance(x, Scalar) and not x.type.weak and x.value.block is not writer().prologue
+        for x in (key.start, key.stop)
+    )
+
+
 def _resolve_slice(key: slice, size: Number) -> tuple[Number, Number, Number]:
     """The start, length and step."""
     start, stop, step = (
@@ -54,6 +67,9 @@ def _resolve_slice(key: slice, size: Number) -> tuple[Number, Number, Number]:
     is_fixed = step == 1 and isinstance(head, int) and isinstance(tail, int)
     if is_fixed and head >= 0 and (stop is None or tail < 0):
         return head, maximum(size - min(head - tail, ANY_SIZE[1]), 0), 1
+    if step == 1 and _are_offsets(key) and may_guess():
+        guess((head >= 0) & (head <= tail) & (tail <= size))
+        return bounded(head, *ANY_SIZE), bounded(tail - head, *ANY_SIZE), 1
     require(differs(step, 0), "ValueError: slice step cannot be zero")
     step = 1 if step == 0 else step
     least, greatest = select(step < 0, -1, 0), select(step < 0, size - 1, size)

@@ -195,6 +195,7 @@ def _atomic_cas(array: Any, index: Any, expected: Any, desired: Any) -> Scalar:
 # Intrinsics
 
 _MODULE_TYPES = {"Float32": _FLOAT32, "Float64": FLOAT64, "Int32": INT32, "Int64": INT64}
+_CHEAP_WORDS = {"abs", "fma", "max", "min", "of_bits", "popcount", "to_bits"}
 _BITS = {_FLOAT32: INT32, FLOAT64: INT64, INT32: _FLOAT32, INT64: FLOAT64}
 
 
@@ -237,7 +238,8 @@ def _call_intrinsic(intrinsic: _operations.Intrinsic, *arguments: Any) -> Any:
             fail(f"{name} takes {len(wanted)} operands, not {len(numbers)}")
         operands, texts = list(map(ssa, numbers, wanted)), list(map(type_text, results))
         signature = f"({types(operands)}) -> ({', '.join(texts)})"
-        values = emit(f"sarek.intrinsic {quoted(name)}({names(operands)}) : {signature}", *texts)
+        op = f"sarek.intrinsic {quoted(name)}({names(operands)}) : {signature}"
+        values = [pure(op, *texts, cheap=True)] if word in _CHEAP_WORDS else emit(op, *texts)
         scalars = tuple(map(Scalar, values, results))
         return scalars[0] if len(scalars) == 1 else scalars or None
 

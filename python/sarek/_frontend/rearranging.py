@@ -6,23 +6,25 @@ from typing import Any
 
 import numpy as np
 
-from .._types import ScalarType
+from .._types import INT, ScalarType
 from . import indexing, nests, operators, reductions
-from .arithmetic import equal, maximum, minimum, select, ufunc
+from .arithmetic import comparison, equal, maximum, minimum, select, ufunc
 from .arrays import Array, decayed, product
 from .broadcasting import broadcast_to
-from .checks import require
+from .checks import assume, guess, may_guess, require
 from .context import fail
 from .creation import as_array, concatenate, copy, element_for, shape_of, sizes_of
 from .library import constant, implements
 from .reshapes import frozen, is_contiguous, merged, reshape
 from .scalars import (
     ANY_SIZE,
+    INT32,
     INT64,
     Number,
     as_index,
     bounded,
     convert,
+    fits,
     is_float,
     is_natural,
     is_number,
@@ -260,7 +262,9 @@ def _integers(value: Any, what: str) -> Array:
     array = as_array(value)
     if array.rank != 1 or not isinstance(array.element, ScalarType) or is_float(array.element):
         fail(f"{what} must be a 1-D array of integers, not {describe(array)}")
-    return nests.converted(array, INT64)
+    # Narrow integers are quicker to compare.
+    is_narrow = fits(limits(array.element.dtype), INT32.dtype)
+    return nests.converted(array, INT32 if is_narrow else INT64)
 
 
 def _add(left: list[Any], right: list[Any]) -> list[Any]:
@@ -272,15 +276,27 @@ def _tally(bins: Number, keys: Array, weights: Array) -> Array:
     return nests.hist("bincount", [zeros], [keys], [weights], [0], _add)[0]
 
 
-@implements(np.bincount)
-def _bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Array:
-    keys = _integers(x, "the argument of bincount()")
+def _binned(keys: Array, fewest: Number) -> tuple[Array, Number]:
+    """The keys and the number of bins. A `minlength` is nearly always enough, and spares a pass."""
+
+    def inside(key: Number) -> Number:
+        guess(comparison("cmpi ult", INT, as_index(key), fewest))
+        return key
+
+    if fewest != 0 and may_guess():
+        return nests.elementwise(inside, keys), fewest
     least = reductions.extreme("minimum", keys, initial=0)
     greatest = reductions.extreme("maximum", keys, initial=-1)
     require(least >= 0, "ValueError: bincount() got the negative element {}", least)
-    bins = maximum(as_index(greatest) + 1, shape_of(minlength)[0])
+    return keys, maximum(as_index(greatest) + 1, fewest)
+
+
+@implements(np.bincount)
+def _bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Array:
+    keys, bins = _binned(_integers(x, "the argument of bincount()"), shape_of(minlength)[0])
     if weights is None:
-        return _tally(bins, keys, nests.full(keys.shape, 1, INT64))
+        counter = INT32 if assume(keys.shape[0] <= limits(INT32.dtype)[1]) else INT64
+        return nests.converted(_tally(bins, keys, nests.full(keys.shape, 1, counter)), INT64)
     return _tally(bins, keys, as_array(weights, element_for(None)))
 
 
