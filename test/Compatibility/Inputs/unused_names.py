@@ -74,7 +74,9 @@ def tools():
     languages = find(r"^\| `(\w+)` \| `\.", read("docs/sarek-compile.md"))
     yield from missing("the flag", [f"--emit {name}" for name in languages], commands)
     variables = find(r'"(SAREK_[A-Z_]*[A-Z])"', read("lib/**/*.cpp", "python/**/*.py"))
-    yield from missing("the variable", variables, commands)
+    # One that only the page on testing names is for Sarek's own tests.
+    manual = read("docs/*.md").replace(read("docs/testing.md"), "")
+    yield from missing("the variable", (name for name in variables if name in manual), commands)
     members = find(r'(?:{|emplace_back\()"(\w+)",', read("lib/Compiler/Export/[EM][xa]*.cpp"))
     yield from missing("the manifest's member", [f'"{m}"' for m in members], corpus("json"))
 
