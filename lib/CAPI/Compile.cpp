@@ -2,6 +2,7 @@
 #include "Compiler/Compile.h"
 #include "CAPI/Handles.h"
 #include "Compiler/CompiledProgram.h"
+#include "Compiler/DescribeEntry.h"
 #include "Compiler/Source.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/TypeUtilities.h"

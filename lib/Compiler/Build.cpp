@@ -6,6 +6,7 @@
 
 #include "Compiler/Cache/DiskCache.h"
 #include "Compiler/CompiledProgram.h"
+#include "Compiler/DescribeEntry.h"
 #include "Compiler/Installation.h"
 #include "Compiler/Source.h"
 #include "mlir/Bytecode/BytecodeWriter.h"

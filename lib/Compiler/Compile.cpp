@@ -1,6 +1,7 @@
 #include "Compiler/Compile.h"
 
 #include "Compiler/CompiledProgram.h"
+#include "Compiler/DescribeEntry.h"
 #include "Compiler/NativeExecutable.h"
 #include "Dialect/Transforms/Derivatives/Differentiate.h"
 #include "Interpreter/Interpreter.h"

@@ -4,7 +4,6 @@
 #define SAREK_COMPILER_FLATPROGRAM_H
 
 #include "Compiler/Pipeline.h"
-#include "Compiler/Signature.h"
 #include "Conversion/ToLLVM/Numbering.h"
 #include "Runtime/Program.h"
 
@@ -23,9 +22,6 @@ struct HostImage {
 };
 
 using KernelImage = std::variant<ObjectCode, runtime::PtxKernel, runtime::SpirvKernel>;
-
-/// The entry function's signature, or an error if it is missing or no caller could pass its types.
-mlir::FailureOr<Signature> describeEntry(mlir::ModuleOp source, llvm::StringRef entry);
 
 /// A copy of `source` at `stage`, or null after a diagnostic.
 mlir::OwningOpRef<mlir::ModuleOp> lowerTo(Stage stage, mlir::ModuleOp source,

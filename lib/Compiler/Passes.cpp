@@ -1,10 +1,10 @@
+#include "Compiler/LoweredDialects.h"
 #include "Compiler/MixedModule.h"
 #include "Compiler/Pipeline.h"
 #include "Conversion/ToLLVM/ToLLVM.h"
 #include "Conversion/ToSPIRV/ToSPIRV.h"
 #include "Sarek/Embedding.h"
 #include "Sarek/IR/Dialect.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Pass/Pass.h"
 
 using namespace mlir;
@@ -16,8 +16,7 @@ template <typename Derived>
 struct SarekPass : PassWrapper<Derived, OperationPass<ModuleOp>> {
   void getDependentDialects(DialectRegistry &registry) const final {
     registerDialects(registry);
-    registry.insert<LLVM::LLVMDialect, NVVM::NVVMDialect>();
-    registerSpirvDialect(registry);
+    registerLoweredDialects(registry);
   }
 
   static Settings settingsFor(Target::Kind kind) {

@@ -1,8 +1,7 @@
+#include "Compiler/LoweredDialects.h"
 #include "Compiler/Source.h"
 #include "Conversion/LinalgToArrays/LinalgToArrays.h"
-#include "Conversion/ToSPIRV/ToSPIRV.h"
 #include "Sarek/IR/Dialect.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Tools/mlir-lsp-server/MlirLspServerMain.h"
 
 using namespace mlir;
@@ -12,8 +11,7 @@ extern "C" int sarek_lsp_server_main(int argc, char **argv) {
   sarek::registerDialects(registry);
   sarek::registerLinalgDialect(registry);
   // What sarek-opt prints is read in editors too.
-  registry.insert<LLVM::LLVMDialect, NVVM::NVVMDialect>();
-  sarek::registerSpirvDialect(registry);
+  sarek::registerLoweredDialects(registry);
   return sarek::callWithDeepStack(
       [&] { return failed(MlirLspServerMain(argc, argv, registry)) ? 1 : 0; });
 }

@@ -1,10 +1,9 @@
+#include "Compiler/LoweredDialects.h"
 #include "Compiler/Source.h"
 #include "Conversion/LinalgToArrays/LinalgToArrays.h"
-#include "Conversion/ToSPIRV/ToSPIRV.h"
 #include "Sarek/Embedding.h"
 #include "Sarek/IR/Dialect.h"
 #include "Sarek/Registry.h"
-#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
@@ -79,8 +78,7 @@ extern "C" int sarek_opt_main(int argc, char **argv) {
   DialectRegistry registry;
   sarek::registerDialects(registry);
   sarek::registerLinalgDialect(registry);
-  registry.insert<LLVM::LLVMDialect, NVVM::NVVMDialect>();
-  sarek::registerSpirvDialect(registry);
+  sarek::registerLoweredDialects(registry);
   sarek::registerPasses();
   registerTransformsPasses();
   auto [input, output] = registerAndParseCLIOptions(argc, argv, "Sarek optimiser\n", registry);

@@ -1,5 +1,6 @@
 #include "Backend.h"
 
+#include "Compiler/DescribeEntry.h"
 #include "Compiler/FlatProgram.h"
 #include "Compiler/NativeExecutable.h"
 #include "Sarek/IR/Dialect.h"

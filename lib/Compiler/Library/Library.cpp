@@ -1,5 +1,6 @@
 #include "Compiler/Library/Library.h"
 
+#include "Compiler/DescribeEntry.h"
 #include "Compiler/Export/Names.h"
 #include "Compiler/Library/Link.h"
 #include "Compiler/Library/Targets.h"
