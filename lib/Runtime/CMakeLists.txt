@@ -9,9 +9,3 @@ target_link_libraries(SarekRuntime PUBLIC SarekOptions PRIVATE TBB::tbb ${CMAKE_
 target_include_directories(SarekRuntime SYSTEM PRIVATE ${SAREK_VULKAN_HEADERS})
 # Every launch pays for this code, however the compiler around it was built.
 target_compile_options(SarekRuntime PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O2>)
-if(SAREK_SANITIZE MATCHES thread)
-  # oneTBB's inline code relies on orders that its library makes, out of the sanitizer's sight.
-  set(unchecked ${CMAKE_CURRENT_BINARY_DIR}/Unchecked.txt)
-  file(CONFIGURE OUTPUT ${unchecked} CONTENT "src:*/oneapi/tbb/*\n")
-  target_compile_options(SarekRuntime PRIVATE -fsanitize-ignorelist=${unchecked})
-endif()

@@ -15,28 +15,12 @@
 #include <utility>
 #include <vector>
 
-#ifdef __SANITIZE_THREAD__
-#include <sanitizer/tsan_interface.h>
-#endif
-
 namespace sarek::runtime {
 
 /// A kernel keeps a whole block's arrays in its frame.
 constexpr uint64_t workerStackBytes = 16 * MiB;
 
 namespace {
-
-/// An order between threads that oneTBB makes. The thread sanitizer cannot see into that library,
-/// and has to be told. Other builds have no code for it.
-struct Handover {
-#ifdef __SANITIZE_THREAD__
-  void give() { __tsan_release(this); }
-  void take() { __tsan_acquire(this); }
-#else
-  void give() {}
-  void take() {}
-#endif
-};
 
 struct Launch {
   /// Runs the next task, unless there is none to run.
@@ -70,14 +54,7 @@ struct Launch {
 
 } // namespace
 
-/// oneTBB does not work in a forked child. There, a launch that proves long enough to pay for
-/// threads starts its own.
-static void workWithoutPool(Launch &launch, int64_t threads) {
-  auto enough = std::chrono::steady_clock::now() + std::chrono::microseconds(20 * threads);
-  while (std::chrono::steady_clock::now() < enough)
-    if (!launch.step())
-      return;
-
+static void workOnNewThreads(Launch &launch, int64_t threads) {
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, workerStackBytes);
@@ -87,14 +64,24 @@ static void workWithoutPool(Launch &launch, int64_t threads) {
   };
   std::vector<pthread_t> helpers;
   pthread_t helper{};
-  while (std::ssize(helpers) + 1 < std::min(threads, launch.tasks - launch.next) &&
-         pthread_create(&helper, &attributes, help, &launch) == 0)
+  int64_t wanted = std::min(threads, launch.tasks - launch.next) - 1;
+  while (std::ssize(helpers) < wanted && pthread_create(&helper, &attributes, help, &launch) == 0)
     helpers.push_back(helper);
   pthread_attr_destroy(&attributes);
 
   launch.work();
   for (pthread_t started : helpers)
     pthread_join(started, nullptr);
+}
+
+/// oneTBB does not work in a forked child. There, a launch that proves long enough to pay for
+/// threads starts its own.
+static void workWithoutPool(Launch &launch, int64_t threads) {
+  auto enough = std::chrono::steady_clock::now() + std::chrono::microseconds(20 * threads);
+  while (std::chrono::steady_clock::now() < enough)
+    if (!launch.step())
+      return;
+  workOnNewThreads(launch, threads);
 }
 
 struct Workers::Pool {
@@ -126,23 +113,22 @@ void Workers::run(SarekTask task, int64_t tasks, const uint64_t *arguments, Sare
   int64_t threads = std::min<int64_t>(count, tasks);
   if (threads <= 1)
     return launch.work();
+#ifdef __SANITIZE_THREAD__
+  // The sanitizer cannot see how oneTBB's library orders its threads, and would report that
+  // instead.
+  return workOnNewThreads(launch, threads);
+#endif
   if (isLostToFork(Service::CpuWorkers))
     return workWithoutPool(launch, threads);
 
   noteStarted(Service::CpuWorkers);
-  Handover start, end;
-  auto share = [&](int64_t) {
-    start.take();
-    launch.work();
-    end.give();
-  };
-  start.give();
   pool->arena.execute([&] {
     // A caller that is waiting for its last tasks must not take up another caller's launch.
-    tbb::this_task_arena::isolate(
-        [&] { tbb::parallel_for(int64_t(0), threads, share, tbb::simple_partitioner()); });
+    tbb::this_task_arena::isolate([&] {
+      tbb::parallel_for(
+          int64_t(0), threads, [&](int64_t) { launch.work(); }, tbb::simple_partitioner());
+    });
   });
-  end.take();
 }
 
 } // namespace sarek::runtime
