@@ -36,7 +36,7 @@ bool holds(nb::handle guard) {
     if (PyCell_Check(owner))
       return PyCell_GET(owner) == value;
     nb::object present = PyDict_Check(owner) ? lookUp(owner, key) : nb::getattr(owner, key, {});
-    if (present.ptr() == value)
+    if (value == (present ? present.ptr() : Py_Ellipsis))
       return true;
   }
   return nb::cast<bool>(guard.attr("holds")());

@@ -19,6 +19,8 @@ from ._types import dtype_of, element_of
 def _compute(function: Callable[..., Any], *operands: Any, **options: Any) -> Any:
     """A NumPy function, run where its operands lie. Scalars are worked on by the host."""
     operands = tuple(x._value() if isinstance(x, Array) and x._is_scalar else x for x in operands)
+    if function is np.multiply and all(isinstance(x, np.integer | list | tuple) for x in operands):
+        return operator.mul(*operands)  # `[0] * count` repeats the list.
     if any(isinstance(x, Array) and x._gpu for x in operands):
         from . import _eager
 
@@ -58,12 +60,12 @@ def _arithmetic(function: np.ufunc) -> tuple[Callable[[Array, Any], Any], ...]:
 
 
 def _reduction(function: Callable[..., Any]) -> Callable[..., Any]:
-    def method(self: Array, axis: Any = None, **options: Any) -> Any:
+    def method(self: Array, axis: Any = None, *others: Any, **options: Any) -> Any:
         # `np.sum(x)` calls the method with NumPy's other options, most of them None.
         options = {name: value for name, value in options.items() if value is not None}
-        if options or isinstance(axis, tuple):
-            return function(to_host(self), axis=axis, **options)
-        return _compute(function, self, axis=axis)
+        if others or options.keys() - {"keepdims"}:
+            return function(to_host(self), axis, *others, **options)
+        return _compute(function, self, axis=axis, **options)
 
     return method
 
@@ -155,8 +157,14 @@ class Array(_native.Array):
     def __round__(self, digits: int | None = None) -> Any:
         return round(self._value(), digits)
 
+    def __trunc__(self) -> int:
+        return int(self)
+
     def __divmod__(self, other: Any) -> tuple[Any, Any]:
         return self // other, self % other
+
+    def __rdivmod__(self, other: Any) -> tuple[Any, Any]:
+        return other // self, other % self
 
     def __contains__(self, value: object) -> bool:
         return _on_host(value) in to_host(self)

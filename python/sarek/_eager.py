@@ -13,7 +13,7 @@ from ._function import static_parameters
 from ._specialisation import Specialisations
 from ._translation import Options
 
-_STATIC_NAMES = frozenset({"exclusive", "descending", "axis", "dtype"})
+_STATIC_NAMES = frozenset({"exclusive", "descending", "axis", "dtype", "keepdims"})
 
 
 def call(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

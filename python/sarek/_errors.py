@@ -7,8 +7,9 @@ import os
 import re
 import sys
 import warnings
+from types import FrameType
 
-from ._translation import CompileError
+from ._translation import THE_CALL, CompileError
 
 
 class DeviceError(RuntimeError):
@@ -46,7 +47,23 @@ def exception_for(
         builtin = getattr(sys.modules["builtins"], named[1], None)
         if isinstance(builtin, type) and issubclass(builtin, Exception):
             cls, message = builtin, named[2] or named[1]
+    if file == THE_CALL:
+        file, line, column = *_line_of_call(), 0
     return cls(f"{file}:{line}: {message}{_quote(file, line, column)}" if line else message)
+
+
+def as_shown(error: Exception) -> Exception:
+    """An error of the front end's, with a public class and the user's line."""
+    file, line = _line_of_call()
+    text = re.sub(
+        f"{THE_CALL}:1:1(.*)",
+        lambda rest: f"{file}:{line}{rest[1]}{_quote(file, line, 0)}",
+        str(error),
+    )
+    if isinstance(error, CompileError):
+        return CompileError(text)
+    error.args = (text,)
+    return error.with_traceback(None)
 
 
 def _quote(file: str, line: int, column: int) -> str:
@@ -58,10 +75,19 @@ def _quote(file: str, line: int, column: int) -> str:
     return f"\n    {code}" + (f"\n    {' ' * caret}^" if 0 <= caret < len(code) else "")
 
 
-def warn_at_call(warning: Warning) -> None:
-    """Warns at the innermost line that is not the package's own."""
+def _caller() -> tuple[FrameType, int]:
+    """The innermost frame that is not the package's own, and how many lie inside it."""
     package = os.path.dirname(__file__) + os.sep
-    frame, level = sys._getframe(), 1
+    frame, level = sys._getframe(), 0
     while frame.f_back and frame.f_code.co_filename.startswith(package):
         frame, level = frame.f_back, level + 1
-    warnings.warn(warning, stacklevel=level)
+    return frame, level
+
+
+def _line_of_call() -> tuple[str, int]:
+    frame, _ = _caller()
+    return frame.f_code.co_filename, frame.f_lineno
+
+
+def warn_at_call(warning: Warning) -> None:
+    warnings.warn(warning, stacklevel=_caller()[1])

@@ -15,6 +15,7 @@ from typing import Any
 
 from . import _arguments, _closures, _native, _results
 from ._devices import Device
+from ._errors import as_shown
 from ._translation import (
     ASSUMPTION_FAILED,
     ENTRY,
@@ -90,11 +91,12 @@ class Specialisations:
         arguments, keywords = _arguments.types_of(key)
         try:
             made = _Translated(self, arguments, keywords, self.translate(arguments, keywords))
-        except CompileError as error:
-            if _closures.fix_numbers([node for node in key if isinstance(node, FunctionType)]):
+        except (CompileError, ValueError, IndexError) as error:
+            functions = [node for node in key if isinstance(node, FunctionType)]
+            if isinstance(error, CompileError) and _closures.fix_numbers(functions):
                 return None
             # The message says where. The front end's own frames would bury it.
-            raise error.with_traceback(None) from None
+            raise as_shown(error) from None
         remember(self.known, key, made)
         return made
 

@@ -12,6 +12,9 @@ from ._types import DType, Type
 
 ENTRY = "main"
 
+THE_CALL = "<the call>"
+"""The file of an op that no function of the user's holds, as in `sk.hist(operator.add, ...)`."""
+
 ASSUMPTION_FAILED = "these sizes need the general version of the program"
 """A run that fails with this message has written nothing. Run `Translation.general()` instead."""
 
@@ -54,6 +57,8 @@ class Guard(NamedTuple):
     | `None` | the list or dict `owner` has the items, or the keys and then the values, in `value` |
     | any other, if `owner` is a dict | `owner[key] is value` |
     | any other | `getattr(owner, key) is value`; for a cell, `key` is "cell_contents" |
+
+    A `value` of `...` says that there is no such key or attribute.
     """
 
     owner: Any
@@ -70,7 +75,7 @@ class Guard(NamedTuple):
         try:
             return (owner[key] if isinstance(owner, dict) else getattr(owner, key)) is value
         except (KeyError, AttributeError, ValueError):
-            return False
+            return value is ...
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import copy
 import gc
+import math
 import pickle
 import threading
 from dataclasses import dataclass
@@ -107,6 +108,14 @@ def test_arithmetic_stays_on_the_device(device):
     with pytest.raises(TypeError, match="cannot store a float64 result"):
         counts = sk.zeros(2, np.int32, device="cpu")
         counts += 0.5
+
+
+def test_results_stand_in_for_numpys(device):
+    count = sk.jit(lambda x: x.sum())(np.int32([1, 2]))
+    assert [7] * count == count * [7] == [7, 7, 7]
+    assert divmod(7, count) == (2, 1) and math.trunc(count) == 3
+    sums = sk.array(np.ones((2, 3), np.float32)).sum((0, 1), keepdims=True)
+    assert sums.device.name.startswith(device) and sums.tolist() == [[6]]
 
 
 def test_numpy_shares_memory_on_the_cpu():

@@ -327,3 +327,26 @@ def test_an_endless_loop_has_no_else(n):
     else:
         return last
     return n
+
+
+@agrees(ramp(5))
+def test_a_list_is_made_whole_and_a_generator_when_it_is_used(x):
+    def bump(i):
+        x[i] += 1
+        return x[i] > 0
+
+    found = any([bump(i) for i in range(len(x))]), all([bump(i) for i in range(len(x))])
+    scale = 1
+    scaled = (scale * x[i] for i in (0, 1))
+    scale, x[0] = 2, 7
+    return found, sum(scaled), any(bump(i) for i in range(len(x)))
+
+
+@agrees(2.675, 0.125, -0.005, 1.115, 8.345, 250.0, 250.00000000000003, 1e300, math.inf)
+def test_rounding_to_digits(x):
+    return round(x, 2), round(x, 0), round(x, -2)
+
+
+@agrees((3, 50, 7), (-5, 0, 1), (2**62 + 1, 2**40 + 3, 2**63 - 25), (2, 2, 0))
+def test_power_with_a_modulus(base, exponent, modulus):
+    return pow(base, exponent, modulus)

@@ -134,6 +134,39 @@ def test_refusals_show_their_line(function):
     assert source.strip() == line
 
 
+@pytest.mark.parametrize(
+    ("call", "error"),
+    [
+        (lambda: sk.hist(max, 0, X, np.arange(3), X), ValueError),
+        (lambda: sk.grad(np.sin)(X), sk.CompileError),
+        (lambda: sk.jit(np.sum)(X, axis=np.int64(0)), sk.CompileError),
+    ],
+)
+def test_an_error_outside_any_function_shows_the_call(call, error):
+    with pytest.raises(error, match=f"^{__file__}:{call.__code__.co_firstlineno}: .*\n.*lambda"):
+        call()
+
+
+def test_a_refusal_has_the_public_class():
+    for function in recurses, run_time_axis:
+        with pytest.raises(sk.CompileError) as raised:
+            sk.jit(function)(X)
+        assert raised.type is sk.CompileError
+
+
+def test_what_a_function_finds_missing_is_watched(monkeypatch):
+    class Settings:
+        pass
+
+    settings = Settings()
+    run = sk.jit(lambda k: abs(k) + getattr(settings, "offset", 0))
+    assert run(-1) == 1
+    settings.offset = 10
+    assert run(-1) == 11
+    monkeypatch.setitem(globals(), "abs", lambda k: k)
+    assert run(-1) == 9
+
+
 def test_overlapping_arguments():
     def shift(a, b):
         a[1:] = b[:-1]

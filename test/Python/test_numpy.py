@@ -113,7 +113,23 @@ def test_sorting(m):
     return np.sort(m[0]), np.sort(m), np.sort(m, axis=None), order
 
 
+@agrees(M)
+def test_optional_arguments(m):
+    row, odd = m[0], m[0] / m[1, ::-1] * np.array([np.inf, np.nan, -np.inf, 1, 1, 1])
+    moved = np.flip(m, (0, 1)), np.roll(m, (1, 2), (1, 0)), np.expand_dims(row, (0, -1))
+    norms = np.linalg.norm(row, 1), np.linalg.norm(m, np.inf, 1), np.linalg.norm(m, "fro")
+    tests = np.nan_to_num(odd, posinf=1, neginf=-2), np.isclose(odd, odd, equal_nan=True)
+    return moved, norms, tests, np.diff(m, 2), np.subtract.outer(m, row)
+
+
 # Writes
+
+
+@agrees(M)
+def test_results_into_out(m):
+    np.clip(m, -2, 3, out=m).sum(axis=1, out=m[:, 0])
+    np.array(m, copy=False)[1] += np.array(m, copy=True)[0]
+    return np.matmul(m, m.T, out=m[:, :4])
 
 
 def write_everywhere(m):

@@ -269,3 +269,28 @@ def test_a_union_of_numbers(setting, k):
         case float():
             return 2, False, isinstance(setting.is_on, bool)
     return 3, False, False
+
+
+class Layout(enum.IntEnum):
+    ROWS = 3
+
+
+@dataclass
+class Scale:
+    factor: float
+
+    def dot(self, x, out=1, order="F"):
+        return self.factor * x * out + (order == "C")
+
+
+@dataclass
+class Affine(Scale):
+    shift: float = 0.5
+
+    def dot(self, x, **options):
+        return super().dot(x, **options) + self.shift
+
+
+@agrees(2.0)
+def test_a_method_calls_that_of_its_base_with_any_keywords(x):
+    return Affine(x).dot(x, out=Layout.ROWS.value, order="C")

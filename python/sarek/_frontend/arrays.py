@@ -15,7 +15,7 @@ from .elements import parts_of
 from .ir import Value
 from .scalars import ANY_SIZE, Number, bounded, is_integer
 from .storage import Buffer, Storage, Tensor, size_of
-from .values import Record, describe
+from .values import Record, describe, items_of
 
 Shape = tuple[Number, ...]
 
@@ -146,14 +146,26 @@ class Array:
 
     def axis_number(self, axis: Any, extra: int = 0) -> int:
         rank = self.rank + extra
-        if not is_integer(axis) or not hasattr(axis, "__index__"):
+        if not is_integer(axis):
+            fail(f"an axis must be an integer, not {describe(axis)}")
+        if not hasattr(axis, "__index__"):
             fail(
-                f"an axis must be a constant integer, not {describe(axis)} known only at run time",
+                "an axis must be a constant; name the argument that decides it in static=",
                 NotConstant,
             )
         if not -rank <= axis < rank:
             fail(f"axis {axis} is out of bounds for an array of dimension {rank}", ValueError)
         return int(axis) % rank
+
+    def axis_numbers(self, axis: Any, extra: int = 0) -> list[int]:
+        """The axes that None, an integer or a tuple of them names, in order."""
+        if axis is None:
+            return list(range(self.rank))
+        given = items_of(axis)
+        numbers = [self.axis_number(each, extra) for each in ((axis,) if given is None else given)]
+        if len(set(numbers)) < len(numbers):
+            fail("an axis is given twice", ValueError)
+        return sorted(numbers)
 
 
 def product(sizes: Sequence[Number]) -> Number:

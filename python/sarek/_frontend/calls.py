@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from .._types import ScalarType, field_names, is_scalar_dtype
-from . import creation, host, kernels, objects, statements
+from . import creation, host, kernels, objects, operators, statements
 from .arrays import Array
 from .context import NotConstant, TooDeep, context, fail, pushed, writer
 from .control import NO_JUMP, RESULT
@@ -32,6 +32,11 @@ _DEEPEST_RECURSION = 24
 _EVALUATED = {np.dtype, np.finfo, np.iinfo, np.result_type, np.promote_types, np.issubdtype}
 _EVALUATED |= {np.can_cast, issubclass, callable, str, repr, ord, chr, format, frozenset}
 
+# NumPy's functions and methods with `out=`, but for the ufuncs.
+_TAKE_OUT = {"sum", "prod", "min", "max", "amin", "amax", "mean", "var", "std", "any", "all"}
+_TAKE_OUT |= {"argmin", "argmax", "cumsum", "cumprod", "matmul", "dot", "outer", "clip", "round"}
+_TAKE_OUT |= {"around", "take", "concatenate", "stack"}
+
 
 def call(function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any] | None = None) -> Any:
     keywords = dict(keywords or {})
@@ -44,10 +49,7 @@ def call(function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any] | 
         given = host.lift(function.keywords) | keywords
         return call(function.func, [*host.lift(function.args), *arguments], given)
     if implementation := _implementation(function):
-        if isinstance(order := keywords.get("order"), str) and order == "C":
-            del keywords["order"]  # Every array that is made here has that order.
-        bind(implementation, name, arguments, keywords)
-        return implementation(*arguments, **keywords)
+        return _apply(implementation, name, arguments, keywords)
     if isinstance(function, MethodType):
         return call(function.__func__, [host.lift(function.__self__), *arguments], keywords)
     if hasattr(function, "__sarek_options__"):
@@ -65,6 +67,23 @@ def call(function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any] | 
     module = getattr(function, "__module__", None) or "builtins"
     prefix = "" if module == "builtins" else f"{module.partition('.')[0]}."
     fail(f"'{prefix}{name}' is not supported in a compiled function")
+
+
+def _apply(
+    implementation: Callable[..., Any],
+    name: str,
+    arguments: Sequence[Any],
+    keywords: dict[str, Any],
+) -> Any:
+    signature, out = inspect.signature(implementation), None
+    # One that takes any keyword passes it on, perhaps to a function of the user's.
+    if all(each.kind != Parameter.VAR_KEYWORD for each in signature.parameters.values()):
+        if isinstance(order := keywords.get("order"), str) and order == "C":
+            del keywords["order"]  # Every array that is made here has that order.
+        out = keywords.pop("out", None) if name in _TAKE_OUT else None
+    bind(signature, name, arguments, keywords)
+    result = implementation(*arguments, **keywords)
+    return result if out is None else operators.store_result(result, out)
 
 
 def _implementation(function: Any) -> Callable[..., Any] | None:
@@ -100,7 +119,7 @@ def static(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return tuple(map(static, value))
     if isinstance(value, Scalar | Array | Record | Variant | Local):
-        fail(f"this works only on constants, not on a run-time {describe(value)}", NotConstant)
+        fail(f"this works only on constants, not on {describe(value)} from run time", NotConstant)
     return value
 
 

@@ -48,8 +48,8 @@ def _sinc(x: Any) -> Any:
 
 
 @_replaces(np.allclose)
-def _allclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> bool:
-    return bool(np.all(np.isclose(a, b, rtol, atol)))
+def _allclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: Any = False) -> bool:
+    return bool(np.all(np.isclose(a, b, rtol, atol, equal_nan)))
 
 
 @_replaces(np.array_equal)

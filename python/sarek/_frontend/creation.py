@@ -19,7 +19,7 @@ from .context import context, fail, pure
 from .elements import common_element, element_type, parts_of, type_text
 from .forms import widen
 from .ir import names
-from .library import constant, implements
+from .library import METHODS, constant, implements
 from .reshapes import frozen, is_contiguous, merged
 from .scalars import (
     ANY_SIZE,
@@ -210,9 +210,11 @@ def _asarray(a: Any, dtype: Any = None) -> Array:
 
 
 @implements(np.array, _creation.array)
-def _array(object: Any, dtype: Any = None) -> Array:
+def _array(object: Any, dtype: Any = None, *, copy: Any = True) -> Array:
     array = _asarray(object, dtype)
-    return copy(array) if array is object else array
+    if constant(copy, "copy") is False and array is not object:
+        fail("this array cannot be made without a copy", ValueError)
+    return METHODS["copy"](array) if copy and array is object else array
 
 
 @implements(np.ascontiguousarray)

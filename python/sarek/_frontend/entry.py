@@ -10,7 +10,7 @@ from types import FunctionType
 from typing import Any
 
 from .._sources import file_of
-from .._translation import ENTRY, CompileError, Launch, Options, Translation
+from .._translation import ENTRY, THE_CALL, CompileError, Launch, Options, Translation
 from .._types import FLOAT, ArrayType, RecordType, StaticType, TupleType, Type, VariantType
 from . import calls, host, kernels
 from .arithmetic import equal
@@ -120,7 +120,7 @@ def _location(candidates: Sequence[Any]) -> Location:
             candidate = inner
         if calls.is_users(candidate) and not calls.is_ours(candidate):
             return Location(file_of(candidate.__code__), candidate.__code__.co_firstlineno, 1)
-    return Location(f"<{getattr(candidates[0], '__name__', 'sarek')}>", 1, 1)
+    return Location(THE_CALL, 1, 1)
 
 
 def _wrapped(callable: Any) -> Any:

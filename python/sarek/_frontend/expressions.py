@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._sources import file_of
-from . import calls, host, iteration, objects, operators, statements
+from . import calls, host, iteration, objects, operators, prelude, statements
 from .arithmetic import negation
 from .arrays import Array
 from .context import context, fail, pushed, writer
@@ -19,7 +19,19 @@ from .indexing import place_of
 from .ir import Location
 from .liveness import writes
 from .scalars import Number, Scalar, convert, is_number, type_of
-from .values import SPENT, UNASSIGNED, Closure, Counted, Frame, Items, List, Text, Variant, describe
+from .values import (
+    SPENT,
+    UNASSIGNED,
+    Closure,
+    Counted,
+    Deferred,
+    Frame,
+    Items,
+    List,
+    Text,
+    Variant,
+    describe,
+)
 from .variants import narrowed, not_none, without
 
 # fmt: off
@@ -150,8 +162,10 @@ def _variable(name: str) -> Any:
     cases = value.cases.values() if isinstance(value, Variant) else [value]
     if any(case is SPENT for case in cases):
         fail(f"the iterator '{name}' can be used only once; use a tuple or an array")
-    if isinstance(value, Items | Counted):
+    if isinstance(value, Items | Counted | Deferred):
         frame.variables[name] = SPENT
+    if isinstance(value, Deferred):
+        return value.start()
     message = f"UnboundLocalError: the variable '{name}' has no value here"
     return without(value, lambda case: case is UNASSIGNED, message)
 
@@ -171,11 +185,14 @@ def _call(node: ast.Call) -> Any:
             function = objects.method(evaluate(node.func.value), node.func.attr)
     else:
         function = evaluate(node.func)
+    is_list = len(node.args) == 1 and isinstance(node.args[0], ast.ListComp)
     match node.args:
         case [ast.GeneratorExp(item, [first, *inner]) | ast.ListComp(item, [first, *inner])] if (
             inner and any(function is nestable for nestable in (sum, any, all))
         ):
-            rest = ast.copy_location(ast.GeneratorExp(item, inner), node)
+            rest = ast.copy_location(
+                (ast.ListComp if is_list else ast.GeneratorExp)(item, inner), node
+            )
             arguments = [
                 _generator(ast.copy_location(ast.Call(node.func, [rest], []), node), [first])
             ]
@@ -193,6 +210,8 @@ def _call(node: ast.Call) -> Any:
         if keyword.arg is None and not isinstance(value, dict):
             fail(f"'**' needs a dict, not {describe(value)}")
         keywords |= {keyword.arg: value} if keyword.arg else value
+    if is_list and (function is any or function is all) and not keywords:
+        return calls.call(prelude.judge_each, [*arguments, function is any])
     return calls.call(function, arguments, keywords)
 
 
@@ -308,10 +327,23 @@ def _comparison(left: Any, links: list[tuple[ast.cmpop, ast.expr]]) -> Any:
 
 def _generator(item: ast.expr, generators: list[ast.comprehension]) -> tuple[Any, ...] | Counted:
     """A tuple if the lengths and conditions are constants."""
-    outer, location = context().frame, writer().location
-    generator, *inner = generators
-    items = iteration.iterate(evaluate(generator.iter))
+    items = iteration.iterate(evaluate(generators[0].iter))
+    return _generate(context().frame, items, item, generators)
 
+
+def deferred(node: ast.GeneratorExp) -> Deferred:
+    outer, items = context().frame, iteration.iterate(evaluate(node.generators[0].iter))
+    return Deferred(lambda: _generate(outer, items, node.elt, node.generators))
+
+
+def _generate(
+    outer: Frame,
+    items: tuple[Any, ...] | Counted,
+    item: ast.expr,
+    generators: list[ast.comprehension],
+) -> tuple[Any, ...] | Counted:
+    location = writer().location
+    generator, *inner = generators
     frame = Frame(outer.source, outer, location, {}, outer.liveness)
 
     def with_target(value: Any, run: Callable[[], Any]) -> Any:

@@ -165,6 +165,13 @@ def attribute_of(owner: Any, name: str) -> Any:
     return lift(found)
 
 
+def has_attribute(owner: Any, name: str) -> bool:
+    found = hasattr(owner, name)
+    if not found and hasattr(owner, "__dict__") and not isinstance(owner, enum.Enum | list | dict):
+        context().guard(owner, name, ...)
+    return found
+
+
 def look_up(name: str, function: FunctionType) -> Any:
     """A name that is not local: in a cell, a global or a builtin."""
     cells = dict(zip(function.__code__.co_freevars, function.__closure__ or (), strict=True))
@@ -174,9 +181,9 @@ def look_up(name: str, function: FunctionType) -> Any:
             return lift(cells[name].cell_contents)
     except ValueError:
         fail(f"the variable '{name}' has no value yet")
+    if function.__module__ is None or not function.__module__.startswith("sarek."):
+        context().guard(function.__globals__, name, function.__globals__.get(name, ...))
     if name in function.__globals__:
-        if function.__module__ is None or not function.__module__.startswith("sarek."):
-            context().guard(function.__globals__, name, function.__globals__[name])
         return lift(function.__globals__[name])
     if not hasattr(builtins, name):
         fail(f"name '{name}' is not defined")

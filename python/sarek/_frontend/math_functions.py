@@ -219,21 +219,24 @@ FUNCTIONS[np.divmod] = lambda a, b, /: (
 
 
 @implements(np.isclose)
-def _isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> Any:
+def _isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8, equal_nan: Any = False) -> Any:
     def is_close(x: Number, y: Number) -> Number:
         y = ufunc("multiply", y, 1.0)
-        return (abs(x - y) <= atol + rtol * abs(y)) & ufunc("isfinite", y) | ufunc("equal", x, y)
+        is_near = (abs(x - y) <= atol + rtol * abs(y)) & ufunc("isfinite", y)
+        are_nans = operators.truth(equal_nan) & ufunc("isnan", x) & ufunc("isnan", y)
+        return is_near | ufunc("equal", x, y) | are_nans
 
     return nests.elementwise(is_close, operators.numeric(a), operators.numeric(b))
 
 
 @implements(np.nan_to_num)
-def _nan_to_num(x: Any, *, nan: Any = 0.0) -> Any:
+def _nan_to_num(x: Any, *, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> Any:
     def finite(value: Number) -> Number:
         if not is_float(type_of(value)):
             return value
         most = np.finfo(type_of(value).dtype).max
-        clipped = ufunc("minimum", ufunc("maximum", value, -most), most)
+        high, low = most if posinf is None else posinf, -most if neginf is None else neginf
+        clipped = select(ufunc("isinf", value), select(value > 0, high, low), value)
         return select(ufunc("isnan", value), nan, clipped)
 
     return _elementwise(finite, x)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import enum
 import functools
 import inspect
 import types
@@ -69,26 +70,32 @@ def special_method(value: Any, name: str) -> Builtin | None:
     return None
 
 
+def _is_plain_number(value: Any) -> bool:
+    return is_number(value) and not isinstance(value, enum.Enum)
+
+
 def _has_attribute(value: Any, name: str) -> bool:
     if isinstance(value, Record):
         return name in value.fields or _class_attribute(value.cls, name) is not _MISSING
-    if isinstance(value, Array) or is_number(value):
+    if isinstance(value, Array) or _is_plain_number(value):
         is_field = isinstance(value, Array) and value.field(name) is not None
         return is_field or name in _PROPERTIES or name in METHODS
-    return not isinstance(value, Local) and hasattr(value, name)
+    return not isinstance(value, Local) and host.has_attribute(value, name)
 
 
 def attribute(value: Any, name: str) -> Any:
+    if isinstance(value, _Super):
+        return value.attribute(name)
     if isinstance(value, Variant) and any(_has_attribute(x, name) for x in value.cases.values()):
         message = f"AttributeError: {{}} has no attribute '{name}'"
         value = without(value, lambda case: not _has_attribute(case, name), message)
         return for_each_case(value, lambda case: attribute(case, name))
     if isinstance(value, Variant) or not _has_attribute(value, name):
-        is_numpys = (isinstance(value, Array) or is_number(value)) and hasattr(np.ndarray, name)
-        fail(f"'.{name}' is not supported" if is_numpys else f"{describe(value)} has no '{name}'")
+        exists = (isinstance(value, Array) or is_number(value)) and hasattr(class_of(value), name)
+        fail(f"'.{name}' is not supported" if exists else f"{describe(value)} has no '{name}'")
     if isinstance(value, Array):
         return _array_attribute(value, name)
-    if is_number(value):
+    if _is_plain_number(value):
         fixed = {"shape": (), "ndim": 0, "size": 1, "dtype": strong(type_of(value)).dtype}
         fixed["itemsize"] = type_of(value).dtype.itemsize
         return _bound_method(value, name) if name in METHODS else fixed.get(name, value)
@@ -140,6 +147,30 @@ def _from_class(instance: Any, cls: Any, name: str) -> Any:
     if isinstance(found, types.FunctionType) or hasattr(found, "__sarek_options__"):
         return _bound(host.attribute_of(cls, name), instance, name)
     return host.attribute_of(cls, name)
+
+
+@dataclasses.dataclass(eq=False)
+class _Super(Local):
+    after: type
+    instance: Any
+
+    def attribute(self, name: str) -> Any:
+        bases = class_of(self.instance).__mro__
+        for base in bases[bases.index(self.after) + 1 :]:
+            if name in vars(base):
+                return _from_class(self.instance, base, name)
+        fail(f"no base of {self.after.__name__} has '{name}'")
+
+
+@implements(super)
+def _super(*given: Any) -> _Super:
+    if given:
+        return _Super(*given)
+    frame = context().frame
+    code = frame.source.__code__
+    if not code.co_argcount or "__class__" not in code.co_freevars or frame.enclosing:
+        fail("super() with no arguments works only in a method")
+    return _Super(host.look_up("__class__", frame.source), frame.variables[code.co_varnames[0]])
 
 
 def _container_method(container: Any, name: str) -> Builtin:

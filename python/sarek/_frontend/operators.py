@@ -95,7 +95,7 @@ def _call_ufunc(
         result = elementwise(chosen, numeric(where), out, *operands)
     else:
         fail("where= needs out=, for the elements that it leaves alone")
-    return result if out is None else _store_result(result, out)
+    return result if out is None else store_result(result, out)
 
 
 def _cast_for(function: np.ufunc, operands: tuple[Any, ...], result: Any) -> tuple[Any, ...]:
@@ -111,7 +111,7 @@ def _check_storable(made: ScalarType, array: Array) -> None:
         fail(f"a result of type {made.dtype} cannot be stored in {describe(array)}")
 
 
-def _store_result(result: Any, array: Any) -> Array:
+def store_result(result: Any, array: Any) -> Array:
     if not isinstance(array, Array) or not isinstance(array.element, ScalarType):
         fail(f"a result cannot be stored in {describe(array)}")
     _check_storable(scalar_type(result), array)
@@ -133,7 +133,7 @@ def in_place(name: str, target: Any, value: Any) -> Any:
     """The new value of `target op= value`."""
     target = not_none(target)
     if isinstance(target, Array):
-        return _store_result(binary(name, target, value), target)
+        return store_result(binary(name, target, value), target)
     if isinstance(target, list) and name == "add":
         objects.changeable(target).extend(iteration.unrolled(value))
         return target

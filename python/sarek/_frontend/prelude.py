@@ -33,6 +33,14 @@ def finds(items: Any, truth: bool) -> bool:
     return False
 
 
+def judge_each(items: Any, is_any: bool) -> bool:
+    """`any` or `all` of a list, whose later items are made even once the answer is known."""
+    found = False
+    for item in items:
+        found |= bool(item) == is_any
+    return found == is_any
+
+
 def best(items: Any, key: Any, beats: Any, default: Any) -> Any:
     leader = None
     for item in items:
@@ -58,6 +66,30 @@ def gcd(a: int, b: int) -> int:
     while b:
         a, b = b, a % b
     return abs(a)
+
+
+def _sum_modulo(a: int, b: int, modulus: int) -> int:
+    return a - (modulus - b) if a >= modulus - b else a + b
+
+
+def _product_modulo(a: int, b: int, modulus: int) -> int:
+    if modulus <= 2**31:
+        return a * b % modulus
+    result = 0
+    while b:
+        result = _sum_modulo(result, a, modulus) if b & 1 else result
+        a, b = _sum_modulo(a, a, modulus), b >> 1
+    return result
+
+
+def power_modulo(base: int, exponent: int, modulus: int) -> int:
+    if exponent < 0 or modulus <= 0:
+        raise ValueError("pow() needs a positive modulus, and an exponent that is not negative")
+    base, result = base % modulus, 1 % modulus
+    while exponent:
+        result = _product_modulo(result, base, modulus) if exponent & 1 else result
+        base, exponent = _product_modulo(base, base, modulus), exponent >> 1
+    return result
 
 
 def isqrt(n: int) -> int:

@@ -10,14 +10,16 @@ from typing import Any
 
 from .._types import BOOL, INT, ScalarType
 from . import calls, objects, operators, prelude, reductions
-from .arithmetic import equal, operate, select, ufunc
+from .arithmetic import differs, equal, operate, select, ufunc
 from .arrays import Array, decayed
 from .checks import require
+from .context import fail
 from .control import branch
-from .library import FUNCTIONS, METHODS, implements
+from .library import FUNCTIONS, METHODS, constant, implements
 from .math_functions import real_function, to_int
 from .scalars import (
     Number,
+    Scalar,
     as_index,
     convert,
     is_float,
@@ -66,11 +68,27 @@ def _item(value: Any) -> Number:
     )
 
 
+def _round_to_digits(x: Scalar, digits: int) -> Number:
+    """Python rounds the exact value, so a tie that only the scaling made is not one."""
+    if abs(digits) > 22:
+        fail("a float can be rounded to at most 22 digits")
+    scale = 10.0 ** abs(digits)
+    scaled = x * scale if digits >= 0 else x / scale
+    excess = real_function("fma", *((x, scale, -scaled) if digits >= 0 else (-scaled, scale, x)))
+    below = real_function("floor", scaled)
+    is_false_tie = equal(below + 0.5, scaled) & (below < scaled) & differs(excess, 0)
+    whole = select(is_false_tie, below + (excess > 0), real_function("rint", scaled))
+    rounded = real_function("copysign", whole / scale if digits >= 0 else whole * scale, x)
+    return select(abs(scaled) < 2.0**53, rounded, x)
+
+
 @implements(round)
 def _round(number: Any, ndigits: Any = None) -> Any:
     number = operators.number(number)
     if ndigits is not None and not type_of(number).weak:
         return METHODS["round"](number, ndigits)
+    if ndigits is not None and isinstance(number, Scalar) and is_float(number.type):
+        return _round_to_digits(number, constant(as_index(ndigits, "ndigits"), "ndigits"))
     if ndigits is not None:
         return calls.evaluate_now(round, number, ndigits)
     return to_int(real_function("rint", number) if is_float(type_of(number)) else number)
@@ -82,8 +100,11 @@ def _divmod(a: Any, b: Any, /) -> tuple[Any, Any]:
 
 
 @implements(pow)
-def _pow(base: Any, exp: Any) -> Any:
-    return operators.binary("power", base, exp)
+def _pow(base: Any, exp: Any, mod: Any = None) -> Any:
+    if mod is None:
+        return operators.binary("power", base, exp)
+    integers = [as_index(operators.number(x), "an argument of pow()") for x in (base, exp, mod)]
+    return calls.call(prelude.power_modulo, integers)
 
 
 @implements(functools.partial)

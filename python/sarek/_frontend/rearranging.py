@@ -107,7 +107,10 @@ def _moveaxis(a: Any, source: Any, destination: Any) -> Array:
 
 @implements(np.expand_dims)
 def _expand_dims(a: Any, axis: Any) -> Array:
-    return as_array(a).with_new_axis(as_array(a).axis_number(axis, extra=1))
+    array = as_array(a)
+    for number in array.axis_numbers(axis, extra=len(items_of(axis) or [axis])):
+        array = array.with_new_axis(number)
+    return array
 
 
 @implements(np.squeeze, method="squeeze")
@@ -127,7 +130,7 @@ def _broadcast_to(array: Any, shape: Any) -> Array:
 @implements(np.flip)
 def _flip(m: Any, axis: Any = None) -> Array:
     array = as_array(m)
-    for number in range(array.rank) if axis is None else [array.axis_number(axis)]:
+    for number in array.axis_numbers(axis):
         array = array.sliced(number, array.shape[number] - 1, array.shape[number], -1)
     return array
 
@@ -143,6 +146,10 @@ def _roll(a: Any, shift: Any, axis: Any = None) -> Array:
     array = as_array(a)
     if axis is None:
         return reshape(_roll(merged(array), shift, 0), array.shape)
+    if axes := items_of(axis):
+        for by, each in zip(items_of(shift) or [shift] * len(axes), axes, strict=True):
+            array = _roll(array, by, each)
+        return array
     size = array.shape[number := array.axis_number(axis)]
     by = as_index(decayed(shift), "the shift") % maximum(size, 1)
     return _rows_at(array, number, size, lambda k: select(k < by, k - by + size, k - by))
@@ -155,11 +162,15 @@ def _take(a: Any, indices: Any, axis: Any = None) -> Any:
 
 
 @implements(np.diff)
-def _diff(a: Any, *, axis: Any = -1) -> Any:
+def _diff(a: Any, n: Any = 1, axis: Any = -1) -> Any:
     array = as_array(a)
-    count = maximum(array.shape[number := array.axis_number(axis)] - 1, 0)
+    if constant(n, "the order of diff()") < 0:
+        fail(f"the order of diff() cannot be {n}", ValueError)
     name = "not_equal" if array.element == strong(type_of(True)) else "subtract"
-    return operators.apply(name, array.sliced(number, 1, count), array.sliced(number, 0, count))
+    for _ in range(n):
+        count = maximum(array.shape[number := array.axis_number(axis)] - 1, 0)
+        array = operators.apply(name, *(array.sliced(number, start, count) for start in (1, 0)))
+    return array
 
 
 @implements(np.hstack)

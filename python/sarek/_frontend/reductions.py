@@ -33,7 +33,7 @@ from .scalars import (
     strong,
     weak_float,
 )
-from .values import describe, items_of
+from .values import describe
 
 _FLOAT32 = ScalarType(np.dtype(np.float32))
 
@@ -64,19 +64,9 @@ def _operator(name: str) -> nests.Operator:
     return lambda left, right: [operators.apply(name, left[0], right[0])]
 
 
-def _axes(array: Array, axis: Any) -> list[int]:
-    if axis is None:
-        return list(range(array.rank))
-    given = items_of(axis)
-    numbers = [array.axis_number(each) for each in ((axis,) if given is None else given)]
-    if len(set(numbers)) < len(numbers):
-        fail("an axis is given twice", ValueError)
-    return sorted(numbers)
-
-
 def _along(array: Array, axis: Any, keepdims: Any, function: Callable[[Array], Any]) -> Any:
     """Applies a function of a vector to the given axes, merged into one."""
-    axes = _axes(array, axis)
+    axes = array.axis_numbers(axis)
     view = array.with_axes_last(axes) if axes else array.with_new_axis(array.rank)
     result = nests.elementwise(lambda part: function(merged(part)), view, core=max(1, len(axes)))
     if constant(keepdims, "keepdims"):
@@ -87,7 +77,7 @@ def _along(array: Array, axis: Any, keepdims: Any, function: Callable[[Array], A
 
 
 def _count(array: Array, axis: Any) -> Number:
-    return product([array.shape[number] for number in _axes(array, axis)])
+    return product([array.shape[number] for number in array.axis_numbers(axis)])
 
 
 def _working(type: ScalarType) -> ScalarType:
@@ -187,10 +177,17 @@ def _std(a: Any, axis: Any = None, *, ddof: Any = 0, keepdims: bool = False) -> 
 
 
 @implements(np.linalg.norm)
-def _norm(x: Any, *, axis: Any = None, keepdims: bool = False) -> Any:
+def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     array, own = _numbers(x)
     array = nests.converted(array, own if is_float(own) else strong(weak_float()))
-    return operators.apply("sqrt", total(operators.apply("square", array), axis, keepdims=keepdims))
+    is_vector = len(array.axis_numbers(axis)) == 1
+    if constant(ord, "ord") is None or ord == (2 if is_vector else "fro"):
+        squares = operators.apply("square", array)
+        return operators.apply("sqrt", total(squares, axis, keepdims=keepdims))
+    if not is_vector or ord not in (1, math.inf):
+        fail("norm() supports ord=1, 2 and inf for vectors, and 'fro' for matrices")
+    sizes = operators.apply("absolute", array)
+    return _reduction("add" if ord == 1 else "maximum", sizes, axis, None, keepdims, initial=0)
 
 
 def _position_of_extreme(name: str, a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
@@ -260,6 +257,14 @@ def _ufunc_reduce(
 @implements((np.ufunc, "accumulate"))
 def _ufunc_accumulate(function: np.ufunc, array: Any, axis: Any = 0, dtype: Any = None) -> Any:
     return running(function.__name__, array, axis, dtype)
+
+
+@implements((np.ufunc, "outer"))
+def _ufunc_outer(function: np.ufunc, a: Any, b: Any, /) -> Any:
+    left, right = as_array(a), as_array(b)
+    for _ in range(right.rank):
+        left = left.with_new_axis(left.rank)
+    return FUNCTIONS[np.ufunc, "__call__"](function, left, right)
 
 
 @implements((np.ufunc, "at"))

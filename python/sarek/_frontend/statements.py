@@ -97,6 +97,8 @@ def _run_one(statement: ast.stmt) -> None:
     match statement:
         case ast.Expr(value):
             evaluate(value)
+        case ast.Assign([ast.Name() as variable], ast.GeneratorExp() as generator):
+            assign(variable, expressions.deferred(generator))
         case ast.Assign(targets, value):
             result = evaluate(value)
             for target in targets:

@@ -86,6 +86,13 @@ class Counted(Local):
 
 
 @dataclass(eq=False)
+class Deferred(Local):
+    """A generator in a variable. It sees the variables and arrays of the place where it is used."""
+
+    start: Callable[[], Any]
+
+
+@dataclass(eq=False)
 class Range(Local):
     start: Number
     stop: Number
