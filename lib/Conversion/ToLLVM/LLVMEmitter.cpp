@@ -19,6 +19,14 @@ FlatTypeConverter::FlatTypeConverter(MLIRContext *context) : LLVMTypeConverter(c
       });
 }
 
+void FlatTypeConverter::holdBrainFloatsAsBits() {
+  Type bits = IntegerType::get(&getContext(), 16);
+  addConversion([bits](BFloat16Type) { return bits; });
+  addConversion([bits](VectorType lanes) -> std::optional<Type> {
+    return lanes.getElementType().isBF16() ? std::optional<Type>(lanes.clone(bits)) : std::nullopt;
+  });
+}
+
 Value LLVMEmitter::castTo(Type type, Value value) {
   return value.getType() == type ? value
                                  : make<UnrealizedConversionCastOp>(type, value).getResult(0);

@@ -13,6 +13,9 @@ namespace sarek {
 class FlatTypeConverter : public mlir::LLVMTypeConverter {
 public:
   explicit FlatTypeConverter(mlir::MLIRContext *context);
+
+  /// For code with no `bf16` arithmetic left. x86 moves them through `f32`, which changes a NaN.
+  void holdBrainFloatsAsBits();
 };
 
 class LLVMEmitter : public Emitter {

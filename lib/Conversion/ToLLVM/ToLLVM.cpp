@@ -54,8 +54,33 @@ static LogicalResult lowerStructure(ModuleOp module) {
   return applyPartialConversion(module, legal, std::move(patterns), withoutRollback());
 }
 
+namespace {
+
+/// Upstream would keep the float, under an integer type, and its folders crash on that.
+struct FloatConstantToBits : OpConversionPattern<arith::ConstantOp> {
+  using OpConversionPattern::OpConversionPattern;
+
+  LogicalResult matchAndRewrite(arith::ConstantOp constant, OpAdaptor,
+                                ConversionPatternRewriter &rewriter) const override {
+    Type type = getTypeConverter()->convertType(constant.getType());
+    if (!getElementTypeOrSelf(constant).isBF16() || type == constant.getType())
+      return failure();
+    Attribute bits;
+    if (auto lanes = dyn_cast<DenseElementsAttr>(constant.getValue()))
+      bits = lanes.bitcast(getElementTypeOrSelf(type));
+    else
+      bits =
+          IntegerAttr::get(type, cast<FloatAttr>(constant.getValue()).getValue().bitcastToAPInt());
+    rewriter.replaceOpWithNewOp<LLVM::ConstantOp>(constant, type, bits);
+    return success();
+  }
+};
+
+} // namespace
+
 static LogicalResult convertUpstreamOps(ModuleOp module, const FlatTypeConverter &converter) {
   RewritePatternSet patterns(module.getContext());
+  patterns.add<FloatConstantToBits>(converter, module.getContext(), /*benefit=*/2);
   arith::populateArithToLLVMConversionPatterns(converter, patterns);
   cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
   populateMathToLLVMConversionPatterns(converter, patterns);
@@ -83,6 +108,8 @@ LogicalResult sarek::convertToLLVMWithHost(ModuleOp module, const Target &target
     return failure();
 
   FlatTypeConverter converter(module.getContext());
+  if (!target.isGpu())
+    converter.holdBrainFloatsAsBits();
   Lowering lowering = {target, numbering, converter};
   SmallVector<FunctionOpInterface> functions;
   module.walk([&](FunctionOpInterface function) { functions.push_back(function); });
