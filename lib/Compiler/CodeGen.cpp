@@ -1,6 +1,7 @@
 #include "Compiler/CodeGen.h"
 
 #include "Compiler/Installation.h"
+#include "Compiler/MaskedAccesses.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
@@ -149,6 +150,8 @@ Expected<std::string> sarek::generateCode(mlir::ModuleOp source, const Target &t
     optimize(*module, *machine);
   if (isPtx)
     disguiseFalseRotations(*module);
+  else
+    unmaskAccesses(*module, *machine);
   machine->setOptLevel(effort == Effort::Full ? CodeGenOptLevel::Default : CodeGenOptLevel::None);
 
   SmallString<0> code;
