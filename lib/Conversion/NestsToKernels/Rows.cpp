@@ -13,6 +13,7 @@
 #include "Sarek/IR/CheckOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -96,6 +97,14 @@ void Rows::finish(Emitter &e, Scalar number, Value ifLeader,
 
 SmallVector<Type> Rows::totalTypes() const {
   return llvm::to_vector(FlatLoop(outermostLoopsIn(loop).front()).combine.types());
+}
+
+bool Rows::haveOneOperator() const {
+  return llvm::all_of(outermostLoopsIn(loop).front().getOps<TotalOp>(), [&](TotalOp total) {
+    SetVector<Value> used(llvm::from_range, total.getNeutral());
+    getUsedValuesDefinedAbove(total->getRegions(), used);
+    return llvm::all_of(used, [&](Value value) { return isDefinedOutside(value, loop); });
+  });
 }
 
 void Rows::emitInSequence(Emitter &e, Scalar number) const {

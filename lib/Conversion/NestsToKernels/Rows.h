@@ -37,6 +37,8 @@ struct Rows {
   void finish(Emitter &e, Scalar number, mlir::Value ifLeader,
               llvm::function_ref<Values(const FlatLoop &)> total) const;
   llvm::SmallVector<mlir::Type> totalTypes() const;
+  /// Whether the operator and its neutral values are the same for every row.
+  bool haveOneOperator() const;
 
   FusedOp loop;
   mlir::Value count;

@@ -98,6 +98,8 @@ struct CpuTuning {
   static constexpr unsigned scatteredBytes = 4U << 20;
   /// Past this, results will not be found in the last level, and are written past it.
   static constexpr unsigned sharedBytes = 32U << 20;
+  /// Runs of memory that a core fetches ahead in at once.
+  static constexpr int64_t streams = 16;
   /// Of the arrays that pass between stages, which then stay in the last level.
   static constexpr int64_t batchBytes = 8 << 20;
 
@@ -113,6 +115,12 @@ struct CpuTuning {
   static constexpr unsigned mostPoints = 1U << 16;
 
   // Registers
+
+  /// From this much arithmetic, a point's steps wait for each other for longer than a processor
+  /// looks ahead. Registers narrower than a line then work in pairs.
+  static constexpr unsigned longChain = 16;
+  /// Scattered updates whose places fit the general registers.
+  static constexpr unsigned updatesTogether = 4;
 
   /// Fewer columns than this leave so many lanes idle that each is better gathered on its own.
   static constexpr int64_t fewestColumns = 3;

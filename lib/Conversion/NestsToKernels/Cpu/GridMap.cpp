@@ -8,6 +8,7 @@
 
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
 #include "Dialect/Builder/Nests.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -35,11 +36,23 @@ static void runRow(Lanes &lanes, const GridMap &map, ValueRange flatOutputs, Val
   write(count - tail, tail);
 }
 
+/// A map of narrow elements alone has more lanes.
+static unsigned laneBytes(const GridMap &map) {
+  unsigned widest = 1;
+  for (Value output : map.outputs)
+    widest = std::max(widest, scalarBytes(getElementTypeOrSelf(output)));
+  map.loop->walk(
+      [&](memref::LoadOp load) { widest = std::max(widest, scalarBytes(load.getType())); });
+  return std::min(widest, 4U);
+}
+
 static void launchTiles(Launcher &launcher, const GridMap &map, bool bypassCache) {
   Emitter &e = launcher.e;
   constexpr int64_t pointsPerTask = CpuTuning::mostPoints, transposedHeight = 128,
                     transposedRowBytes = 1024;
   const unsigned laneCount = launcher.target.vectorBytes / 4;
+  // A line that is written partly past the cache and partly into it is very slow.
+  const unsigned writtenBytes = bypassCache ? CpuTuning::lineBytes : launcher.target.vectorBytes;
   const int64_t transposedWidth =
       transposedRowBytes / llvm::bit_ceil(std::max(map.transposed.bytes(), 4U));
   Scalar tileWidth = e.index(map.isTransposed() ? transposedWidth : pointsPerTask / 4);
@@ -72,8 +85,9 @@ static void launchTiles(Launcher &launcher, const GridMap &map, bool bypassCache
         });
       });
 
+    Lanes rowLanes(e, writtenBytes / laneBytes(map));
     e.loop(0, height, 1, [&](Scalar down) {
-      runRow(lanes, map, flatOutputs, map.moved(e, corner, down, 0), width, bypassCache,
+      runRow(rowLanes, map, flatOutputs, map.moved(e, corner, down, 0), width, bypassCache,
              [&](Scalar across) { return e.loadEach(tile, down * pitch + across); });
     });
     if (bypassCache)

@@ -58,9 +58,12 @@ static void forEachUpdate(Launcher &launcher, const HistLoop &loop, Scalar start
                 e.storeEach(inputs, values[number], offset);
               });
     for (unsigned number = 0; number < bins.size(); ++number)
-      e.loop(0, count, 1, [&](Scalar i) {
-        Scalar bin = e.load(bins[number], i);
-        e.when(bin >= 0, [&] { update(number, bin, e.loadEach(values[number], i)); });
+      forEachInGroups(e, 0, count, [&](ArrayRef<Scalar> group) {
+        SmallVector<std::pair<Scalar, Values>> points;
+        for (Scalar i : group)
+          points.emplace_back(e.load(bins[number], i), e.loadEach(values[number], i));
+        for (const auto &point : points)
+          e.when(point.first >= 0, [&] { update(number, point.first, point.second); });
       });
   });
 }
@@ -142,22 +145,24 @@ public:
 
   void group(Scalar task, Scalar points) const {
     Value next = scratch(e, e.getIndexType(), count + 1).front();
-    auto advance = [&](Scalar point) {
-      Scalar bucket = e.load(buckets, point).unsignedTo(e.getIndexType());
-      Scalar place = e.load(next, bucket);
-      e.store(place + 1, next, bucket);
-      return place;
+    auto advance = [&](ArrayRef<Scalar> group) {
+      Values theirs = llvm::map_to_vector<6>(
+          group, [&](Scalar point) -> Value { return e.load(buckets, point); });
+      return takePlaces(e, next, theirs);
     };
     e.loop(0, count + 1, 1, [&](Scalar bucket) { e.store(e.index(0), next, bucket); });
-    e.loop(0, points, 1, [&](Scalar point) { advance(point); });
+    forEachInGroups(e, 0, points, advance);
     e.loop(0, count + 1, 1, task * chunk, [&](Scalar bucket, Values start) {
       Scalar size = e.load(next, bucket);
       e.store(start.front(), next, bucket);
       e.store(start.front(), starts, task * (count + 1) + bucket);
       return Values{size + start.front()};
     });
-    e.loop(0, points, 1, [&](Scalar point) {
-      e.storeEach(e.loadEach(recorded, point), grouped, advance(point));
+    forEachInGroups(e, 0, points, [&](ArrayRef<Scalar> group) {
+      auto moved =
+          llvm::map_to_vector(group, [&](Scalar point) { return e.loadEach(recorded, point); });
+      for (auto [values, place] : llvm::zip_equal(moved, advance(group)))
+        e.storeEach(values, grouped, place);
     });
   }
 
@@ -165,13 +170,17 @@ public:
     EmitOp emit = histogram.emit;
     e.loop(0, chunks, 1, [&](Scalar task) {
       Scalar entry = task * (count + 1) + bucket;
-      e.loop(e.load(starts, entry), e.load(starts, entry + 1), 1, [&](Scalar place) {
-        Values point = e.loadEach(grouped, place), values = concatenate(emit.getInputs());
-        for (auto [number, value] : llvm::zip_equal(varying, llvm::drop_begin(point)))
-          values[number] = value;
-        Scalar bin = (bucket << shift) + e(point.front()).unsignedTo(e.getIndexType());
-        histogram.update(e, histogram.bins, bin, values);
-      });
+      forEachInGroups(
+          e, e.load(starts, entry), e.load(starts, entry + 1), [&](ArrayRef<Scalar> group) {
+            for (const Values &point : llvm::map_to_vector(
+                     group, [&](Scalar place) { return e.loadEach(grouped, place); })) {
+              Values values = concatenate(emit.getInputs());
+              for (auto [number, value] : llvm::zip_equal(varying, llvm::drop_begin(point)))
+                values[number] = value;
+              Scalar bin = (bucket << shift) + e(point.front()).unsignedTo(e.getIndexType());
+              histogram.update(e, histogram.bins, bin, values);
+            }
+          });
     });
   }
 

@@ -16,7 +16,10 @@ unsigned Lanes::widthFor(const FlatLoop &loop, const Target &target) {
   unsigned widest = 0;
   for (Value value : concatenate(loop.streams, loop.outputs, loop.combine.neutral()))
     widest = std::max(widest, scalarBytes(getElementTypeOrSelf(value)));
-  return target.vectorBytes / (widest == 0 ? 4 : std::min(widest, 4U));
+  unsigned bytes = target.vectorBytes;
+  if (loop.kind == FlatLoop::Kind::Scan || loop.cost.arithmetic >= CpuTuning::longChain)
+    bytes = std::max(bytes, CpuTuning::lineBytes);
+  return bytes / (widest == 0 ? 4 : std::min(widest, 4U));
 }
 
 Values Lanes::run(Value active, ValueRange inputs, function_ref<Values(Scalar, Values)> body) {
@@ -62,6 +65,12 @@ Values Lanes::scan(const Operator &scalar, Values vectors) {
   return vectors;
 }
 
+Values Lanes::halve(const Operator &scalar, ValueRange left, ValueRange right) {
+  Values even = shuffle(left, right, [](unsigned lane) { return 2 * lane; });
+  Values odd = shuffle(left, right, [](unsigned lane) { return 2 * lane + 1; });
+  return combine(scalar, even, odd);
+}
+
 Values Lanes::forEachVector(Term from, Scalar to, ValueRange initial,
                             function_ref<Values(Scalar, Value, Values)> body) {
   Scalar left = to.mod(width), wholeEnd = to - left;
@@ -69,6 +78,26 @@ Values Lanes::forEachVector(Term from, Scalar to, ValueRange initial,
     return body(offset, nullptr, before);
   });
   return e.choose(left.ne(0), [&] { return body(wholeEnd, left, state); }, [&] { return state; });
+}
+
+void sarek::forEachInGroups(Emitter &e, Term from, Scalar to,
+                            function_ref<void(ArrayRef<Scalar>)> body) {
+  constexpr unsigned group = CpuTuning::updatesTogether;
+  Scalar grouped = to - (to - from).mod(group);
+  e.loop(from, grouped, group, [&](Scalar first) {
+    body(llvm::map_to_vector(llvm::seq(group), [&](unsigned i) { return first + i; }));
+  });
+  e.loop(grouped, to, 1, body);
+}
+
+Values sarek::takePlaces(Emitter &e, Value counters, ValueRange numbers) {
+  Values places;
+  for (Value number : numbers) {
+    Scalar counter = e(number).unsignedTo(e.getIndexType()), place = e.load(counters, counter);
+    e.store(place + 1, counters, counter);
+    places.push_back(place);
+  }
+  return places;
 }
 
 Values Lanes::splat(ValueRange scalars) {
@@ -82,8 +111,9 @@ Values Lanes::splat(ValueRange scalars) {
 Values Lanes::pad(ValueRange vectors, Value active, ValueRange scalars) {
   if (!active)
     return vectors;
+  Type word = e.getI32Type();
   return run(nullptr, vectors, [&](Scalar lane, const Values &elements) {
-    return e.select(lane < active, elements, scalars);
+    return e.select(lane.signedTo(word) < e(active).signedTo(word), elements, scalars);
   });
 }
 

@@ -20,6 +20,8 @@ public:
   Values combine(const Operator &scalar, mlir::ValueRange left, mlir::ValueRange right);
   /// Each lane gets the combination of the lanes up to its own.
   Values scan(const Operator &scalar, Values vectors);
+  /// Combines each pair of neighbours in `left` followed by `right`.
+  Values halve(const Operator &scalar, mlir::ValueRange left, mlir::ValueRange right);
 
   /// Folds `body(offset, active, state)` over the vectors that cover offsets `from` to `to`.
   /// `active` is null for all but a partial last one.
@@ -50,6 +52,14 @@ public:
   Emitter &e;
   const unsigned width;
 };
+
+/// Gives `body` the indices from `from` to `to`, a few at a time, so that it can read for all
+/// before it writes for any. A processor may hold a read back until it knows where earlier writes
+/// go.
+void forEachInGroups(Emitter &e, Term from, Scalar to,
+                     llvm::function_ref<void(llvm::ArrayRef<Scalar>)> body);
+/// Adds one to each of the `counters` that `numbers` name, in turn, and gives what they held.
+Values takePlaces(Emitter &e, mlir::Value counters, mlir::ValueRange numbers);
 
 /// Whether a loop over these buffers is too large for its outputs to be worth caching, or null if
 /// it never is. Writing around the cache saves reading them first.

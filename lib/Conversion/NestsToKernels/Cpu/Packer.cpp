@@ -44,17 +44,23 @@ static Value withBits(Emitter &e, Value vector, unsigned fewestBits,
   return isFloat ? e.fold<arith::BitcastOp>(type.clone(element), bits) : bits;
 }
 
+/// The result has the type of the first argument.
+static Value call(Emitter &e, StringRef intrinsic, const Values &arguments) {
+  e.getContext()->loadDialect<LLVM::LLVMDialect>();
+  Type type = arguments.front().getType();
+  return e.make<LLVM::CallIntrinsicOp>(type, e.getStringAttr(intrinsic), arguments).getResult(0);
+}
+
 /// In registers, since some processors take hundreds of cycles to compress into memory.
 static Value compress(Emitter &e, Value vector, Value mask) {
   return withBits(e, vector, 8, [&](Value bits) {
-    Values arguments = {bits, mask, e.constant(0, bits.getType())};
-    StringAttr name = e.getStringAttr("llvm.experimental.vector.compress");
-    return e.make<LLVM::CallIntrinsicOp>(bits.getType(), name, arguments).getResult(0);
+    return call(e, "llvm.experimental.vector.compress",
+                {bits, mask, e.constant(0, bits.getType())});
   });
 }
 
 Packer::Packer(Lanes &lanes, const Target &target, TypeRange elements)
-    : e(lanes.e), width(lanes.width) {
+    : e(lanes.e), width(lanes.width), hasAvx2(StringRef(target.features).contains("+avx2")) {
   if (llvm::all_of(elements, [&](Type type) { return hasCompress(target, type); }))
     return;
   orders = makeOrders(lanes);
@@ -62,17 +68,19 @@ Packer::Packer(Lanes &lanes, const Target &target, TypeRange elements)
     group = std::min({group, width, target.vectorBytes / std::max(scalarBytes(type), 4U)});
 }
 
-// LLVM makes one instruction of this, for lanes of 32 bits.
 Value Packer::permute(Value vector, unsigned first, Value order) const {
   auto range = llvm::to_vector(llvm::seq<int64_t>(first, first + group));
-  return withBits(e, e.fold<vector::ShuffleOp>(vector, vector, range), 32, [&](Value bits) {
-    Values moved;
-    for (unsigned lane = 0; lane < group; ++lane) {
-      Value source = e.fold<vector::ExtractOp>(order, lane).unsignedTo(e.getIndexType());
-      moved.push_back(e.make<vector::ExtractOp>(bits, OpFoldResult(source)));
-    }
-    return e.make<vector::FromElementsOp>(bits.getType(), moved);
-  });
+  return withBits(
+      e, e.fold<vector::ShuffleOp>(vector, vector, range), 32, [&](Value bits) -> Value {
+        if (hasAvx2 && group == 8)
+          return call(e, "llvm.x86.avx2.permd", {bits, order});
+        Values moved;
+        for (unsigned lane = 0; lane < group; ++lane) {
+          Value source = e.fold<vector::ExtractOp>(order, lane).unsignedTo(e.getIndexType());
+          moved.push_back(e.make<vector::ExtractOp>(bits, OpFoldResult(source)));
+        }
+        return e.make<vector::FromElementsOp>(bits.getType(), moved);
+      });
 }
 
 Scalar Packer::append(Value mask, ValueRange vectors, ValueRange arrays, Scalar end) const {

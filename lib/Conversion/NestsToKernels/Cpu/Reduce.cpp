@@ -13,11 +13,8 @@ using namespace mlir;
 using namespace sarek;
 
 static Values halve(Lanes &lanes, const Operator &combine, ValueRange left, ValueRange right) {
-  if (combine.isCommutative())
-    return lanes.combine(combine, left, right);
-  Values even = lanes.shuffle(left, right, [](unsigned lane) { return 2 * lane; });
-  Values odd = lanes.shuffle(left, right, [](unsigned lane) { return 2 * lane + 1; });
-  return lanes.combine(combine, even, odd);
+  return combine.isCommutative() ? lanes.combine(combine, left, right)
+                                 : lanes.halve(combine, left, right);
 }
 
 /// Leaves the combination of the first `count` vectors of `stored` in the first.

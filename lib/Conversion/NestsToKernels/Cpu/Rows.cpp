@@ -39,7 +39,8 @@ static Values contribute(Lanes &lanes, const FlatLoop &loop, Scalar first, Value
   return lanes.pad(contributions, active, loop.combine.neutral());
 }
 
-static Values reduceRow(Lanes &lanes, const FlatLoop &loop) {
+/// Gives a total for each lane if the operator commutes, and otherwise the row's.
+static Values foldRow(Lanes &lanes, const FlatLoop &loop) {
   Emitter &e = lanes.e;
   const Operator &combine = loop.combine;
   // An operator that commutes is applied lane by lane, and the lanes meet only at the end.
@@ -65,10 +66,15 @@ static Values reduceRow(Lanes &lanes, const FlatLoop &loop) {
                                 vectors.push_back(vectorAt(first + i, nullptr));
                               return pair(before, combineAsTree(vectors, pair));
                             });
-  sum = e.loop(grouped, loop.size, lanes.width, sum, [&](Scalar first, const Values &before) {
-    return pair(before, vectorAt(first, (e(loop.size) - first).min(lanes.width)));
-  });
-  return byLane ? reduceVector(lanes, combine, sum) : sum;
+  return lanes.forEachVector(grouped, e(loop.size), sum,
+                             [&](Scalar first, Value active, const Values &before) {
+                               return pair(before, vectorAt(first, active));
+                             });
+}
+
+static Values reduceRow(Lanes &lanes, const FlatLoop &loop) {
+  Values sum = foldRow(lanes, loop);
+  return loop.combine.isCommutative() ? reduceVector(lanes, loop.combine, sum) : sum;
 }
 
 static void scanRow(Lanes &lanes, const FlatLoop &loop) {
@@ -123,7 +129,46 @@ static bool hasLongEnding(const Rows &rows) {
   return cost.arithmetic > cheapArithmetic;
 }
 
+/// Whether the lanes' totals of many rows can be combined in one tree, which shares its shuffles.
+static bool joinsLanesTogether(const Rows &rows) {
+  if (!rows.canSplit || !rows.length)
+    return false;
+  FlatLoop loop(outermostLoopsIn(rows.loop).front());
+  return loop.combine.isCommutative() && !loop.combine.mayFail() && rows.haveOneOperator();
+}
+
+static void runRowsTogether(Emitter &e, const Target &target, const Rows &rows, Scalar first,
+                            Scalar end) {
+  FlatLoop along(outermostLoopsIn(rows.loop).front());
+  Lanes lanes(e, Lanes::widthFor(along, target));
+  const unsigned width = lanes.width;
+  Values totals = lanes.scratch(rows.totalTypes(), int64_t{2} * width * width);
+  e.loop(first, end, width, [&](Scalar top) {
+    Scalar height = (end - top).min(width);
+    e.loop(0, height, 1, [&](Scalar down) {
+      rows.begin(e, top + down, [&](const FlatLoop &loop) {
+        lanes.store(foldRow(lanes, loop), totals, down * width);
+      });
+    });
+    e.loop(height, width, 1, [&](Scalar down) {
+      lanes.store(lanes.splat(along.combine.neutral()), totals, down * width);
+    });
+    // Each pair of vectors gives a new one at the end of a queue, whose last holds a lane a row.
+    e.loop(0, (width - 1) * width, width, [&](Scalar at) {
+      Values left = lanes.load(totals, at * 2), right = lanes.load(totals, at * 2 + width);
+      lanes.store(lanes.halve(along.combine, left, right), totals, at + width * width);
+    });
+    lanes.run(height, lanes.load(totals, (2 * width - 2) * width),
+              [&](Scalar lane, const Values &total) {
+                rows.finish(e, top + lane, nullptr, [&](const FlatLoop &) { return total; });
+                return Values();
+              });
+  });
+}
+
 static void runRows(Emitter &e, const Target &target, const Rows &rows, Scalar first, Scalar end) {
+  if (joinsLanesTogether(rows))
+    return runRowsTogether(e, target, rows, first, end);
   if (!hasLongEnding(rows))
     return e.loop(first, end, 1, [&](Scalar row) {
       rows.emit(e, row, nullptr,
@@ -167,7 +212,7 @@ namespace {
 class Columns {
 public:
   /// Totals are combined by sweeps, by rounds of sweeps and by parts, to keep errors small.
-  static constexpr int64_t sweep = 32, round = 64 * sweep, leastPart = 8 * sweep;
+  static constexpr int64_t sweep = CpuTuning::streams, round = 64 * sweep, leastPart = 16 * sweep;
 
   Columns(Launcher &launcher, const Rows &rows)
       : launcher(launcher), e(launcher.e), rows(rows), sizes(FusedOp(rows.loop).getSizes()),
@@ -270,7 +315,7 @@ void sarek::scheduleCpuRows(Launcher &launcher, const Rows &rows,
   };
   if (!rows.canSplit || !readsColumns(rows.loop))
     return wholeRows();
-  e.when((e(rows.length) >= 2 * Columns::sweep) &
+  e.when((e(rows.length) >= 4 * Columns::sweep) &
              (e(FusedOp(rows.loop).getSizes().back()) >= CpuTuning::fewestColumns),
          [&] { Columns(launcher, rows).schedule(); }, wholeRows);
 }

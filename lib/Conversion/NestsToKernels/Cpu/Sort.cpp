@@ -70,13 +70,17 @@ private:
     return e.load(all, 0);
   }
 
-  /// Runs `body(index, digit)` for each key in turn.
+  /// Runs `body(indices, digits)` for a few keys at a time.
   void forEachDigit(const RadixSort::Pass &pass, Scalar start, Scalar end,
-                    function_ref<void(Scalar, Scalar)> body) {
+                    function_ref<void(ArrayRef<Scalar>, ValueRange)> body) {
     auto digitAt = [&](Scalar i) { return sort.digit(e.load(pass.from.front(), i), pass.shift); };
-    auto visit = [&](Scalar i, Scalar digit) { body(i, digit.unsignedTo(e.getIndexType())); };
+    auto visit = [&](Scalar from, Scalar to, function_ref<Value(Scalar)> digitOf) {
+      forEachInGroups(e, from, to, [&](ArrayRef<Scalar> group) {
+        body(group, llvm::map_to_vector(group, digitOf));
+      });
+    };
     if (!isa<FloatType>(sort.elements.front()))
-      return e.loop(start, end, 1, [&](Scalar i) { visit(i, digitAt(i)); });
+      return visit(start, end, digitAt);
 
     // The code of a float takes several steps, which whole vectors take together.
     constexpr unsigned batch = 256;
@@ -90,7 +94,7 @@ private:
         });
         return none;
       });
-      e.loop(0, count, 1, [&](Scalar i) { visit(first + i, e.load(digits.front(), i)); });
+      visit(first, first + count, [&](Scalar i) { return e.load(digits.front(), i - first); });
     });
   }
 
@@ -104,7 +108,7 @@ private:
     forEachChunk([&](Scalar task, Scalar start, Scalar end) {
       Value mine = zeroedCounters();
       forEachDigit(pass, start, end,
-                   [&](Scalar, Scalar digit) { e.store(e.load(mine, digit) + 1, mine, digit); });
+                   [&](ArrayRef<Scalar>, ValueRange digits) { takePlaces(e, mine, digits); });
       e.loop(0, radix, 1,
              [&](Scalar digit) { e.store(e.load(mine, digit), counts, task * radix + digit); });
     });
@@ -157,11 +161,14 @@ private:
             [&] { writePart(digit, from, from + line); });
       };
 
-      forEachDigit(pass, start, end, [&](Scalar i, Scalar digit) {
-        Scalar place = e.load(places, digit), next = place + 1;
-        e.store(next, places, digit);
-        e.storeEach(e.loadEach(pass.from, i), lines, slotOf(digit, place));
-        e.when(next.mod(line).eq(0), [&] { writeLine(digit, next - line); });
+      forEachDigit(pass, start, end, [&](ArrayRef<Scalar> group, ValueRange digits) {
+        auto moved = llvm::map_to_vector(group, [&](Scalar i) { return e.loadEach(pass.from, i); });
+        for (auto [values, bits, place] :
+             llvm::zip_equal(moved, digits, takePlaces(e, places, digits))) {
+          Scalar digit = e(bits).unsignedTo(e.getIndexType()), next = e(place) + 1;
+          e.storeEach(values, lines, slotOf(digit, e(place)));
+          e.when(next.mod(line).eq(0), [&] { writeLine(digit, next - line); });
+        }
       });
       e.loop(0, radix, 1, [&](Scalar digit) {
         Scalar next = e.load(places, digit);

@@ -144,16 +144,10 @@ static Values rowValuesIn(Operation *op, Operation *row, ValueRange indices = {}
 /// Any lane must be able to run any row's point, even twice, and to combine any row's values.
 static bool canPack(const Rows &rows) {
   FusedOp along = outermostLoopsIn(rows.loop).front();
-  auto hasOneOperator = [&](TotalOp total) {
-    return rowValuesIn(total, rows.loop).empty() &&
-           llvm::all_of(total.getNeutral(), [&](Value neutral) {
-             return isDefinedOutside(neutral, rows.loop) || matchPattern(neutral, m_Constant());
-           });
-  };
   return rows.canSplit && !holds<memref::StoreOp, memref::AtomicRMWOp, PrintfOp>(along) &&
-         llvm::all_of(along.getOps<TotalOp>(), hasOneOperator) &&
-         llvm::all_of(rowValuesIn(along, rows.loop),
-                      [](Value value) { return isScalar(value.getType()); });
+         rows.haveOneOperator() && llvm::all_of(rowValuesIn(along, rows.loop), [](Value value) {
+           return isScalar(value.getType());
+         });
 }
 
 namespace {
