@@ -2,6 +2,7 @@
 
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Dialect/Analysis/Sizes.h"
+#include "Dialect/Builder/DynamicSizes.h"
 #include "Dialect/Builder/Nests.h"
 #include "Dialect/Transforms/CountReferences.h"
 #include "Sarek/IR/BufferOps.h"
@@ -70,12 +71,9 @@ static void copyIn(FusedOp loop) {
     Emitter e(flow->getOwner());
     Value source = flow->get();
     auto type = cast<MemRefType>(source.getType());
-    Values sizes = e.dims(source), dynamicSizes;
-    for (auto [dimension, size] : llvm::enumerate(sizes))
-      if (type.isDynamicDim(dimension))
-        dynamicSizes.push_back(size);
+    Values sizes = e.dims(source);
     Value copy =
-        e.make<AllocOp>(MemRefType::get(type.getShape(), type.getElementType()), dynamicSizes);
+        e.make<AllocOp>(MemRefType::get(type.getShape(), type.getElementType()), dynamicSizesOf(type, sizes));
     runInSequence(emitFused(e, sizes, {}, [&](const Values &at) {
       e.make<memref::StoreOp>(e.make<memref::LoadOp>(source, at), copy, at);
       return Values();
@@ -215,11 +213,7 @@ private:
     return TypeSwitch<Operation *, Value>(op)
         .Case([&](AllocOp allocation) {
           MemRefType type = allocation.getType();
-          Values sizes;
-          for (auto [dimension, size] : llvm::enumerate(type.getShape()))
-            sizes.push_back(ShapedType::isStatic(size)
-                                ? e.index(size)
-                                : allocation.getDynamicSizes()[type.getDynamicDimIndex(dimension)]);
+          Values sizes = allSizesOf(e, type, allocation.getDynamicSizes());
           Type element = type.getElementType();
           Scalar start = allocate(e, wordsFor(e, sizes, element));
           Value buffer = bufferOf.lookup(element);

@@ -3,6 +3,7 @@
 #include "Dialect/Analysis/Cost.h"
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/Analysis/SizeEqualities.h"
+#include "Dialect/Builder/DynamicSizes.h"
 #include "Dialect/Builder/Nests.h"
 #include "Dialect/IR/Marks.h"
 #include "Sarek/IR/BufferOps.h"
@@ -42,11 +43,7 @@ static Value duplicate(Emitter &e, Value source) {
 
 static Value allocateUnspecified(Emitter &e, Value like, ValueRange sizes) {
   MemRefType type = denseType(like);
-  Values dynamicSizes;
-  for (auto [dimension, size] : llvm::enumerate(sizes))
-    if (type.isDynamicDim(dimension))
-      dynamicSizes.push_back(size);
-  auto buffer = e.make<AllocOp>(type, dynamicSizes);
+  auto buffer = e.make<AllocOp>(type, dynamicSizesOf(type, sizes));
   buffer->setAttr(unspecifiedName, e.getUnitAttr());
   return buffer;
 }
