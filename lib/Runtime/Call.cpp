@@ -140,4 +140,6 @@ bool sarekLaunch(SarekCall *call, int32_t kernel, int64_t x, int64_t y, int64_t 
   return call->launch(kernel, {x, y, z}, std::span(arguments, argumentCount), site);
 }
 
+int64_t sarekWorkerCount(const SarekCall *call) { return call->device.info().processorCount; }
+
 void sarekFail(SarekCall *call, const SarekFailure *failure) { call->fail(*failure); }

@@ -62,6 +62,12 @@ def Sarek_IsSharedOp : Sarek_Op<"is_shared"> {
   let assemblyFormat = "$buffer attr-dict `:` type($buffer)";
 }
 
+def Sarek_WorkerCountOp : Sarek_Op<"worker_count", [Pure]> {
+  let summary = "In host code, the threads that run the CPU's tasks. No result may depend on it";
+  let results = (outs Index:$result);
+  let assemblyFormat = "attr-dict";
+}
+
 def Sarek_ReinterpretOp : Sarek_Op<"reinterpret", [Pure]> {
   let summary = "Sees the bytes of an array as another scalar type";
   let description = [{

@@ -63,6 +63,9 @@ public:
               e.call("sarekIsShared", e.getI8Type(), e.lowered(test.getBuffer())).getResult();
           e.replace(op, e(isShared).ne(0));
         })
+        .Case([&](WorkerCountOp) {
+          e.replace(op, e.call("sarekWorkerCount", e.getI64Type(), run).getResult());
+        })
         .Case<memref::CastOp, ReinterpretOp>(
             [&](auto cast) { e.replace(op, e.lowered(cast.getSource())); })
         .Case([&](memref::LoadOp load) { e.replace(op, read(e, load)); })

@@ -18,7 +18,7 @@ using namespace sarek;
 
 static bool isSourceOp(Operation *op) {
   if (isa<AllocOp, RetainOp, ReleaseOp, TakeOp, IsSharedOp, EmitOp, ReshapeOp, ReinterpretOp,
-          LanesOp, DeriveOp, CustomOp, ScaleOp, SurrogateOp, arith::ScalingExtFOp,
+          WorkerCountOp, LanesOp, DeriveOp, CustomOp, ScaleOp, SurrogateOp, arith::ScalingExtFOp,
           arith::ScalingTruncFOp>(op))
     return false;
   return isa_and_present<SarekDialect, arith::ArithDialect, math::MathDialect>(op->getDialect()) ||

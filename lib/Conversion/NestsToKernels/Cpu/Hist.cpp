@@ -9,6 +9,7 @@
 #include "Conversion/NestsToKernels/Slices.h"
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Builder/Views.h"
+#include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
@@ -295,8 +296,11 @@ void sarek::scheduleCpuHist(Launcher &launcher, const HistLoop &loop) {
   constexpr unsigned mostTasks = CpuTuning::tasksWithState, leastWork = 2 * CpuTuning::leastWork,
                      pointsPerCopiedByte = 3;
   unsigned bytes = 0;
-  for (const Histogram &histogram : loop.histograms)
+  bool isExact = true;
+  for (const Histogram &histogram : loop.histograms) {
     bytes += histogram.combine.bytes();
+    isExact &= llvm::none_of(histogram.combine.types(), llvm::IsaPred<FloatType>);
+  }
   // No two copies share a cache line.
   Scalar stride = loop.bins.ceilDiv(64) * 64;
 
@@ -304,7 +308,10 @@ void sarek::scheduleCpuHist(Launcher &launcher, const HistLoop &loop) {
   Scalar wanted = loop.points.ceilDiv(leastPoints).min(mostTasks).max(1);
   Scalar afforded = loop.points.floorDiv(pointsPerCopiedByte * bytes).floorDiv(stride) + 1;
   // Grouping is more work than a light body, which does better without it on fewer cores.
-  unsigned enough = loop.cost.hasLoop ? mostTasks : 8 + (loop.cost.arithmetic / 8);
+  Scalar enough = e.index(loop.cost.hasLoop ? mostTasks : 8 + (loop.cost.arithmetic / 8));
+  // The way that floats are grouped shows in their totals, so it must not depend on the threads.
+  if (isExact)
+    enough = enough.min(e.fold<WorkerCountOp>(e.getIndexType()));
   auto withBuckets = [&] { runWithBuckets(launcher, loop, bytes, leastPoints); };
   auto withoutCopies = [&] {
     if (!emitsRows(loop))
