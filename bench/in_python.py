@@ -110,7 +110,7 @@ def kmeans_assign(points, centres):
 
 
 def min_plus(a, b):
-    return np.fmin.reduce(a[:, :, None] + b, axis=1)
+    return np.fmin.reduce(a[:, :, None] + b, axis=1, initial=np.inf)
 
 
 def matmul(a, b):

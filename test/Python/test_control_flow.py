@@ -339,7 +339,7 @@ def test_a_list_is_made_whole_and_a_generator_when_it_is_used(x):
     scale = 1
     scaled = (scale * x[i] for i in (0, 1))
     scale, x[0] = 2, 7
-    return found, sum(scaled), any(bump(i) for i in range(len(x)))
+    return found, sum(scaled), bool(iter(())), any(bump(i) for i in range(len(x)))
 
 
 @agrees(2.675, 0.125, -0.005, 1.115, 8.345, 250.0, 250.00000000000003, 1e300, math.inf)

@@ -97,6 +97,10 @@ def iterator_in_a_loop(x):
     return total
 
 
+def repeated_iterator(x):
+    return sum(a * b for a, b in zip(*[iter(x)] * 2, strict=True))  # can be used only once
+
+
 def chosen_list(x):
     first = [0, 1]
     chosen = first if x[0] > 0 else [2, 3]
@@ -119,7 +123,7 @@ def in_a_helper(x):
         *(changes_type, changes_rank, writes_from_map, recurses, catches, unknown_function),
         *(unknown_argument, undefined, float_index, narrowing, growing_list, lost_write, prints),
         *(run_time_axis, in_a_helper, spent_iterator, iterator_in_a_loop, chosen_list),
-        assigns_in_a_comprehension,
+        *(assigns_in_a_comprehension, repeated_iterator),
     ],
 )
 def test_refusals_show_their_line(function):

@@ -1,5 +1,7 @@
 """NumPy's functions, types, indexing and views mean what they do in NumPy."""
 
+import math
+
 import numpy as np
 from plain import agrees, ramp
 
@@ -122,12 +124,24 @@ def test_optional_arguments(m):
     return moved, norms, tests, np.diff(m, 2), np.subtract.outer(m, row)
 
 
+@agrees(np.array([[np.nan, np.nan], [np.nan, 2], [np.inf, np.nan]], np.float32))
+def test_extremes_that_pass_over_nans(m):
+    started = np.fmin.reduce(m, axis=1, initial=np.inf), np.fmax.reduce(m[0], initial=1.5)
+    return np.fmin.reduce(m, axis=1), np.fmax.reduce(m[0]), np.fmax.accumulate(m[1]), started
+
+
+@agrees(np.array([2**63 + 5, 26, 0], np.uint64))
+def test_divisors_of_large_unsigned_numbers(x):
+    return np.gcd(x, x[0]), np.lcm(x, x[0] // 13), math.gcd(x[0], -39), math.lcm(-4, x[1])
+
+
 # Writes
 
 
 @agrees(M)
 def test_results_into_out(m):
     np.clip(m, -2, 3, out=m).sum(axis=1, out=m[:, 0])
+    np.float64(m)[2] -= m.astype(np.float64)[0]
     np.array(m, copy=False)[1] += np.array(m, copy=True)[0]
     return np.matmul(m, m.T, out=m[:, :4])
 

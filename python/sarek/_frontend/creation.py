@@ -239,8 +239,7 @@ def cast(value: Any, element: Element) -> Any:
         return element.dtype.type(value)
     if is_number(value) and isinstance(element, ScalarType):
         return adopt(value, element)
-    array = as_array(value, element)
-    return nests.copy(array) if array is value else array
+    return as_array(value, element)
 
 
 @implements(np.astype, method="astype")
@@ -248,7 +247,8 @@ def _astype(x: Any, dtype: Any, *, copy: bool = True) -> Any:
     element = element_for(dtype)
     if is_number(x) and isinstance(element, ScalarType):
         return convert(x, element)
-    return cast(x, element) if constant(copy, "copy") else as_array(x, element)
+    result = cast(x, element) if constant(copy, "copy") else as_array(x, element)
+    return nests.copy(result) if copy and result is not_none(x) else result
 
 
 @implements(np.arange)

@@ -16,6 +16,7 @@ from .checks import checked
 from .library import FUNCTIONS, implements
 from .scalars import (
     INT32,
+    UINT64,
     Number,
     Scalar,
     as_index,
@@ -116,15 +117,28 @@ def _on_integers(function: Callable[..., Any], *arguments: Any) -> Any:
     return calls.call(function, given)
 
 
+def _magnitude(integer: Any) -> Number:
+    """In the one type that holds that of any integer."""
+    number = operators.number(integer)
+    return convert(
+        number if type_of(number) == UINT64 else abs(as_index(number, "the argument")), UINT64
+    )
+
+
 def _gcd(*integers: Any) -> Number:
-    return functools.reduce(lambda a, b: _on_integers(prelude.gcd, a, b), integers, 0)
+    def of_two(a: Number, b: Number) -> Any:
+        return calls.call(prelude.gcd, [a, b])
+
+    return convert(functools.reduce(of_two, [*map(_magnitude, integers)] or [0]), INT)
 
 
 def _lcm(*integers: Any) -> Number:
     def of_two(a: Number, b: Number) -> Number:
-        return abs(a // operate("maximum", _gcd(a, b), 1) * as_index(b))
+        return (
+            operate("floor_divide", a, operate("maximum", calls.call(prelude.gcd, [a, b]), 1)) * b
+        )
 
-    return functools.reduce(of_two, integers, 1)
+    return convert(functools.reduce(of_two, [*map(_magnitude, integers)] or [1]), INT)
 
 
 def _on_reals(function: Callable[..., Any], *arguments: Any) -> Any:

@@ -19,7 +19,7 @@ from .creation import as_array, cast, element_for
 from .library import FUNCTIONS, implements
 from .nests import elementwise
 from .scalars import Number, Scalar, convert, is_integer, is_number, type_of, weak_float
-from .values import List, Local, Range, Record, Variant, describe, items_of
+from .values import Counted, Items, List, Local, Range, Record, Variant, describe, items_of
 from .variants import for_each_case, holds_for, not_none
 from .writes import assign
 
@@ -207,9 +207,18 @@ def _compare_objects(name: str, a: Any, b: Any) -> Any:
     return result
 
 
+def _refuse_iterators(items: tuple[Any, ...]) -> None:
+    if any(isinstance(item, Items | Counted) for item in items):
+        fail(
+            "an iterator in a tuple or a list can only be unpacked, since it can be used only once"
+        )
+
+
 def _combine_objects(name: str, a: Any, b: Any) -> Any:
     left, right = items_of(a), items_of(b)
     is_list = isinstance(a, list) or isinstance(b, list)
+    if name == "multiply":
+        _refuse_iterators(left or right or ())
     if name == "add" and left is not None and right is not None:
         joined = left + right
     elif name == "multiply" and left is not None and is_integer(b) and type_of(b).weak:
@@ -240,7 +249,7 @@ def truth(value: Any) -> Number:
             return truth(calls.call(method, []))
     if isinstance(value, Range):
         return truth(iteration.length(value))
-    return bool(value)
+    return isinstance(value, Items) or bool(value)
 
 
 def identical(a: Any, b: Any) -> Number:
@@ -305,6 +314,7 @@ def get_item(container: Any, key: Any) -> Any:
 
 
 def _item_of(items: tuple[Any, ...], key: Any, is_list: bool) -> Any:
+    _refuse_iterators(items)
     if isinstance(key, slice):
         part = items[slice(*calls.static((key.start, key.stop, key.step)))]
         return List(part, writer().block) if is_list else part

@@ -52,6 +52,8 @@ def _numbers(value: Any) -> tuple[Array, ScalarType]:
 
 
 def identity(name: str, type: ScalarType) -> Number:
+    if name in ("fmin", "fmax") and is_float(type):
+        return convert(math.nan, type)
     if name in ("minimum", "maximum", "fmin", "fmax"):
         ends = (-math.inf, math.inf) if is_float(type) else limits(type.dtype)
         return convert(ends["min" in name], type)
@@ -85,10 +87,11 @@ def _working(type: ScalarType) -> ScalarType:
     return _FLOAT32 if is_float(type) and type.dtype.itemsize < 4 else type
 
 
-def _combined(name: str, vector: Array, type: ScalarType) -> Number:
+def _combined(name: str, vector: Array, type: ScalarType, neutral: Number = None) -> Number:
     wide = _working(type)
+    neutral = identity(name, wide) if neutral is None else convert(neutral, wide)
     vector = nests.converted(nests.converted(vector, type), wide)
-    return convert(nests.reduce(name, [vector], [identity(name, wide)], _operator(name))[0], type)
+    return convert(nests.reduce(name, [vector], [neutral], _operator(name))[0], type)
 
 
 def _accumulator(name: str, own: ScalarType, dtype: Any) -> Any:
@@ -106,7 +109,11 @@ def _reduction(name: str, a: Any, axis: Any, dtype: Any, keepdims: Any, initial:
     type = _accumulator(name, own, dtype)
     if name not in _IDENTITIES and initial is None:
         require(_count(array, axis) > 0, f"ValueError: an empty array has no {name}")
-    result = _along(array, axis, keepdims, lambda vector: _combined(name, vector, type))
+    neutral = None
+    if name in ("fmin", "fmax") and isinstance(initial, float) and not math.isnan(initial):
+        # The result cannot be NaN, which spares the loop a test.
+        neutral = identity("minimum" if name == "fmin" else "maximum", type)
+    result = _along(array, axis, keepdims, lambda vector: _combined(name, vector, type, neutral))
     return result if initial is None else operators.apply(name, convert(initial, type), result)
 
 
@@ -249,9 +256,15 @@ FUNCTIONS[np.cumprod] = METHODS["cumprod"] = functools.partial(running, "multipl
 
 @implements((np.ufunc, "reduce"))
 def _ufunc_reduce(
-    function: np.ufunc, array: Any, axis: Any = 0, dtype: Any = None, *, keepdims: bool = False
+    function: np.ufunc,
+    array: Any,
+    axis: Any = 0,
+    dtype: Any = None,
+    *,
+    keepdims: bool = False,
+    initial: Any = None,
 ) -> Any:
-    return _reduction(function.__name__, array, axis, dtype, keepdims)
+    return _reduction(function.__name__, array, axis, dtype, keepdims, initial)
 
 
 @implements((np.ufunc, "accumulate"))
