@@ -97,7 +97,8 @@ def _torch_exporter() -> Callable[[Any], Exported]:
         if tensor.requires_grad and torch.is_grad_enabled():
             raise TypeError(
                 "this call would lose a tensor's gradient: wrap the function with "
-                "sarek.torch.differentiable, or pass tensor.detach()"
+                "sarek.torch.differentiable and make the tensor an argument of its own, "
+                "or pass tensor.detach()"
             )
         stream = current_stream(tensor.get_device()) if tensor.is_cuda else LEGACY_STREAM
         if tensor.is_neg():  # DLPack cannot say that the bytes are to be negated.

@@ -29,7 +29,8 @@ def differentiable(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(function, updated=())
     def call(*args: Any, **kwargs: Any) -> Any:
-        return _Call.apply(compiled, backward, tuple(kwargs), *args, *kwargs.values())
+        tracks = torch.is_grad_enabled()
+        return _Call.apply(compiled, backward, tuple(kwargs), tracks, *args, *kwargs.values())
 
     return call
 
@@ -73,11 +74,18 @@ def _device_of(values: tuple[Any, ...]) -> Any:
 class _Call(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def forward(
-        context: Any, function: Function, backward: Any, names: tuple[str, ...], *values: Any
+        context: Any,
+        function: Function,
+        backward: Any,
+        names: tuple[str, ...],
+        tracks: bool,
+        *values: Any,
     ) -> Any:
         count, device = len(values) - len(names), _device_of(values)
-        with _devices.device("cpu"):
-            result = _call_with(function, names, values)
+        detached = [x.detach() if isinstance(x, torch.Tensor) else x for x in values]
+        # Any other tensor that requires a gradient is then refused, since it would get none.
+        with _devices.device("cpu"), torch.set_grad_enabled(tracks):
+            result = _call_with(function, names, detached)
         context.is_tuple = type(result) is tuple
         tensors = tuple(_as_tensor(x, device) for x in (result if context.is_tuple else [result]))
 
@@ -97,7 +105,7 @@ class _Call(torch.autograd.Function):  # type: ignore[misc]
     def backward(context: Any, *seeds: Any) -> tuple[Any, ...]:
         function, backward, names = context.call
         values = tuple(context.others.get(at, x) for at, x in enumerate(context.saved_tensors))
-        wanted = tuple(at for at, needed in enumerate(context.needs_input_grad[3:]) if needed)
+        wanted = tuple(at for at, needed in enumerate(context.needs_input_grad[4:]) if needed)
         arguments = function, names, wanted, values, seeds if context.is_tuple else seeds[0]
         with _devices.device("cpu"):
             found = dict(zip(wanted, _native.call(backward, arguments, {}, ()), strict=True))
@@ -105,4 +113,4 @@ class _Call(torch.autograd.Function):  # type: ignore[misc]
             _as_tensor(found[at], value.device) if at in found else None
             for at, value in enumerate(values)
         )
-        return None, None, None, *gradients
+        return None, None, None, None, *gradients

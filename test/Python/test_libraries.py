@@ -110,6 +110,17 @@ def test_a_differentiable_torch_function(torch, place):
     assert torch.autograd.gradcheck(lambda x: model(x, picks, w.detach(), power=3)[1], (x,))
 
 
+def test_a_differentiable_function_loses_no_gradient(torch):
+    from sarek.torch import differentiable
+
+    w = torch.ones(3, requires_grad=True)
+    for function, argument in (lambda x: x * w, w), (lambda pair: pair[0] * pair[1], (w, w)):
+        with pytest.raises(TypeError, match="an argument of its own"):
+            differentiable(function)(argument)
+        with torch.no_grad():
+            assert differentiable(function)(argument).tolist() == [1, 1, 1]
+
+
 def test_after_a_torch_side_stream(torch, cuda):
     x = torch.zeros(SIZE, device="cuda")
     double(x)
