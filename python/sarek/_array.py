@@ -217,6 +217,8 @@ class Array(_native.Array):
         copy: bool | None = None,
     ) -> Any:
         code, versioned = _dlpack.type_code(self.dtype), bool(max_version and max_version[0] >= 1)
+        if stream is not None and stream < _dlpack.NO_ORDER:
+            raise ValueError(f"{stream} is not a CUDA stream")
         target = self.__dlpack_device__() if dl_device is None else tuple(dl_device)
         if target not in (self.__dlpack_device__(), (_dlpack.CPU, 0)):
             raise BufferError(f"an array on {self.device} cannot go to DLPack's device {target}")

@@ -161,6 +161,8 @@ def test_exports_of_either_version():
     assert np.from_dlpack(OldProducer(x)).tolist() == [5, 2]
     with pytest.raises(BufferError, match="cannot go to"):
         x.__dlpack__(dl_device=(2, 0))
+    with pytest.raises(ValueError, match="not a CUDA stream"):
+        x.__dlpack__(stream=-2)
 
     reference, unused = weakref.ref(x), x.__dlpack__()
     del x
