@@ -2,6 +2,7 @@
 
 #include "Compiler/Installation.h"
 #include "Compiler/MaskedAccesses.h"
+#include "Compiler/WideMasks.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
@@ -148,10 +149,13 @@ Expected<std::string> sarek::generateCode(mlir::ModuleOp source, const Target &t
   }
   if (effort == Effort::Full)
     optimize(*module, *machine);
-  if (isPtx)
+  if (isPtx) {
     disguiseFalseRotations(*module);
-  else
+  } else {
     unmaskAccesses(*module, *machine);
+    if (!StringRef(target.features).contains("+avx512f"))
+      widenMasks(*module);
+  }
   machine->setOptLevel(effort == Effort::Full ? CodeGenOptLevel::Default : CodeGenOptLevel::None);
 
   SmallString<0> code;
