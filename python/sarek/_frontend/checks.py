@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from .._translation import ASSUMPTION_FAILED, GUESS_FAILED
-from .._types import BOOL, INT
+from .._types import BOOL, INT, ScalarType
 from .context import Unreachable, context, pure, writer
 from .ir import quoted, typed
-from .scalars import Number, Scalar, bounded, bounds_of, ssa
+from .scalars import INT32, INT64, Number, Scalar, bounded, bounds_of, limits, ssa
 
 
 def _holds(condition: Number) -> bool:
@@ -48,6 +48,11 @@ def assume(*conditions: Number) -> bool:
             require(condition, ASSUMPTION_FAILED)
     now.has_assumed = True
     return True
+
+
+def counter_type(count: Number) -> ScalarType:
+    """A type that holds the numbers up to this one. The narrow one is quicker."""
+    return INT32 if assume(count <= limits(INT32.dtype)[1]) else INT64
 
 
 def may_guess() -> bool:

@@ -10,7 +10,7 @@ from . import nests
 from .arithmetic import count_steps, differs, equal, integer_op, maximum, minimum, select
 from .arrays import Array, Shape, decayed, product
 from .broadcasting import broadcast, broadcast_to
-from .checks import checked_index, guess, may_guess, require
+from .checks import checked_index, counter_type, guess, may_guess, require
 from .context import context, fail, writer
 from .creation import as_array
 from .elements import pack, unpack
@@ -290,8 +290,9 @@ def update_at(array: Array, key: Any, value: Any, neutral: Any, operator: nests.
 
 def _last_of_duplicates(at: list[Array], shape: Shape) -> Array:
     """The first indices, made negative wherever a later write goes to the same place."""
-    order = iota(at[0].shape[0], INT64)
-    nobody = nests.full(shape[: len(at)], -1, INT64)
+    type = counter_type(at[0].shape[0])
+    order = iota(at[0].shape[0], type)
+    nobody = nests.full(shape[: len(at)], -1, type)
     (last,) = nests.hist("", [nobody], at, [order], [-1], lambda a, b: [maximum(a[0], b[0])])
 
     def keep(own: Number, *place: Number) -> list[Number]:

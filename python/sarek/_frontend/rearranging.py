@@ -11,11 +11,11 @@ from . import indexing, nests, operators, reductions
 from .arithmetic import comparison, equal, maximum, minimum, select, ufunc
 from .arrays import Array, decayed, product
 from .broadcasting import broadcast_to
-from .checks import assume, guess, may_guess, require
-from .context import fail
+from .checks import counter_type, guess, may_guess, require
+from .context import context, fail
 from .creation import as_array, concatenate, copy, element_for, shape_of, sizes_of
 from .library import constant, implements
-from .reshapes import frozen, is_contiguous, merged, reshape
+from .reshapes import frozen, in_shape, is_contiguous, merged, ravel, reshape
 from .scalars import (
     ANY_SIZE,
     INT32,
@@ -137,8 +137,11 @@ def _flip(m: Any, axis: Any = None) -> Array:
 
 def _rows_at(array: Array, axis: int, count: Number, place: Any) -> Array:
     """The array whose row `k` along an axis is row `place(k)` of this one."""
-    rows = array.with_axis_moved(axis, 0)
-    return nests.tabulate((count,), lambda k: rows.get(place(k)), [rows]).with_axis_moved(0, axis)
+
+    def element(*at: Number) -> Any:
+        return array.get(*at[:axis], place(at[axis]), *at[axis + 1 :], check=False)
+
+    return nests.tabulate((*array.shape[:axis], count, *array.shape[axis + 1 :]), element, [array])
 
 
 @implements(np.roll)
@@ -251,9 +254,33 @@ def _round(a: Any, decimals: int = 0) -> Any:
     return nests.elementwise(rounded, operators.numeric(a))
 
 
+def _sort_rows(a: Any, axis: Any, gives_places: bool) -> Array:
+    """Only an outermost sort is by radix, so all rows are sorted together, and then by row."""
+
+    def of_vector(vector: Array) -> Array:
+        places = [nests.iota(vector.shape[0], INT64)] if gives_places else []
+        return nests.sort([vector, *places])[-1]
+
+    array = as_array(a)
+    if axis is None or array.rank < 2 or context().body or context().in_kernel:
+        return reductions.along_rows(array, axis, of_vector)
+    rows = array.with_axes_last([number := array.axis_number(axis)])
+    type = counter_type(array.size)
+
+    def numbered(function: Any) -> Array:
+        return merged(nests.tabulate(rows.shape, lambda *at: convert(function(at), type)))
+
+    owners = numbered(lambda at: ravel(at[:-1], rows.shape[:-1]))
+    places = [numbered(lambda at: at[-1])] if gives_places else []
+    keys, owners, *places = nests.sort([merged(rows), owners, *places])
+    result = nests.sort([owners, *(places or [keys])])[1]
+    result = in_shape(nests.converted(result, INT64) if places else result, rows.shape)
+    return nests.copy(result).with_axis_moved(array.rank - 1, number)
+
+
 @implements(np.sort)
 def _sorted(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Array:
-    return reductions.along_rows(a, axis, lambda vector: nests.sort([vector])[0])
+    return _sort_rows(a, axis, gives_places=False)
 
 
 @implements(method="sort")
@@ -263,10 +290,7 @@ def _sort(a: Array, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> 
 
 @implements(np.argsort, method="argsort")
 def _argsort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> Array:
-    def order(vector: Array) -> Array:
-        return nests.sort([vector, nests.iota(vector.shape[0], INT64)])[1]
-
-    return reductions.along_rows(a, axis, order)
+    return _sort_rows(a, axis, gives_places=True)
 
 
 def _integers(value: Any, what: str) -> Array:
@@ -306,8 +330,8 @@ def _binned(keys: Array, fewest: Number) -> tuple[Array, Number]:
 def _bincount(x: Any, /, weights: Any = None, minlength: Any = 0) -> Array:
     keys, bins = _binned(_integers(x, "the argument of bincount()"), shape_of(minlength)[0])
     if weights is None:
-        counter = INT32 if assume(keys.shape[0] <= limits(INT32.dtype)[1]) else INT64
-        return nests.converted(_tally(bins, keys, nests.full(keys.shape, 1, counter)), INT64)
+        ones = nests.full(keys.shape, 1, counter_type(keys.shape[0]))
+        return nests.converted(_tally(bins, keys, ones), INT64)
     return _tally(bins, keys, as_array(weights, element_for(None)))
 
 

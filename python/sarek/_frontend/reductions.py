@@ -13,7 +13,7 @@ from .._types import ScalarType
 from . import indexing, nests, operators
 from .arithmetic import comparison, equal, negation, operate, select, ufunc
 from .arrays import Array, decayed, product
-from .checks import assume, require
+from .checks import counter_type, require
 from .context import context, fail
 from .creation import as_array, element_for
 from .library import FUNCTIONS, METHODS, constant, implements
@@ -21,7 +21,6 @@ from .reshapes import merged
 from .scalars import (
     ANY_SIZE,
     BOOL_,
-    INT32,
     INT64,
     UINT64,
     Number,
@@ -202,7 +201,7 @@ def _position_of_extreme(name: str, a: Any, axis: Any = None, *, keepdims: bool 
     array, type = _numbers(a)
     count = _count(array, axis)
     require(count > 0, f"ValueError: an empty array has no {name}")
-    places = INT32 if assume(count <= limits(INT32.dtype)[1]) else INT64
+    places = counter_type(count)
 
     def beats(new: Number, old: Number) -> Number:
         if not is_float(type):
