@@ -197,8 +197,13 @@ static void scheduleAlongRows(Launcher &launcher, const Rows &rows) {
   Emitter &e = launcher.e;
   constexpr int64_t pointsPerTask = 1 << 14, usualLength = 16, leastTasks = 256;
   Scalar length = rows.length ? e(rows.length).max(1) : e.index(usualLength);
-  Scalar chunk =
-      e.index(pointsPerTask).floorDiv(length).min(e(rows.count).floorDiv(leastTasks)).max(1);
+  Cost cost;
+  for (FusedOp along : outermostLoopsIn(rows.loop))
+    for (Operation &op : *along.getBody())
+      cost.add(&op);
+  int64_t leastPoints = cost.hasLoop ? 1 : CpuTuning::leastWork / (cost.arithmetic + 1);
+  Scalar chunk = e(rows.count).floorDiv(leastTasks).max(e.index(leastPoints).floorDiv(length));
+  chunk = chunk.min(e.index(pointsPerTask).floorDiv(length)).max(1);
   launcher.as("each row in vectors, several rows to a task");
   launcher.tasks(e(rows.count).ceilDiv(chunk), [&] {
     Scalar first = e.fold<GlobalIdOp>(Axis::X) * chunk;
@@ -308,7 +313,7 @@ void sarek::scheduleCpuRows(Launcher &launcher, const Rows &rows,
 
   const int64_t lanes = launcher.target.vectorBytes / 4;
   auto wholeRows = [&] {
-    Scalar across = e(rows.length) <= lanes / 2;
+    Scalar across = e(rows.length) <= std::max(lanes / 2, CpuTuning::longestAcross);
     if (!rows.isContiguous)
       across = across | (e(rows.count) >= lanes * 16);
     e.when(across, oneThreadEach, alongRows);
