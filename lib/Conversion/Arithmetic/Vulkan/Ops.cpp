@@ -133,6 +133,16 @@ static Real roundWith(Real x) {
 
 static Real truncate(Real x) { return native<math::FloorOp>(x.abs()).withSignOf(x); }
 
+/// Without AVX-512, lavapipe's own leaves an `f64` above 2^24 as it is.
+static Real roundToEven(Real x) {
+  if (!x.element().isF64())
+    return roundWith<math::RoundEvenOp>(x);
+  Real size = x.abs(), below = native<math::FloorOp>(size), rest = size - below;
+  Real half = below * 0.5, above = below + 1;
+  Scalar isOdd = native<math::FloorOp>(half).ne(half);
+  return below.unless((rest > 0.5) | (rest.eq(x.like(0.5)) & isOdd), above).withSignOf(x);
+}
+
 using Function = Real (*)(Real);
 
 static Function accurateFunction(StringRef name) {
@@ -157,7 +167,7 @@ static Function accurateFunction(StringRef name) {
       .Case("log10", log10)
       .Case("log1p", log1p)
       .Case("log2", log2)
-      .Case("roundeven", roundWith<math::RoundEvenOp>)
+      .Case("roundeven", roundToEven)
       .Case("rsqrt", inverseRoot)
       .Case("sin", sin)
       .Case("sinh", sinh)
