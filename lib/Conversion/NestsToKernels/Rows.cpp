@@ -172,7 +172,14 @@ static bool dependsOn(Value value, ValueRange indices, Operation *scope) {
   return false;
 }
 
-static bool isContiguous(FusedOp loop) {
+static bool hasTerm(Value sum, Value term) {
+  Operation *op = sum.getDefiningOp();
+  return sum == term || (isa_and_present<arith::AddIOp, arith::SubIOp>(op) &&
+                         (hasTerm(op->getOperand(0), term) ||
+                          (isa<arith::AddIOp>(op) && hasTerm(op->getOperand(1), term))));
+}
+
+static bool isContiguous(FusedOp loop, bool countsWindows = true) {
   bool found = false;
   for (FusedOp along : outermostLoopsIn(loop))
     along.walk([&](Operation *op) {
@@ -184,7 +191,9 @@ static bool isContiguous(FusedOp loop) {
       // The fields of a record are reached through a last index that is constant.
       while (!indices.empty() && getConstantIntValue(indices.back()))
         indices = indices.drop_back();
-      found |= !indices.empty() && dependsOn(indices.back(), along.getIndices(), loop) &&
+      found |= !indices.empty() &&
+               (countsWindows || !hasTerm(indices.back(), loop.getIndices().back())) &&
+               dependsOn(indices.back(), along.getIndices(), loop) &&
                llvm::any_of(indices, [&](Value index) {
                  return dependsOn(index, loop.getIndices().back(), loop);
                });
@@ -224,6 +233,7 @@ static void scheduleOnDevice(Launcher &launcher, FusedOp loop, Value count, Valu
   if (!canShareRows(loop) || (!length && outermostLoopsIn(loop).front()->getParentOp() != loop))
     return oneThreadEach();
   Rows rows = {loop, count, length, isContiguous(loop), canSplitRows(loop)};
+  rows.slides = rows.isContiguous && !isContiguous(loop, /*countsWindows=*/false);
   (launcher.target.isGpu() ? scheduleGpuRows : scheduleCpuRows)(launcher, rows, oneThreadEach);
 }
 

@@ -48,6 +48,8 @@ struct Rows {
   bool isContiguous = false;
   /// Whether each has one loop, a reduction that it always runs, so that it can be run in parts.
   bool canSplit = false;
+  /// Whether all such reads are windows that move by one element from each row to the next.
+  bool slides = false;
 };
 
 /// Whether, in its first inner loop, neighbouring rows read neighbouring elements and each step

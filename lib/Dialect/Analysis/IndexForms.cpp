@@ -2,6 +2,7 @@
 #include "Dialect/Analysis/IndexForms.h"
 
 #include "Sarek/IR/CheckOps.h"
+#include "Sarek/IR/DerivativeOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -80,15 +81,16 @@ Polynomial IndexForms::exact(Value value) {
   if (exactValues.count(value))
     return exactValues.lookup(value);
   Number half = powerOfTwo(widthOf(value) - 1);
-  Premise fits = prover.atMost(-half, form);
-  if (!fits.isNever())
-    fits = fits & prover.atMost(form, half - 1);
+  Premise isAbove = prover.atMost(-half, form);
+  Premise fits = isAbove.isNever() ? isAbove : isAbove & prover.atMost(form, half - 1);
   if (fits.isAlways()) {
     exactValues.insert(value, form);
     return form;
   }
   Unknown unknown = addUnknown(value);
-  boundBetween(unknown, form, form, fits);
+  // What wraps only from the top becomes less.
+  prover.bound({unknown - form, fits});
+  prover.bound({form - unknown, isAbove});
   return unknown;
 }
 
@@ -105,6 +107,8 @@ Polynomial IndexForms::sizeOf(Value array, unsigned dimension) {
   Operation *owner = argument ? argument.getOwner()->getParentOp() : nullptr;
   if (isa_and_present<KernelOp>(owner))
     return sizeOf(launched.getArguments()[argument.getArgNumber()], dimension);
+  if (auto derivative = dyn_cast_if_present<DeriveOp>(owner))
+    return sizeOf(derivative.getInputs()[argument.getArgNumber()], dimension);
   if (isa_and_present<memref::CastOp, tensor::CastOp, bufferization::ToBufferOp,
                       bufferization::ToTensorOp>(source) &&
       cast<ShapedType>(source->getOperand(0).getType()).hasRank())

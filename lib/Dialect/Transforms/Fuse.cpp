@@ -386,6 +386,8 @@ void sarek::copyCheapLoops(Operation *root) {
   for (FusedOp loop : loops)
     if (shouldRecompute(loop))
       copyToReads(loop);
+  if (splitFlatTotals(root))
+    copyCheapLoops(root);
 }
 
 void sarek::fuse(Operation *root) {

@@ -37,12 +37,15 @@ public:
   Proofs host;
   std::vector<Proofs> loops;
   llvm::MapVector<KernelOp, std::vector<Proofs>> launches;
+  /// Of clamps that never take effect, the operand that is their result.
+  std::vector<OpOperand *> unclamped;
 
 private:
   void walk(Region &region, function_ref<void()> enter = nullptr);
   void visit(Operation *op);
   void visitFused(FusedOp loop);
   void attempt(Operation *check, Value condition, bool expected = true);
+  void visitClamp(Operation *clamp);
   /// The proofs that `visitBody` finds, given a test before `op`.
   Proofs proveAround(Operation *op, function_ref<void()> visitBody);
   KernelOp kernelOf(LaunchOp launch) { return symbols.lookup<KernelOp>(launch.getKernel()); }
@@ -53,6 +56,7 @@ private:
   IndexForms analysis;
   /// The ops that have a check somewhere under them.
   DenseSet<Operation *> worthVisiting;
+  DenseSet<Operation *> clamps;
   Proofs *current = &host;
 };
 
@@ -68,6 +72,18 @@ static bool isWrapAround(Operation *op) {
          select.getType().isIndex();
 }
 
+/// Adds the minima and maxima that a size is computed from.
+static void findClamps(Value size, DenseSet<Operation *> &clamps, unsigned steps) {
+  Operation *op = size.getDefiningOp();
+  if (steps == 0 || !isa_and_present<arith::MinSIOp, arith::MaxSIOp, arith::AddIOp, arith::SubIOp,
+                                     arith::SelectOp>(op))
+    return;
+  if (isa<arith::MinSIOp, arith::MaxSIOp>(op))
+    clamps.insert(op);
+  for (Value operand : op->getOperands())
+    findClamps(operand, clamps, steps - 1);
+}
+
 Finder::Finder(ModuleOp module, SymbolTable &symbols, bool isFinal)
     : symbols(symbols), isFinal(isFinal) {
   auto mark = [&](Operation *op) {
@@ -78,6 +94,14 @@ Finder::Finder(ModuleOp module, SymbolTable &symbols, bool isFinal)
     if (isa<CheckOp, AssertOp>(op) || isWrapAround(op))
       mark(op);
   });
+  // Python clamps each slice, and windows of one length would otherwise seem uneven.
+  constexpr unsigned stepsOfASlice = 5;
+  module.walk([&](FusedOp loop) {
+    if (!isFinal && loop->getParentOfType<FusedOp>())
+      for (Value size : loop.getSizes())
+        findClamps(size, clamps, stepsOfASlice);
+  });
+  llvm::for_each(clamps, mark);
   module.walk([&](LaunchOp launch) {
     if (worthVisiting.contains(kernelOf(launch)))
       mark(launch);
@@ -109,6 +133,15 @@ void Finder::attempt(Operation *check, Value condition, bool expected) {
     current->premises.push_back(premise);
 }
 
+void Finder::visitClamp(Operation *clamp) {
+  Emitter e(clamp);
+  for (unsigned side : {0, 1}) {
+    Scalar own = e(clamp->getOperand(side)), other = e(clamp->getOperand(1 - side));
+    if (analysis.holds(isa<arith::MinSIOp>(clamp) ? own <= other : own >= other).isAlways())
+      return unclamped.push_back(&clamp->getOpOperand(side));
+  }
+}
+
 Proofs Finder::proveAround(Operation *op, function_ref<void()> visitBody) {
   Proofs proofs{op};
   llvm::SaveAndRestore inside(current, &proofs);
@@ -137,6 +170,7 @@ void Finder::visit(Operation *op) {
   TypeSwitch<Operation *>(op)
       .Case([&](CheckOp check) { attempt(check, check.getCondition()); })
       .Case([&](arith::SelectOp wrap) { attempt(wrap, wrap.getCondition(), false); })
+      .Case<arith::MinSIOp, arith::MaxSIOp>([&](Operation *clamp) { visitClamp(clamp); })
       .Case([&](AssertOp assertion) {
         attempt(assertion, assertion.getCondition());
         // Until nests are final, an inner loop may move out of its body, and so ahead of this.
@@ -257,9 +291,28 @@ static void specialize(KernelOp kernel, ArrayRef<Proofs> launches, SymbolTable &
     symbols.erase(kernel);
 }
 
+/// A slice that may be empty starts at `size == 0 ? 0 : offset`, which is the offset wherever an
+/// element is read.
+static void useOffsets(arith::SelectOp start) {
+  auto test = start.getCondition().getDefiningOp<arith::CmpIOp>();
+  if (!test || test.getPredicate() != arith::CmpIPredicate::eq ||
+      !matchPattern(test.getRhs(), m_Zero()) || !matchPattern(start.getTrueValue(), m_Zero()))
+    return;
+  start.getResult().replaceUsesWithIf(start.getFalseValue(), [&](OpOperand &use) {
+    Operation *op = use.getOwner();
+    while ((op = op->getParentOp()) && !isa<EmitOp, PrefixOp, TotalOp>(op))
+      if (auto loop = dyn_cast<FusedOp>(op);
+          loop && llvm::is_contained(loop.getSizes(), test.getLhs()))
+        return true;
+    return false;
+  });
+}
+
 static void removeChecks(ModuleOp module, bool isFinal) {
   SymbolTable symbols(module);
   Finder found(module, symbols, isFinal);
+  for (OpOperand *operand : found.unclamped)
+    operand->getOwner()->getResult(0).replaceAllUsesWith(operand->get());
   for (const Proofs &proofs : found.loops) {
     if (proofs.test)
       chooseBetween(proofs.test, cloneWithout(proofs.op, proofs.all), proofs.op);
@@ -270,6 +323,9 @@ static void removeChecks(ModuleOp module, bool isFinal) {
   llvm::for_each(found.host.certain, drop);
 }
 
-void sarek::proveChecks(ModuleOp module) { removeChecks(module, /*isFinal=*/false); }
+void sarek::proveChecks(ModuleOp module) {
+  module.walk(useOffsets);
+  removeChecks(module, /*isFinal=*/false);
+}
 
 void sarek::hoistChecks(ModuleOp module) { removeChecks(module, /*isFinal=*/true); }

@@ -1,11 +1,13 @@
 #include "Dialect/Transforms/Reshapes.h"
 
 #include "Dialect/Analysis/Cost.h"
+#include "Dialect/Analysis/Holds.h"
 #include "Dialect/Analysis/SizeEqualities.h"
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Analysis/Updates.h"
 #include "Dialect/Builder/Views.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -69,6 +71,65 @@ void sarek::fuseReshapes(Operation *root) {
   SmallVector<ReshapeOp> reshapes;
   root->walk([&](ReshapeOp reshape) { reshapes.push_back(reshape); });
   llvm::for_each(reshapes, fuseWithSource);
+}
+
+/// Whether `index`, or a part of it, is only ever an index of arrays that the host has.
+static bool indexesStoredArrays(Value index) {
+  return llvm::all_of(index.getUsers(), [](Operation *user) {
+    if (isa<arith::DivUIOp, arith::RemUIOp>(user))
+      return indexesStoredArrays(user->getResult(0));
+    return isa<TotalOp>(user) || (isa<tensor::ExtractOp>(user) &&
+                                  !isInBody(&user->getOperand(0).getParentBlock()->front()));
+  });
+}
+
+/// Gives the outer of the two loops, or null if `loop` stays as it is.
+static FusedOp splitFlatTotal(FusedOp loop) {
+  auto product = loop.getSizes().front().getDefiningOp<arith::MulIOp>();
+  auto totals = loop.getOps<TotalOp>();
+  if (!product || !llvm::hasSingleElement(totals) || !isInBody(loop) ||
+      !llvm::equal(loop.getYielded(), (*totals.begin()).getResults()) ||
+      holds<PrefixOp, EmitOp>(loop))
+    return nullptr;
+  TotalOp total = *totals.begin();
+  Value index = loop.getIndices().front(), width = product.getRhs();
+  auto parts =
+      llvm::filter_to_vector(index.getUsers(), [&](Operation *user) { return user != total; });
+  auto isPart = [&](Operation *op) {
+    return isa<arith::DivUIOp, arith::RemUIOp>(op) && op->getOperand(1) == width;
+  };
+  SetVector<Value> captured;
+  getUsedValuesDefinedAbove(total->getRegions(), captured);
+  if (getConstantIntValue(width).value_or(1) < 1 || !llvm::all_of(parts, isPart) ||
+      indexesStoredArrays(index) ||
+      !llvm::all_of(captured, [&](Value value) { return isDefinedOutside(value, loop); }))
+    return nullptr;
+
+  Emitter e(loop);
+  FusedOp outer = emitFused(e, product.getLhs(), loop.getResultTypes(), [&](const Values &row) {
+    for (Operation *part : parts) {
+      part->getResult(0).replaceAllUsesWith(isa<arith::DivUIOp>(part) ? row[0] : index);
+      part->erase();
+    }
+    loop->setOperand(0, width);
+    Values ofRow = e.clone(*loop)->getResults();
+    Operation *again = e.clone(*total);
+    again->setOperands(concatenate(row, ofRow, total.getNeutral()));
+    return concatenate(again->getResults());
+  });
+  loop->replaceAllUsesWith(outer);
+  loop.erase();
+  return outer;
+}
+
+bool sarek::splitFlatTotals(Operation *root) {
+  SmallVector<FusedOp> loops;
+  root->walk([&](FusedOp loop) { loops.push_back(loop); });
+  bool changed = false;
+  for (FusedOp loop : loops)
+    while ((loop = splitFlatTotal(loop)))
+      changed = true;
+  return changed;
 }
 
 /// Lets a read at `[p / m, p % m]`, of two dimensions of which the second has size `m`, be a read

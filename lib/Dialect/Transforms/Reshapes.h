@@ -13,6 +13,14 @@ namespace sarek {
 ///   1 }
 void fuseReshapes(mlir::Operation *root);
 
+/// In a body, a reduction of a flattened array becomes a reduction of those of its rows, unless the
+/// array is stored anyway. Gives whether there was one.
+///
+///   sarek.fused [%n * %m] (%p) {             sarek.fused [%n] (%i) {
+///     sarek.total f(%p / %m, %p % %m)  =>      sarek.total sarek.fused [%m] (%j) { ... f(%i, %j) }
+///   }                                        }
+bool splitFlatTotals(mlir::Operation *root);
+
 /// Once fusion is over, a view takes the place of a loop that only copies the first rows of an
 /// array, and of the division by which a body finds its way round a reshape.
 ///

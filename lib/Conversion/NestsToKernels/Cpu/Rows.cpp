@@ -316,6 +316,8 @@ void sarek::scheduleCpuRows(Launcher &launcher, const Rows &rows,
     Scalar across = e(rows.length) <= std::max(lanes / 2, CpuTuning::longestAcross);
     if (!rows.isContiguous)
       across = across | (e(rows.count) >= lanes * 16);
+    else if (rows.slides)
+      across = across | (e(rows.count) >= e(rows.length) * (lanes * 16));
     e.when(across, oneThreadEach, alongRows);
   };
   if (!rows.canSplit || !readsColumns(rows.loop))
