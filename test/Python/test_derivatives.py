@@ -49,6 +49,24 @@ def test_control_flow_and_writes():
     assert_same(sk.grad(f)(np.array([4.0, -1.0, 0.0]), 4), np.array([48.25, 0, 0]))
 
 
+def correlate(image, weights):
+    rows, columns = weights.shape
+    shape = image.shape[0] - rows + 1, image.shape[1] - columns + 1
+    return sk.tabulate(shape, lambda i, j: (image[i : i + rows, j : j + columns] * weights).sum())
+
+
+def test_convolution():
+    gradient = sk.grad(lambda image, weights: (correlate(image, weights) ** 2).sum() / 2, (0, 1))
+    # The second weights are so large that most of them miss any one element.
+    for image, weights in (ramp(9, 20), ramp(2, 3)), (ramp(5, 6), ramp(4, 5)):
+        windows = np.lib.stride_tricks.sliding_window_view(image, weights.shape)
+        y = np.einsum("ijab,ab->ij", windows, weights)
+        by_image = np.zeros_like(image)
+        for a, b in np.ndindex(weights.shape):
+            by_image[a : a + y.shape[0], b : b + y.shape[1]] += y * weights[a, b]
+        assert_same(gradient(image, weights), (by_image, np.einsum("ijab,ij->ab", windows, y)))
+
+
 def test_nesting():
     def cube(x):
         return x**3

@@ -2,6 +2,7 @@
 
 #include "Sarek/IR/ArrayOps.h"
 #include "Sarek/IR/BufferOps.h"
+#include "Sarek/IR/DerivativeOps.h"
 #include "Sarek/IR/NestOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -32,6 +33,9 @@ public:
     auto type = cast<ShapedType>(array.getType());
     if (!type.isDynamicDim(dimension))
       return {nullptr, type.getDimSize(dimension)};
+    if (auto argument = dyn_cast<BlockArgument>(array))
+      if (auto derivative = dyn_cast_if_present<DeriveOp>(argument.getOwner()->getParentOp()))
+        return of(derivative.getInputs()[argument.getArgNumber()], dimension);
     // Branches within branches would otherwise take exponential time.
     Size own = {array, dimension};
     auto result = dyn_cast<OpResult>(array);

@@ -7,6 +7,7 @@
 #include "Dialect/Transforms/Simplify.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/NestOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -42,6 +43,10 @@ static void hoistFrom(FusedOp loop) {
     if (llvm::any_of(inner.getResultTypes(), [](Type type) {
           return isArray(type) && !cast<ShapedType>(type).isDynamicDim(0);
         }))
+      continue;
+    // What a sequential loop starts from is copied for each point anyway, and keeps its size here.
+    if (!Cost(*inner.getBody()).hasLoop && isMap(inner) &&
+        llvm::any_of(inner->getUsers(), llvm::IsaPred<scf::ForOp, scf::WhileOp>))
       continue;
     // The schedules for a loop that has arrays inside take only maps.
     if (!loop->getParentOfType<FusedOp>() && !isMap(inner) && Cost(*inner.getBody()).holdsArrays)

@@ -1,6 +1,7 @@
 #include "Dialect/Transforms/Simplify.h"
 
 #include "Dialect/Analysis/Uses.h"
+#include "Dialect/IR/Marks.h"
 #include "Sarek/IR/NestOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -83,13 +84,20 @@ static FrozenRewritePatternSet patternsFor(Operation *root) {
 
 /// Upstream hashes an op without its regions, and so would compare each loop with every other of
 /// its size. While it works, each loop carries a hash of the values that it uses.
+///
+/// Empty arrays stay apart, since sharing one would have it copied at the first write.
 static bool mergeEqualOps(Operation *root) {
   IRRewriter rewriter(root->getContext());
   StringAttr name = rewriter.getStringAttr("sarek.uses");
+  DenseMap<Block *, unsigned> empties;
   root->walk([&](FusedOp loop) {
-    SetVector<Value> used = valuesUsedBy(loop);
-    loop->setAttr(name,
-                  rewriter.getIndexAttr(static_cast<int64_t>(llvm::hash_combine_range(used))));
+    llvm::hash_code hash = llvm::hash_combine_range(valuesUsedBy(loop));
+    if (loop->hasAttr(unspecifiedName)) {
+      hash = llvm::hash_combine(hash, ++empties[loop->getBlock()]);
+      for (Operation *around = loop; around != root; around = around->getParentOp())
+        hash = llvm::hash_combine(hash, around->getName());
+    }
+    loop->setAttr(name, rewriter.getIndexAttr(static_cast<int64_t>(hash)));
   });
   DominanceInfo dominance(root);
   bool merged = false;

@@ -71,10 +71,15 @@ func.func @main(%x: f32) -> f32 {
 func.func private @f(%x: f32, %n: index) -> f32 {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
+  %p = math.sin %x : f32
+  %q = math.sin %p : f32
+  %r = math.sin %q : f32
+  %s = math.sin %r : f32
   // expected-error @+1 {{the derivative of this needs arrays, which kernel @k cannot have}}
   %y = scf.for %i = %c0 to %n step %c1 iter_args(%a = %x) -> f32 {
-    %b = math.sin %a : f32
-    scf.yield %b : f32
+    %b = math.fma %a, %p, %q : f32
+    %c = math.fma %b, %r, %s : f32
+    scf.yield %c : f32
   }
   return %y : f32
 }

@@ -128,3 +128,29 @@ func.func @counted(%x: !V, %limit: i32) -> !V {
   %y, %dx = sarek.vjp @negated(%x, %limit) seeds(%x) : (!V, i32) -> !V
   return %dx : !V
 }
+
+func.func private @root(%a: f32) -> f32 {
+  %half = arith.constant 0.5 : f32
+  %y = scf.while (%r = %a) : (f32) -> f32 {
+    %other = arith.divf %a, %r : f32
+    %goesOn = arith.cmpf olt, %other, %r : f32
+    scf.condition(%goesOn) %r : f32
+  } do {
+  ^bb0(%r: f32):
+    %other = arith.divf %a, %r : f32
+    %both = arith.addf %r, %other : f32
+    %mean = arith.mulf %both, %half : f32
+    scf.yield %mean : f32
+  }
+  return %y : f32
+}
+
+// A loop that depends on few scalars runs once, with their tangents.
+// CHECK-LABEL: @few_inputs
+// CHECK:       scf.while {{.*}} : (f32, f32)
+// CHECK-NOT:   scf.{{for|while}}
+// CHECK:       return
+func.func @few_inputs(%a: f32, %seed: f32) -> (f32, f32) {
+  %y, %da = sarek.vjp @root(%a) seeds(%seed) : (f32) -> f32
+  return %y, %da : f32, f32
+}

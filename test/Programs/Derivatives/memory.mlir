@@ -3,6 +3,8 @@
 // RUN:   | FileCheck %s && %python -c "import json; assert json.load(open('%t.json'))['peak_bytes'] < 200 * 40000"
 // RUN: %on-each-compiled-device sarek-run %s --entry products --input 2001 --report %t.json \
 // RUN:   | FileCheck %s && %python -c "import json; assert json.load(open('%t.json'))['peak_bytes'] < 10 * 8004"
+// RUN: %on-each-compiled-device sarek-run %s --entry shared_weights --input 4096 --input 4001 --report %t.json \
+// RUN:   | FileCheck %s && %python -c "import json; assert json.load(open('%t.json'))['peak_bytes'] < 4096 * 4001 * 2"
 // CHECK: {{^}}2001.0{{$}}
 !V = tensor<?xf32>
 
@@ -54,5 +56,36 @@ func.func @products(%n: index) -> f32 {
   %ones = sarek.replicate %n, %one : f32
   %y, %dx = sarek.vjp @running_product(%ones) seeds(%ones) : (!V) -> !V
   %slope = tensor.extract %dx[%c0] : !V
+  return %slope : f32
+}
+
+// Each point of a map reads another weight on each trip. Those reads' adjoints are added up a segment
+// at a time.
+func.func private @weighted_powers(%x: !V, %weights: !V, %count: index) -> !V {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %y = sarek.map ins(%x : !V) -> !V (%a: f32) {
+    %power = scf.for %i = %c0 to %count step %c1 iter_args(%p = %a) -> f32 {
+      %place = arith.andi %i, %c1 : index
+      %weight = tensor.extract %weights[%place] : !V
+      %next = arith.mulf %p, %weight : f32
+      scf.yield %next : f32
+    }
+    sarek.yield %power : f32
+  }
+  return %y : !V
+}
+
+func.func @shared_weights(%n: index, %count: index) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %one = arith.constant 1.0 : f32
+  %ones = sarek.replicate %n, %one : f32
+  %weights = sarek.replicate %c2, %one : f32
+  %y, %dx, %dw = sarek.vjp @weighted_powers(%ones, %weights, %count) seeds(%ones) : (!V, !V, index) -> !V
+  %sum = tensor.extract %dw[%c0] : !V
+  %whole = arith.index_cast %n : index to i32
+  %points = arith.sitofp %whole : i32 to f32
+  %slope = arith.divf %sum, %points : f32
   return %slope : f32
 }

@@ -13,12 +13,23 @@ from runner import Array
 
 Function = Callable[..., float]
 
+
+def in_half(op: str) -> str:
+    lines = [f"%h{i} = arith.truncf %x{i} : f32 to f16" for i in range(op.count("%h"))]
+    return "\n".join([*lines, f"%z = {op} : f16", "%y = arith.extf %z : f16 to f32"])
+
+
 IN_MATH = "sin cos tan asin acos atan sinh cosh tanh asinh atanh exp exp2 expm1 log log2 log10"
 IN_MATH += " log1p sqrt cbrt erf erfc floor ceil trunc"
 # Each has its point, and defines %y from %x0, %x1 and so on.
 CASES: list[tuple[str, Function, list[float]]] = [
     *((f"%y = math.{op} %x0 : f32", getattr(math, op), [0.6]) for op in IN_MATH.split()),
     ("%y = math.acosh %x0 : f32", math.acosh, [1.7]),
+    # The squares of these overflow, or vanish, in half precision.
+    (in_half("math.asinh %h0"), math.asinh, [-512]),
+    (in_half("math.acosh %h0"), math.acosh, [1024]),
+    (in_half("math.atan2 %h0, %h1"), math.atan2, [512, 512]),
+    (in_half("math.atan2 %h0, %h1"), math.atan2, [2**-13, 2**-13]),
     ("%y = math.rsqrt %x0 : f32", lambda x: x**-0.5, [1.7]),
     ("%y = math.absf %x0 : f32", abs, [-1.7]),
     ("%y = math.round %x0 : f32", round, [1.7]),

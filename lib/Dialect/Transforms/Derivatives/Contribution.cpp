@@ -1,6 +1,7 @@
 #include "Dialect/Transforms/Derivatives/Contribution.h"
 
 #include "Dialect/Analysis/Cost.h"
+#include "Dialect/Analysis/Holds.h"
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Analysis/Uses.h"
 #include "Sarek/IR/DerivativeOps.h"
@@ -76,8 +77,7 @@ static bool isFormula(Operation *op, Cost &cost) {
     cost = Cost(*map.getBody());
   else
     cost.add(op);
-  bool isPlain = !cost.hasLoop && !cost.holdsArrays &&
-                 !op->walk([](CustomOp) { return WalkResult::interrupt(); }).wasInterrupted();
+  bool isPlain = !cost.hasLoop && !cost.holdsArrays && !holds<CustomOp>(op);
   if (map)
     return isPlain && isMap(map) && llvm::none_of(map.getYielded().getTypes(), isArray);
   return isPlain && !isa<PrefixOp, TotalOp, EmitOp>(op);

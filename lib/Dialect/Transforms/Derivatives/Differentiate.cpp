@@ -1,13 +1,18 @@
 #include "Dialect/Transforms/Derivatives/Differentiate.h"
 
+#include "Dialect/Analysis/Holds.h"
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/Transforms/CollapseNests.h"
 #include "Dialect/Transforms/Derivatives/DeadCarries.h"
+#include "Dialect/Transforms/Derivatives/FewInputs.h"
 #include "Dialect/Transforms/Derivatives/Forward.h"
 #include "Dialect/Transforms/Derivatives/Normalize.h"
 #include "Dialect/Transforms/Derivatives/Reverse.h"
 #include "Dialect/Transforms/Derivatives/ScalarRules.h"
+#include "Dialect/Transforms/Derivatives/Segments.h"
+#include "Dialect/Transforms/Derivatives/SmallUpdates.h"
 #include "Dialect/Transforms/Fuse.h"
+#include "Dialect/Transforms/ProveChecks.h"
 #include "Dialect/Transforms/Simplify.h"
 #include "Dialect/Transforms/SizeRows.h"
 #include "Sarek/IR/CheckOps.h"
@@ -69,6 +74,7 @@ private:
   LogicalResult verifyPure();
   LogicalResult verifyRules(const Activity &activity);
   void checkSeeds();
+  void prepareLoops();
   void keepChecks(const Activity &activity);
   void replaceBy(ValueRange found);
 
@@ -159,6 +165,21 @@ void Derivative::checkSeeds() {
   }
 }
 
+void Derivative::prepareLoops() {
+  auto countAll = [&] {
+    do
+      simplify(op);
+    while (countTrips(op, findActivity()));
+  };
+  if (countTrips(op, findActivity()))
+    countAll();
+  for (scf::ForOp loop : loopsToReverse<scf::ForOp>(op, findActivity()))
+    separateReads(*loop.getBody(), loop.getNumResults());
+  countAll();
+  if (cutLongLoops(op, findActivity()))
+    countAll();
+}
+
 /// An adjoint visits only the places that exist. If nothing uses the results, the checks of the
 /// reads that it comes from would vanish with them, so they become assertions.
 void Derivative::keepChecks(const Activity &activity) {
@@ -202,6 +223,8 @@ LogicalResult Derivative::take(int64_t mostTapeBytes) {
   collapseNests(op);
   normalize(op, findActivity(), isReverse);
   simplify(op);
+  if (isReverse)
+    prepareLoops();
 
   Activity activity = findActivity();
   if (failed(verifyRules(activity)))
@@ -261,12 +284,7 @@ static LogicalResult verifyKernelsHaveNoArrays(ModuleOp module) {
 }
 
 bool sarek::takesDerivatives(ModuleOp module) {
-  return module
-      .walk([](Operation *op) {
-        return isa<VjpOp, JvpOp, DeriveOp, StopGradientOp>(op) ? WalkResult::interrupt()
-                                                               : WalkResult::advance();
-      })
-      .wasInterrupted();
+  return holds<VjpOp, JvpOp, DeriveOp, StopGradientOp>(module);
 }
 
 LogicalResult sarek::differentiate(ModuleOp module, int64_t mostTapeBytes) {
@@ -285,6 +303,12 @@ LogicalResult sarek::differentiate(ModuleOp module, int64_t mostTapeBytes) {
 
   // Dead uses would make derivatives seem wanted.
   simplify(module);
+  // Slices lose the clamps that they do not need, so that their places are affine.
+  module.walk<WalkOrder::PreOrder>([](DeriveOp op) {
+    copyCheapLoops(op);
+    return WalkResult::skip();
+  });
+  proveChecks(module);
   // Taking one leaves those beside it alone, but may erase or copy those inside it.
   for (DeriveOp op : innerFirst<DeriveOp>(module))
     if (failed(Derivative(op).take(mostTapeBytes)))

@@ -1,9 +1,9 @@
 #include "Dialect/Transforms/Derivatives/Normalize.h"
 
 #include "Dialect/Analysis/Cost.h"
+#include "Dialect/Transforms/Derivatives/FewInputs.h"
 #include "Dialect/Transforms/Derivatives/Loops.h"
 #include "Dialect/Transforms/Derivatives/ScalarRules.h"
-#include "Dialect/Transforms/Derivatives/SmallUpdates.h"
 #include "Sarek/IR/DerivativeOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -299,7 +299,8 @@ static Values branchAmong(Emitter &e, scf::IndexSwitchOp choice, unsigned first,
       [&] { return branchAmong(e, choice, first + half, count - half); });
 }
 
-static void countFirst(Emitter &e, scf::WhileOp loop) {
+static void countFirst(scf::WhileOp loop) {
+  Emitter e(loop);
   Block &before = *loop.getBeforeBody(), &after = *loop.getAfterBody();
   Value none = e.index(0);
   auto counting = e.make<scf::WhileOp>(loop.getResultTypes(), loop.getInits());
@@ -321,9 +322,13 @@ static void countFirst(Emitter &e, scf::WhileOp loop) {
   Values last = e.loop(0, trips, 1, loop.getInits(), [&](Scalar, const Values &state) {
     return e.inlineBlock(after, test(state));
   });
-  if (!last.empty())
-    separateReads(last[0].getDefiningOp()->getRegion(0).front(), last.size());
   replace(loop, test(last));
+}
+
+bool sarek::countTrips(Operation *root, const Activity &activity) {
+  SmallVector<scf::WhileOp> loops = loopsToReverse<scf::WhileOp>(root, activity);
+  llvm::for_each(loops, countFirst);
+  return !loops.empty();
 }
 
 void sarek::normalize(Operation *root, const Activity &activity, bool isReverse) {
@@ -368,14 +373,6 @@ void sarek::normalize(Operation *root, const Activity &activity, bool isReverse)
         .Case([&](SortOp sort) { gatherInOrder(e, sort); })
         .Case([&](scf::IndexSwitchOp choice) {
           replace(choice, branchAmong(e, choice, 0, choice.getNumRegions()));
-        })
-        .Case([&](scf::ForOp loop) {
-          if (isReverse)
-            separateReads(*loop.getBody(), loop.getNumResults());
-        })
-        .Case([&](scf::WhileOp loop) {
-          if (isReverse)
-            countFirst(e, loop);
         });
   }
 }

@@ -9,7 +9,6 @@
 // and, for reverse mode:
 //
 //   a hist that is no sum       a sort by bin, and a segmented scan
-//   a while loop                one that counts its trips, and a for loop
 //   a prefix that is used       a loop that only yields it, and reads of its array
 #ifndef SAREK_DIALECT_TRANSFORMS_DERIVATIVES_NORMALIZE_H
 #define SAREK_DIALECT_TRANSFORMS_DERIVATIVES_NORMALIZE_H
@@ -19,6 +18,10 @@
 namespace sarek {
 
 void normalize(mlir::Operation *root, const Activity &activity, bool isReverse);
+
+/// Makes each `scf.while` that has to run backwards into one that counts its trips, and an
+/// `scf.for`. Gives whether there was one.
+bool countTrips(mlir::Operation *root, const Activity &activity);
 
 } // namespace sarek
 

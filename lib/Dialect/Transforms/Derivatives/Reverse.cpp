@@ -1,5 +1,6 @@
 #include "Dialect/Transforms/Derivatives/Reverse.h"
 
+#include "Dialect/Transforms/Derivatives/FewInputs.h"
 #include "Dialect/Transforms/Derivatives/Forward.h"
 #include "Dialect/Transforms/Derivatives/ScalarRules.h"
 #include "Sarek/IR/DerivativeOps.h"
@@ -12,6 +13,8 @@ using namespace sarek;
 
 /// The active results of an op, and as negative numbers the active arguments of its first body.
 static constexpr StringLiteral activeName = "sarek.active";
+/// On a loop that `hasFewInputs`.
+static constexpr StringLiteral fewInputsName = "sarek.few_inputs";
 
 static std::pair<Operation *, int32_t> markOf(Value value) {
   if (auto result = dyn_cast<OpResult>(value))
@@ -37,7 +40,10 @@ bool Reverse::isActive(Value value) {
 }
 
 void Reverse::clearMarks(Operation *root) {
-  root->walk([](Operation *op) { op->removeAttr(activeName); });
+  root->walk([](Operation *op) {
+    op->removeAttr(activeName);
+    op->removeAttr(fewInputsName);
+  });
 }
 
 void Reverse::addTo(Adjoint &total, Value adjoint, bool isAccumulator) {
@@ -225,6 +231,8 @@ void Reverse::pull(Operation *op) {
   Value result = op->getResult(0);
   if (hasScalarRule(op))
     return pullScalar(op);
+  if (op->hasAttr(fewInputsName))
+    return pullByTangents(op);
   TypeSwitch<Operation *>(op)
       .Case([&](FusedOp loop) { pullNest(loop); })
       .Case([&](scf::ForOp loop) { pullFor(loop); })
@@ -293,6 +301,8 @@ Values sarek::pullBack(Block &body, const Activity &activity, ValueRange seeds,
     for (Value value : values)
       if (activity.has(value))
         Reverse::markActive(value);
+    if (hasFewInputs(op, activity))
+      op->setAttr(fewInputsName, UnitAttr::get(op->getContext()));
   });
   Values adjoints = Reverse(root, mostTapeBytes).run(body, seeds);
   Reverse::clearMarks(root);

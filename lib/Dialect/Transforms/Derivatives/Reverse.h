@@ -23,7 +23,7 @@ Values pullBack(mlir::Block &body, const Activity &activity, mlir::ValueRange se
                 int64_t mostTapeBytes);
 
 /// The sweep. Reverse.cpp has scalars, reads and branches, ReverseNests.cpp the parallel loops, and
-/// ReverseLoops.cpp the sequential ones.
+/// ReverseLoops.cpp and FewInputs.cpp the sequential ones.
 class Reverse {
 public:
   Reverse(mlir::Operation *root, int64_t mostTapeBytes) : e(root), mostTapeBytes(mostTapeBytes) {}
@@ -63,6 +63,7 @@ private:
   void pullScalar(mlir::Operation *op);
   void pullBranch(mlir::scf::IfOp branch);
   void pullFor(mlir::scf::ForOp loop);
+  void pullByTangents(mlir::Operation *loop);
 
   void pullNest(FusedOp loop);
   void pullAxis(mlir::ValueRange sizes, Values point,

@@ -6,16 +6,15 @@
 // there. If the tape would be large, the trips are cut into about √n segments. The first pass
 // stores the state at the start of each, from which the way back fills the tape again (Griewank
 // 1992).
-#include "Dialect/Analysis/SizeEqualities.h"
 #include "Dialect/Analysis/Uses.h"
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/Transforms/Derivatives/DeadCarries.h"
 #include "Dialect/Transforms/Derivatives/Reverse.h"
 #include "Dialect/Transforms/Derivatives/SmallUpdates.h"
 #include "Dialect/Transforms/Derivatives/Tapes.h"
+#include "Dialect/Transforms/Derivatives/Trips.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/DerivativeOps.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -26,35 +25,8 @@ using namespace sarek;
 /// On a `sarek.reshape` that only tells the sizes of an array that a loop carries.
 static constexpr StringLiteral sizesName = "sarek.sizes";
 
-static Scalar tripCount(Emitter &e, scf::ForOp loop) {
-  Scalar from = e(loop.getLowerBound()), to = e(loop.getUpperBound());
-  Type index = e.getIndexType();
-  Scalar distance = loop.getUnsignedCmp() ? to.unsignedTo(index) - from.unsignedTo(index)
-                                          : to.signedTo(index) - from.signedTo(index);
-  if (matchPattern(loop.getStep(), m_One()) && matchPattern(from, m_Zero()) &&
-      !loop.getUnsignedCmp())
-    return distance.max(0);
-  Value runs = loop.getUnsignedCmp() ? from.isBelow(to) : from < to;
-  return e.select(runs, (distance - 1).floorDiv(e(loop.getStep()).unsignedTo(index)) + 1, 0);
-}
-
-static Value inductionValue(Emitter &e, scf::ForOp loop, Value trip) {
-  return e(trip).signedTo(loop.getStep().getType()) * loop.getStep() + loop.getLowerBound();
-}
-
-/// The sizes of a value that a loop carries, with null for those that may change.
-static Values steadySizes(Emitter &e, Value result) {
-  // A trip may assert that it keeps the sizes, as one that multiplies by a square matrix does.
-  auto loop = result.getDefiningOp<scf::ForOp>();
-  unsigned number = cast<OpResult>(result).getResultNumber();
-  Values sizes = sizesOf(e, loop.getInitArgs()[number]);
-  if (sizes.empty() || SizeEqualities(loop.getBody()->getTerminator())
-                           .hasSizes(loop.getYieldedValues()[number], sizes))
-    return sizes;
-
-  for (auto [dimension, size] : llvm::enumerate(sizes))
-    size = Size::of(result, dimension).value == result ? Value() : tracedSize(e, result, dimension);
-  return sizes;
+static Value counterAt(Emitter &e, scf::ForOp loop, Value trip) {
+  return inductionValue(e, loop.getLowerBound(), loop.getStep(), trip);
 }
 
 namespace {
@@ -68,8 +40,8 @@ public:
         mostTapeBytes(mostTapeBytes) {}
 
   /// Replaces the loop if it has to fill a tape. Gives what the way back carries at its end, and
-  /// then the rows of the kept values.
-  Values run(Emitter &e, ValueRange carried);
+  /// then the rows of the kept values. `steady` has the `steadySizes` of adjoints of the state.
+  Values run(Emitter &e, ValueRange carried, const DenseMap<Value, Values> &steady);
 
 private:
   void chooseTapes();
@@ -132,6 +104,8 @@ void Replay::chooseTapes() {
 }
 
 Scalar Replay::segmentLength(Emitter &e) {
+  if (loop->hasAttr(balancedName))
+    return e(count);
   Tapes first;
   for (Value initial : loop.getInitArgs())
     first.addTape(initial.getType(), sizesOf(e, initial));
@@ -145,12 +119,7 @@ Scalar Replay::segmentLength(Emitter &e) {
   Scalar isShort = e(count) <= veryFewTrips;
   Scalar fits = (e(count) <= budget.floorDiv(row)) | isShort;
   hasSegments = !matchPattern(fits, m_One());
-
-  // Checkpoints and tape then take about the same memory.
-  Scalar square = e.toBits(e(count) * state.floorDiv(row).max(1));
-  Scalar zeros = e.fold<math::CountLeadingZerosOp>(square).unsignedTo(e.getIndexType());
-  Scalar root = e.index(1) << ((e.index(64) - zeros) >> 1);
-  return e.select(fits, count, root.min(count)).max(1);
+  return e.select(fits, count, balancedLength(e, count, state, row).min(count)).max(1);
 }
 
 /// Runs trips forward, and gives the state and then the storage of the tapes.
@@ -203,8 +172,7 @@ void Replay::runForward() {
       checkpoints.write(e, storage, number, segment, value);
     Scalar first = segment * length;
     Values after = e.loop(first, first + length, 1, start, [&](Scalar number, const Values &own) {
-      return e.inlineBlock(*loop.getBody(),
-                           concatenate(Values{inductionValue(e, loop, number)}, own));
+      return e.inlineBlock(*loop.getBody(), concatenate(Values{counterAt(e, loop, number)}, own));
     });
     return concatenate(after, storage);
   };
@@ -242,13 +210,15 @@ Values Replay::runBack(Emitter &e, ValueRange carried, ValueRange storage, Value
   });
 }
 
-Values Replay::run(Emitter &e, ValueRange carried) {
+Values Replay::run(Emitter &e, ValueRange carried, const DenseMap<Value, Values> &steady) {
   chooseTapes();
   if (!taped.empty())
     runForward();
   ValueRange keptValues = trip.getTerminator()->getOperands().drop_front(states + carried.size());
   for (Value value : keptValues)
-    kept.addTape(value.getType(), Lookahead(trip.getParentOp()).computeSizes(e, value));
+    kept.addTape(value.getType(), steady.contains(value)
+                                      ? steady.at(value)
+                                      : Lookahead(trip.getParentOp()).computeSizes(e, value));
   Values all = concatenate(carried, kept.create(e, count));
 
   if (!hasSegments) {
@@ -290,7 +260,7 @@ void Reverse::pullFor(scf::ForOp loop) {
   Emitter inside(e.getLoc(), &trip, trip.end());
   Operation *end = inside.make<YieldOp>(ValueRange());
   inside.setInsertionPoint(end);
-  Values state = {inductionValue(inside, loop, trip.addArgument(e.getIndexType(), e.getLoc()))};
+  Values state = {counterAt(inside, loop, trip.addArgument(e.getIndexType(), e.getLoc()))};
   for (auto [result, argument] : llvm::zip(loop.getResults(), loop.getRegionIterArgs())) {
     state.push_back(trip.addArgument(result.getType(), e.getLoc()));
     if (Values sizes = steadySizes(before, result);
@@ -310,15 +280,19 @@ void Reverse::pullFor(scf::ForOp loop) {
     return arguments.emplace_back(trip.addArgument(start.getType(), e.getLoc()));
   };
   Operation *turn = nullptr;
+  DenseMap<Value, Values> steady;
   Frame left = within(trip, [&] {
     sweep([&] {
       end->setOperands(e.inlineBlock(*loop.getBody(), state));
       // Any op with an effect keeps upstream from merging a branch of one half with one of the
       // other.
       turn = e.make<PollOp>();
-      for (auto [seed, init, yielded] : llvm::zip(seeds, inits, end->getOperands()))
-        if (seed)
+      for (auto [seed, init, yielded, result] :
+           llvm::zip(seeds, inits, end->getOperands(), loop.getResults()))
+        if (seed) {
           add(yielded, carry(seed, init), true);
+          steady[arguments.back()] = steadySizes(before, result);
+        }
     });
     for (auto [seed, value] : llvm::zip(seeds, llvm::drop_begin(state)))
       if (Value adjoint = takeSum(value); seed)
@@ -365,7 +339,7 @@ void Reverse::pullFor(scf::ForOp loop) {
       sized.erase();
     }
   });
-  Values results = Replay(loop, count, trip, turn, mostTapeBytes).run(ahead, initial);
+  Values results = Replay(loop, count, trip, turn, mostTapeBytes).run(ahead, initial, steady);
   holder.erase();
   for (auto [owner, result] : llvm::zip(ArrayRef(owners).take_front(owned), results))
     add(owner, result, true);

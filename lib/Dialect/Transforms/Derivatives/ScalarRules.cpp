@@ -37,6 +37,9 @@ Scalar sarek::beats(Operation *extreme, Real a, Real b) {
   return wins | (isNumber & b.isNaN());
 }
 
+/// Rules that divide by the same value share this.
+static Real inverse(Real x) { return x.like(1) / x; }
+
 namespace {
 
 /// What a rule knows: `x` is the operand in question, and `y` the result.
@@ -44,7 +47,7 @@ struct Site {
   Real operand(unsigned number) const { return {e, op->getOperand(number)}; }
   Real other() const { return operand(1 - which); }
   Real times(Real slope) const { return scale(e, seed, slope); }
-  Real over(Real divisor) const { return times(x.like(1) / divisor); }
+  Real over(Real divisor) const { return times(inverse(divisor)); }
   Real onlyIf(Value condition, Real share) const { return x.like(0).unless(condition, share); }
 
   template <typename Op, typename... Operands>
@@ -104,10 +107,29 @@ static Real ofIntegerPower(const Site &s) {
   return s.times(factor * s.apply<math::FPowIOp>(s.x, s.e.select(isVarying, exponent - 1, 0)));
 }
 
+/// A divisor for `a` and `b`, after which the sum of their squares neither overflows nor vanishes.
+static Real commonUnit(const Site &s, Real a, Real b) {
+  Real first = a.abs(), larger = s.apply<arith::MaximumFOp>(first, b.abs());
+  return {s.e, s.e.make<StopGradientOp>(larger.getType(), larger)};
+}
+
 static Real ofAngle(const Site &s) {
-  Real other = s.other(), square = s.x * s.x;
-  Real slope = other / (square + other * other);
+  Real unit = commonUnit(s, s.x, s.other()), own = s.x / unit, other = s.other() / unit;
+  Real square = own * own, slope = other / (square + other * other) / unit;
   return s.times(s.which == 0 ? slope : -slope);
+}
+
+static Real ofAreaSine(const Site &s) {
+  Real one = s.x.like(1), unit = commonUnit(s, s.x, one);
+  // Infinity over itself would be NaN.
+  Real own = (s.x / unit).unless(s.x.abs().eq(std::numeric_limits<double>::infinity()), 1);
+  Real other = one / unit, square = own * own;
+  return s.times(other / (square + other * other).sqrt());
+}
+
+static Real ofAreaCosine(const Site &s) {
+  Real below = (s.x - 1).sqrt();
+  return s.over(below * (s.x + 1).sqrt());
 }
 
 static Real ofRemainder(const Site &s) {
@@ -149,7 +171,8 @@ static DenseMap<TypeID, Rule> makeRules() {
   add<NegFOp>(t, [](S s) { return -s.seed; });
   add<MulFOp>(t, [](S s) { return s.times(s.other()); });
   add<FmaOp>(t, [](S s) { return s.which == 2 ? s.seed : s.times(s.other()); });
-  add<DivFOp>(t, [](S s) { return s.which == 0 ? s.over(s.other()) : s.times(-(s.y / s.x)); });
+  add<DivFOp>(
+      t, [](S s) { return s.which == 0 ? s.over(s.other()) : s.times(-(s.y * inverse(s.x))); });
   add<RemFOp>(t, ofRemainder);
   add<ScaleOp>(t, ofScale);
   add<SelectOp>(t, [](S s) {
@@ -161,7 +184,7 @@ static DenseMap<TypeID, Rule> makeRules() {
   add<AbsFOp>(t, [](S s) { return timesSign(s, s.seed); });
   add<CopySignOp>(t, [](S s) { return timesSign(s, s.seed * s.x.like(1).withSignOf(s.other())); });
 
-  add<SqrtOp>(t, [](S s) { return s.times(s.x.like(0.5) / s.y); });
+  add<SqrtOp>(t, [](S s) { return s.times(inverse(s.y) * 0.5); });
   add<RsqrtOp>(t, [](S s) { return s.times(s.y * -0.5 / s.x); });
   add<CbrtOp>(t, [](S s) { return s.over(s.y * s.y * 3); });
   add<PowFOp>(t, ofPower);
@@ -190,8 +213,8 @@ static DenseMap<TypeID, Rule> makeRules() {
   add<SinhOp>(t, [](S s) { return s.times(s.apply<CoshOp>(s.x)); });
   add<CoshOp>(t, [](S s) { return s.times(s.apply<SinhOp>(s.x)); });
   add<TanhOp>(t, [](S s) { return s.times(oneMinusSquare(s.y)); });
-  add<AsinhOp>(t, [](S s) { return s.over((s.x * s.x + 1).sqrt()); });
-  add<AcoshOp>(t, [](S s) { return s.over((-oneMinusSquare(s.x)).sqrt()); });
+  add<AsinhOp>(t, ofAreaSine);
+  add<AcoshOp>(t, ofAreaCosine);
   add<AtanhOp>(t, [](S s) { return s.over(oneMinusSquare(s.x)); });
   return t;
 }

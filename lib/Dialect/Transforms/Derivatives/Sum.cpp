@@ -28,6 +28,8 @@ struct Affine {
   Values from, to;
   /// Whether it reaches all of the array, but for a border of constant width.
   bool covers = true;
+  /// Whether this is the copy for the few indices that only part of a window reaches.
+  bool isNearEdge = false;
 };
 
 class Summation {
@@ -44,6 +46,8 @@ private:
   void scatterBorders(Affine &affine, const Places &places);
   Value numberAt(const Affine &affine, const Values &index, Values point, size_t first,
                  Value valid);
+  Value sumAlong(const Affine &affine, const Values &index, Values point, size_t first, int axis);
+  Value areWindowsShort(ArrayRef<Affine *> mapped);
   Value addInPlace(Value array, Affine &affine);
   Value scatter(Value array, Contribution contribution);
 
@@ -52,6 +56,8 @@ private:
   Values sizes;
   SmallVector<Affine, 0> affines;
   SmallVector<Contribution> scattered;
+  /// Whether a sum visits all of a free axis, and not only the stretch that meets the index.
+  bool sumsWholeAxes = false;
 };
 
 } // namespace
@@ -218,6 +224,29 @@ void Summation::add(Contribution contribution) {
   affines.push_back(affine);
 }
 
+/// The free axis of which a sum may visit only a stretch, if there is one.
+static int stretchedAxis(const Affine &affine, const Equation &equation) {
+  int axis = equation.free.empty() ? Form::noAxis : equation.free.back();
+  return axis != Form::noAxis && std::abs(*equation.form.strideOf(axis).asConstant()) == 1 &&
+                 !getConstantIntValue(affine.to[axis])
+             ? axis
+             : Form::noAxis;
+}
+
+/// Whether whole axes take at most twice the steps of their stretches, or null if there are none.
+Value Summation::areWindowsShort(ArrayRef<Affine *> mapped) {
+  Value areShort;
+  for (Affine *affine : mapped)
+    for (auto [equation, length] : llvm::zip(affine->equations, sizes))
+      if (stretchedAxis(*affine, equation) != Form::noAxis) {
+        int64_t stride = std::abs(*equation.form.strideOf(equation.pivot).asConstant());
+        Scalar windows = e(affine->to[equation.pivot]) - affine->from[equation.pivot];
+        Scalar isShort = e(length) <= windows * (2 * stride);
+        areShort = areShort ? isShort & areShort : isShort;
+      }
+  return areShort;
+}
+
 /// What `affine` adds at `index`, given the axes in `point` and `valid` from the equations before
 /// `first`.
 Value Summation::numberAt(const Affine &affine, const Values &index, Values point, size_t first,
@@ -234,27 +263,10 @@ Value Summation::numberAt(const Affine &affine, const Values &index, Values poin
     others = others.without(minor);
   std::optional<int64_t> stride = equation.form.strideOf(pivot).asConstant();
 
-  for (int axis : equation.free) {
-    if (point[axis])
-      continue;
-    Scalar from = e(affine.from[axis]), to = e(affine.to[axis]);
-    // Either axis of a convolution may be the long one, so only the stretch that meets is visited.
-    int64_t own = *others.strideOf(axis).asConstant();
-    if (axis == equation.free.back() && std::abs(own) == 1 && !getConstantIntValue(to)) {
-      Scalar rest = e(index[first]) - others.without(axis).emit(e, point);
-      Scalar atFirst = (rest - e(affine.from[pivot]) * *stride) * own;
-      Scalar atLast = (rest - (e(affine.to[pivot]) - 1) * *stride) * own;
-      from = from.max(atFirst.min(atLast));
-      to = to.min(atFirst.max(atLast) + 1);
-    }
-    auto sumAlong = [&] {
-      return sumOver(e, (to - from).max(0), [&](Scalar step) {
-        point[axis] = step + from;
-        return numberAt(affine, index, point, first, e.constant(1, e.getI1Type()));
-      });
-    };
-    return guarded(e, valid, element, 0, sumAlong);
-  }
+  for (int axis : equation.free)
+    if (!point[axis])
+      return guarded(e, valid, element, 0,
+                     [&] { return sumAlong(affine, index, point, first, axis); });
 
   Scalar rest = e(index[first]) - others.emit(e, point), holds = e(valid);
   auto place = [&](int axis, Scalar position, bool isAbove, bool isBelow) {
@@ -283,6 +295,43 @@ Value Summation::numberAt(const Affine &affine, const Values &index, Values poin
     }
   }
   return numberAt(affine, index, point, first + 1, holds);
+}
+
+/// Sums `numberAt` over a free axis of the equation `first`.
+Value Summation::sumAlong(const Affine &affine, const Values &index, Values point, size_t first,
+                          int axis) {
+  auto sumBetween = [&](const Affine &summed, Scalar from, Scalar to) {
+    return sumOver(e, (to - from).max(0), [&](Scalar step) {
+      point[axis] = step + from;
+      return numberAt(summed, index, point, first, e.constant(1, e.getI1Type()));
+    });
+  };
+  const Equation &equation = affine.equations[first];
+  Scalar from = e(affine.from[axis]), to = e(affine.to[axis]);
+  int64_t own = *equation.form.strideOf(axis).asConstant();
+  if (axis != equation.free.back() || std::abs(own) != 1)
+    return sumBetween(affine, from, to);
+
+  // The stretch of the axis that meets the index.
+  int pivot = equation.pivot;
+  int64_t stride = *equation.form.strideOf(pivot).asConstant();
+  Scalar rest = e(index[first]) - equation.form.without(pivot).without(axis).emit(e, point);
+  Scalar atFirst = (rest - e(affine.from[pivot]) * stride) * own;
+  Scalar atLast = (rest - (e(affine.to[pivot]) - 1) * stride) * own;
+  auto [least, most] = stride * own > 0 ? std::pair(atLast, atFirst) : std::pair(atFirst, atLast);
+  // Either axis of a convolution may be the long one.
+  if (!sumsWholeAxes && axis == stretchedAxis(affine, equation))
+    return sumBetween(affine, from.max(least), to.min(most + 1));
+  if (std::abs(stride) != 1 || affine.isNearEdge)
+    return sumBetween(affine, from, to);
+
+  Affine inner = affine, outer = affine;
+  inner.equations[first].isAlwaysAbove = inner.equations[first].isAlwaysBelow = true;
+  outer.isNearEdge = true;
+  Scalar startsInside = least <= from;
+  return e.choose(
+      startsInside & (most + 1 >= to), [&] { return Values{sumBetween(inner, from, to)}; },
+      [&] { return Values{sumBetween(outer, from, to)}; })[0];
 }
 
 static Value addFloats(Emitter &e, Value a, Value b) { return a ? Real(e, a) + Real(e, b) : b; }
@@ -340,15 +389,22 @@ Value Summation::finish(Value dense, bool isAccumulator) {
   }
 
   Value array = dense;
-  if (!mapped.empty())
-    array = tabulate(e, type, sizes, [&](const Values &index) {
+  auto gather = [&](bool wholeAxes) {
+    sumsWholeAxes = wholeAxes;
+    return Values{tabulate(e, type, sizes, [&](const Values &index) {
       Value sum = dense ? elementAt(e, dense, index) : Value();
       for (Affine *affine : mapped)
         sum = addFloats(
             e, sum,
             numberAt(*affine, index, Values(affine->from.size()), 0, e.constant(1, e.getI1Type())));
       return sum;
-    });
+    })};
+  };
+  // Sums of one length run side by side in vectors. A body has too few points to repay the code.
+  if (Value areShort = isInBody(&*e.getInsertionPoint()) ? Value() : areWindowsShort(mapped))
+    array = e.choose(areShort, [&] { return gather(true); }, [&] { return gather(false); })[0];
+  else if (!mapped.empty())
+    array = gather(false)[0];
   else if (!array)
     array = filled(e, type, sizes, 0);
   for (Affine *affine : inPlace)

@@ -39,6 +39,40 @@ func.func private @squared_until_large(%x: f32) -> f32 {
   return %y : f32
 }
 
+// At [3, 0.5] the gradient is [108, 0.5]
+func.func private @array_squared_until_large(%x: !V) -> f32 {
+  %ten = arith.constant 10.0 : f32
+  %last, %y = scf.while (%a = %x) : (!V) -> (!V, f32) {
+    %sum = func.call @sum(%a) : (!V) -> f32
+    %small = arith.cmpf olt, %sum, %ten : f32
+    scf.condition(%small) %a, %sum : !V, f32
+  } do {
+  ^bb0(%a: !V, %sum: f32):
+    %squares = arith.mulf %a, %a : !V
+    scf.yield %squares : !V
+  }
+  return %y : f32
+}
+
+// This is 4 x³ + 2 y (x² + x + 1).
+// At 2; 5 the gradient is 98; 14
+func.func private @array_from_scalars(%x: f32, %y: f32) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %start = arith.constant dense<[1.0, 3.0]> : tensor<2xf32>
+  %first = tensor.cast %start : tensor<2xf32> to !V
+  %last = scf.for %i = %c0 to %c3 step %c1 iter_args(%all = %first) -> !V {
+    %next = sarek.map ins(%all : !V) -> !V (%a: f32) {
+      %b = math.fma %a, %x, %y : f32
+      sarek.yield %b : f32
+    }
+    scf.yield %next : !V
+  }
+  %total = func.call @sum(%last) : (!V) -> f32
+  return %total : f32
+}
+
 // At 3 the gradient is 108
 func.func private @by_tail_calls(%x: f32) -> f32 {
   %ten = arith.constant 10.0 : f32
@@ -128,8 +162,9 @@ func.func private @loop_in_a_map(%x: !V, %coefficients: !V) -> f32 {
 }
 
 // Enough trips for checkpoints, and a last segment that is not whole.
-// At [1, -1]; 1001 the gradient is [1001, 1001]; 0
-func.func private @long_loop_in_a_map(%x: !V, %count: f32) -> f32 {
+// At [1, -1]; 1001; [1] the gradient is [1001, 1001]; 0; [0]
+func.func private @long_loop_in_a_map(%x: !V, %count: f32, %gain: !V) -> f32 {
+  %c0 = arith.constant 0 : index
   %one = arith.constant 1.0 : f32
   %from = arith.constant 5 : i32
   %step = arith.constant 2 : i32
@@ -138,7 +173,9 @@ func.func private @long_loop_in_a_map(%x: !V, %count: f32) -> f32 {
   %to = arith.addi %from, %span : i32
   %powers = sarek.map ins(%x : !V) -> !V (%a: f32) {
     %power = scf.for %k = %from to %to step %step iter_args(%p = %one) -> f32 : i32 {
-      %next = arith.mulf %p, %a : f32
+      %g = tensor.extract %gain[%c0] : !V
+      %factor = arith.mulf %a, %g : f32
+      %next = arith.mulf %p, %factor : f32
       scf.yield %next : f32
     }
     sarek.yield %power : f32
