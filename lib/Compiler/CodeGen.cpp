@@ -2,11 +2,15 @@
 
 #include "Compiler/Installation.h"
 #include "Compiler/MaskedAccesses.h"
+#include "Compiler/SplitFunctions.h"
 #include "Compiler/WideMasks.h"
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
+#include "llvm/CodeGen/Passes.h"
+#include "llvm/CodeGen/TargetPassConfig.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -93,6 +97,17 @@ static void disguiseFalseRotations(Module &module) {
     }
 }
 
+namespace {
+
+struct SplitLongFunctions : PassInfoMixin<SplitLongFunctions> {
+  static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
+    sarek::splitLongFunctions(module);
+    return PreservedAnalyses::none();
+  }
+};
+
+} // namespace
+
 static void optimize(Module &module, TargetMachine &machine) {
   // The code is as vectorised as it should be.
   PipelineTuningOptions tuning;
@@ -109,15 +124,48 @@ static void optimize(Module &module, TargetMachine &machine) {
   builder.crossRegisterProxies(loops, functions, callGraph, modules);
 
   ModulePassManager passes;
-  if (machine.getTargetTriple().isNVPTX())
+  if (machine.getTargetTriple().isNVPTX()) {
     passes = builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2);
-  else
+  } else {
+    cantFail(builder.parsePassPipeline(passes, "always-inline,function(sroa)"));
+    passes.addPass(SplitLongFunctions());
     cantFail(builder.parsePassPipeline(
-        passes, "always-inline,function(sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,"
+        passes, "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,"
                 "simplifycfg,loop-mssa(loop-rotate,licm,simple-loop-unswitch),loop(indvars),"
                 "loop-unroll<O2;no-runtime;no-peeling>,sroa,gvn,instcombine<no-verify-fixpoint>,"
                 "simplifycfg)"));
+  }
   passes.run(module, modules);
+}
+
+/// LLVM's schedulers compare each access of a block with every other.
+static bool isTooCrowdedToSchedule(const Function &function) {
+  constexpr int mostAccesses = 128;
+  return any_of(function, [](const BasicBlock &block) {
+    return count_if(block, std::mem_fn(&Instruction::mayReadOrWriteMemory)) > mostAccesses;
+  });
+}
+
+/// `TargetMachine::addPassesToEmitFile`, but for an object that is never scheduled. The CPU
+/// reorders it as it runs. Like that function, it returns true on failure.
+static bool addPassesWithoutSchedulers(TargetMachine &machine, legacy::PassManager &passes,
+                                       raw_pwrite_stream &out) {
+  auto *information = new MachineModuleInfoWrapperPass(&machine);
+  TargetPassConfig *config = machine.createPassConfig(passes);
+  config->setDisableVerify(true);
+  for (AnalysisID scheduler : {&MachineSchedulerID, &PostRASchedulerID, &PostMachineSchedulerID})
+    config->disablePass(scheduler);
+  passes.add(config);
+  passes.add(information);
+  if (config->addISelPasses())
+    return true;
+  config->addMachinePasses();
+  config->setInitialized();
+  if (machine.addAsmPrinter(passes, out, nullptr, CodeGenFileType::ObjectFile,
+                            information->getMMI().getContext()))
+    return true;
+  passes.add(createFreeMachineFunctionPass());
+  return false;
 }
 
 Expected<std::string> sarek::generateCode(mlir::ModuleOp source, const Target &target,
@@ -161,9 +209,10 @@ Expected<std::string> sarek::generateCode(mlir::ModuleOp source, const Target &t
   SmallString<0> code;
   raw_svector_ostream stream(code);
   legacy::PassManager emitter;
-  if (machine->addPassesToEmitFile(emitter, stream, nullptr,
-                                   isPtx ? CodeGenFileType::AssemblyFile
-                                         : CodeGenFileType::ObjectFile))
+  CodeGenFileType type = isPtx ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile;
+  if (!isPtx && any_of(*module, isTooCrowdedToSchedule)
+          ? addPassesWithoutSchedulers(*machine, emitter, stream)
+          : machine->addPassesToEmitFile(emitter, stream, nullptr, type))
     return createStringError("this build of LLVM cannot generate code for " +
                              machine->getTargetCPU());
   emitter.run(*module);

@@ -82,6 +82,9 @@ static SmallVector<unsigned> unaliasedArguments(FunctionOpInterface kernel) {
         kernel.getArgAttr(number, KernelOp::restrictName) &&
         (!threadsMeet || isOnlyRead(kernel.getArgument(number))))
       numbers.push_back(number);
+  // Once the kernel is inlined, each access lists every one of them.
+  constexpr size_t mostUnaliased = 64;
+  numbers.truncate(std::min(numbers.size(), mostUnaliased));
   return numbers;
 }
 

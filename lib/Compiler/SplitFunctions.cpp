@@ -1,0 +1,260 @@
+#include "Compiler/SplitFunctions.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+
+namespace {
+
+/// In instructions. Up to here LLVM's time is close to linear.
+constexpr size_t longestFunction = 3000, longestPiece = 1000;
+constexpr Align frameAlignment = Align::Constant<64>();
+
+size_t lengthOf(ArrayRef<BasicBlock *> blocks) {
+  size_t length = 0;
+  for (BasicBlock *block : blocks)
+    length += block->size();
+  return length;
+}
+
+class Splitter {
+public:
+  explicit Splitter(Function &whole) : whole(whole), builder(whole.getContext()) {}
+
+  void run() {
+    EliminateUnreachableBlocks(whole);
+    separateAllocations();
+    cutLongBlocks();
+    movePieces(choosePieces());
+    for (BasicBlock *block : moved)
+      connect(*block);
+    for (Function *piece : pieces)
+      passValuesTo(*piece);
+    passValuesTo(whole);
+    frame->setAllocatedType(ArrayType::get(builder.getInt8Ty(), frameBytes));
+    for (Function *piece : pieces)
+      piece->addDereferenceableParamAttr(0, frameBytes);
+  }
+
+private:
+  using Blocks = SmallVector<BasicBlock *>;
+
+  /// The stack's arrays have to outlive each piece, so they alone stay in the function.
+  void separateAllocations() {
+    BasicBlock *start = &whole.getEntryBlock();
+    BasicBlock *head = BasicBlock::Create(whole.getContext(), "", &whole, start);
+    for (Instruction &instruction : make_early_inc_range(*start))
+      if (isa<AllocaInst>(instruction))
+        instruction.moveBefore(*head, head->end());
+    builder.SetInsertPoint(head);
+    frame = builder.CreateAlloca(builder.getInt8Ty());
+    frame->setAlignment(frameAlignment);
+    builder.CreateBr(start);
+  }
+
+  void cutLongBlocks() {
+    SmallVector<Instruction *> cuts;
+    for (BasicBlock &block : drop_begin(whole))
+      for (auto [position, instruction] : enumerate(block))
+        if (position != 0 && position % (longestPiece / 4) == 0 && !isa<PHINode>(instruction))
+          cuts.push_back(&instruction);
+    for (Instruction *cut : reverse(cuts))
+      cut->getParent()->splitBasicBlock(cut);
+  }
+
+  SmallVector<Blocks> choosePieces() const {
+    DominatorTree dominators(whole);
+    LoopInfo loops(dominators);
+    SmallVector<Blocks> chosen(1);
+    size_t length = 0;
+    DenseSet<BasicBlock *> placed = {&whole.getEntryBlock()};
+    // This order meets a loop's header before the loops within it.
+    for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&whole)) {
+      if (placed.contains(block))
+        continue;
+      ArrayRef<BasicBlock *> unit = block;
+      if (loops.isLoopHeader(block))
+        if (ArrayRef<BasicBlock *> loop = loops.getLoopFor(block)->getBlocks();
+            loop.size() <= longestPiece && lengthOf(loop) <= longestPiece)
+          unit = loop;
+      size_t added = lengthOf(unit);
+      if (length != 0 && length + added > longestPiece) {
+        chosen.emplace_back();
+        length = 0;
+      }
+      length += added;
+      append_range(chosen.back(), unit);
+      placed.insert_range(unit);
+    }
+    return chosen;
+  }
+
+  /// Each piece takes the frame, and the number of the block to start at.
+  void movePieces(ArrayRef<Blocks> chosen) {
+    auto *type = FunctionType::get(whole.getReturnType(),
+                                   {builder.getPtrTy(), builder.getInt32Ty()}, /*isVarArg=*/false);
+    for (const Blocks &blocks : chosen) {
+      Function *piece = pieces.emplace_back(
+          Function::Create(type, Function::InternalLinkage,
+                           whole.getName() + "." + Twine(pieces.size()), whole.getParent()));
+      piece->addFnAttrs(AttrBuilder(whole.getContext(), whole.getAttributes().getFnAttrs()));
+      piece->addParamAttr(0, Attribute::NoAlias);
+      piece->addParamAttr(0, Attribute::getWithAlignment(whole.getContext(), frameAlignment));
+      BasicBlock *start = addBlock(*piece), *never = addBlock(*piece);
+      builder.CreateUnreachable();
+      builder.SetInsertPoint(start);
+      builder.CreateSwitch(piece->getArg(1), never);
+      for (BasicBlock *block : blocks) {
+        piece->splice(piece->end(), &whole, block->getIterator());
+        moved.push_back(block);
+      }
+    }
+  }
+
+  /// Turns the branches that reach `target` from other pieces into calls.
+  void connect(BasicBlock &target) {
+    Function &piece = *target.getParent();
+    MapVector<BasicBlock *, BasicBlock *> exits;
+    for (BasicBlock *source : predecessors(&target))
+      if (source->getParent() != &piece && !exits.contains(source))
+        exits[source] = addBlock(*source->getParent());
+    if (exits.empty())
+      return;
+
+    BasicBlock *entry = addBlock(piece);
+    for (PHINode &phi : target.phis()) {
+      uint64_t slot = addSlot(phi.getType());
+      for (auto [source, value] : zip(phi.blocks(), phi.incoming_values()))
+        if (BasicBlock *exit = exits.lookup(source)) {
+          builder.SetInsertPoint(exit);
+          store(value, slot);
+        }
+      phi.removeIncomingValueIf([&](unsigned n) { return exits.contains(phi.getIncomingBlock(n)); },
+                                /*DeletePHIIfEmpty=*/false);
+      builder.SetInsertPoint(entry);
+      phi.addIncoming(load(phi.getType(), slot), entry);
+    }
+    builder.SetInsertPoint(entry);
+    builder.CreateBr(&target);
+    auto *entries = cast<SwitchInst>(piece.getEntryBlock().getTerminator());
+    ConstantInt *number = builder.getInt32(entries->getNumCases());
+    entries->addCase(number, entry);
+
+    for (auto [source, exit] : exits) {
+      source->getTerminator()->replaceSuccessorWith(&target, exit);
+      builder.SetInsertPoint(exit);
+      CallInst *call = builder.CreateCall(&piece, {frameHere(), number});
+      if (exit->getParent() != &whole)
+        call->setTailCallKind(CallInst::TCK_MustTail);
+      builder.CreateRet(call->getType()->isVoidTy() ? nullptr : call);
+    }
+  }
+
+  /// A value comes from the frame wherever a path to its use may have left the piece that made it.
+  void passValuesTo(Function &piece) {
+    DominatorTree dominators(piece);
+    SmallVector<Use *> uses;
+    for (Instruction &user : instructions(piece))
+      for (Use &use : user.operands()) {
+        auto *argument = dyn_cast<Argument>(use);
+        auto *made = dyn_cast<Instruction>(use);
+        if (argument ? argument->getParent() != &piece
+                     : made && (made->getFunction() != &piece || !dominators.dominates(made, use)))
+          uses.push_back(&use);
+      }
+
+    // A phi needs one value for all the edges from a block.
+    DenseMap<std::pair<Instruction *, Value *>, Value *> loads;
+    for (Use *use : uses) {
+      auto *place = cast<Instruction>(use->getUser());
+      if (auto *phi = dyn_cast<PHINode>(place))
+        place = phi->getIncomingBlock(*use)->getTerminator();
+      Value *value = use->get();
+      Value *&loaded = loads[{place, value}];
+      if (!loaded) {
+        uint64_t slot = slotOf(value);
+        builder.SetInsertPoint(place);
+        loaded = load(value->getType(), slot);
+      }
+      use->set(loaded);
+    }
+  }
+
+  /// The first call for a value stores it, as soon as it is made.
+  uint64_t slotOf(Value *value) {
+    auto [found, isNew] = slots.try_emplace(value);
+    if (isNew) {
+      found->second = addSlot(value->getType());
+      auto *made = dyn_cast<Instruction>(value);
+      if (made && made->getFunction() != &whole)
+        builder.SetInsertPoint(*made->getInsertionPointAfterDef());
+      else
+        builder.SetInsertPoint(whole.getEntryBlock().getTerminator());
+      store(value, found->second);
+    }
+    return found->second;
+  }
+
+  Align alignmentOf(Type *type) const {
+    return std::min(whole.getDataLayout().getPrefTypeAlign(type), frameAlignment);
+  }
+
+  uint64_t addSlot(Type *type) {
+    uint64_t slot = alignTo(frameBytes, alignmentOf(type));
+    frameBytes = slot + whole.getDataLayout().getTypeAllocSize(type);
+    return slot;
+  }
+
+  Value *frameHere() const {
+    Function *here = builder.GetInsertBlock()->getParent();
+    return here == &whole ? cast<Value>(frame) : here->getArg(0);
+  }
+
+  Value *addressOf(uint64_t slot) {
+    return builder.CreateInBoundsPtrAdd(frameHere(), builder.getInt64(slot));
+  }
+
+  void store(Value *value, uint64_t slot) {
+    builder.CreateAlignedStore(value, addressOf(slot), alignmentOf(value->getType()));
+  }
+
+  Value *load(Type *type, uint64_t slot) {
+    return builder.CreateAlignedLoad(type, addressOf(slot), alignmentOf(type));
+  }
+
+  /// The builder goes on in the new block.
+  BasicBlock *addBlock(Function &function) {
+    builder.SetInsertPoint(BasicBlock::Create(whole.getContext(), "", &function));
+    return builder.GetInsertBlock();
+  }
+
+  Function &whole;
+  IRBuilder<> builder;
+  SmallVector<Function *> pieces;
+  Blocks moved;
+  AllocaInst *frame = nullptr;
+  uint64_t frameBytes = 0;
+  DenseMap<Value *, uint64_t> slots;
+};
+
+/// Whether it ties memory to a part of the function, which a jump between pieces would free.
+bool isScopedMemory(const Instruction &instruction) {
+  const auto *array = dyn_cast<AllocaInst>(&instruction);
+  return array ? !array->isStaticAlloca() : instruction.isLifetimeStartOrEnd();
+}
+
+} // namespace
+
+void sarek::splitLongFunctions(Module &module) {
+  for (Function *function : to_vector(make_pointer_range(module))) {
+    if (function->getInstructionCount() > longestFunction &&
+        none_of(instructions(*function), isScopedMemory))
+      Splitter(*function).run();
+  }
+}
