@@ -67,6 +67,21 @@ static Value makePrivate(Emitter &e, Value array) {
       .front();
 }
 
+/// Marks an insert whose array is private, because another insert made it for this one alone.
+static constexpr StringLiteral followsInsertName = "sarek.follows_insert";
+
+static void markIfFollowsInsert(tensor::InsertOp insert) {
+  auto earlier = insert.getDest().getDefiningOp<tensor::InsertOp>();
+  auto isDone = [&](Operation *user) {
+    return user == insert || isa<tensor::DimOp>(user) ||
+           (isa<tensor::ExtractOp>(user) && user->getBlock() == insert->getBlock() &&
+            user->isBeforeInBlock(insert));
+  };
+  if (earlier && earlier->getBlock() == insert->getBlock() &&
+      llvm::all_of(earlier->getUsers(), isDone))
+    insert->setAttr(followsInsertName, UnitAttr::get(insert.getContext()));
+}
+
 /// A few zeros cost less to ask for than to launch a loop for.
 static Value allocateZeros(Emitter &e, FusedOp loop) {
   Value result = loop.getResult(0);
@@ -256,7 +271,7 @@ static Value replacementFor(Emitter &e, Operation *op) {
       })
       .Case([&](tensor::DimOp) { return e.make<memref::DimOp>(operand(0), operand(1)); })
       .Case([&](tensor::InsertOp) {
-        Value buffer = makePrivate(e, operand(1));
+        Value buffer = op->hasAttr(followsInsertName) ? operand(1) : makePrivate(e, operand(1));
         e.make<memref::StoreOp>(operand(0), buffer, op->getOperands().drop_front(2));
         return buffer;
       })
@@ -304,6 +319,7 @@ void sarek::bufferize(Operation *function) {
   function->walk([&](FusedOp loop) { loops.push_back(loop); });
   llvm::for_each(loops, readInPlace);
   function->walk(writeInPlace);
+  function->walk(markIfFollowsInsert);
 
   auto retype = [](ValueRange values) {
     for (Value value : values)

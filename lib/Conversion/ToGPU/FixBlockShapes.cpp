@@ -60,7 +60,11 @@ public:
     for (auto [original, version] : firstVersions) {
       StringAttr name = original.getSymNameAttr();
       symbols.erase(original);
-      (void)symbols.rename(version, name);
+      symbols.remove(version);
+      version.setSymNameAttr(name);
+      symbols.insert(version);
+      for (LaunchOp launch : launchesOf.lookup(version))
+        launch.setKernel(name);
     }
   }
 
@@ -76,8 +80,9 @@ private:
       specialize(version, mapping, block, rank);
       firstVersions.try_emplace(kernel, version);
     }
-    e.make<LaunchOp>(version.getName(), grid, e.getDenseI64ArrayAttr(block),
-                     concatenate(launch.getArguments(), sizes.take_front(rank)));
+    launchesOf[version].push_back(
+        e.make<LaunchOp>(version.getName(), grid, e.getDenseI64ArrayAttr(block),
+                         concatenate(launch.getArguments(), sizes.take_front(rank))));
   }
 
   /// Appends the launch's sizes to the arguments, and rewrites the ids in their terms.
@@ -136,6 +141,8 @@ private:
   unsigned subgroupSize;
   std::map<std::tuple<Operation *, Mapping, BlockShape, unsigned>, KernelOp> versions;
   llvm::MapVector<KernelOp, KernelOp> firstVersions;
+  /// Searching the module for the uses of each kernel would take quadratic time.
+  DenseMap<KernelOp, SmallVector<LaunchOp>> launchesOf;
 };
 
 } // namespace

@@ -127,6 +127,13 @@ static FusedOp onlyLoopIn(FusedOp loop) {
   return llvm::hasSingleElement(loops) ? *loops.begin() : nullptr;
 }
 
+static FusedOp loopBefore(Operation *op) {
+  do
+    op = op->getPrevNode();
+  while (op && !isa<FusedOp>(op));
+  return cast_if_present<FusedOp>(op);
+}
+
 /// Whether `loop` is a map around one reduction that reads by row and by column, as a matrix
 /// product does. Tiles make such a nest many times faster, but not once it has other loops in it.
 static bool looksLikeContraction(FusedOp loop) {
@@ -205,10 +212,13 @@ private:
         producers.insert(producer);
       // An array that every loop of a long program reads would otherwise take quadratic time.
       constexpr unsigned mostUsers = 64;
-      if (!array.hasNUsesOrMore(mostUsers))
+      if (!array.hasNUsesOrMore(mostUsers)) {
         for (Operation *user : array.getUsers())
           if (Operation *sibling = block.findAncestorOpInBlock(*user))
             siblings.insert(sibling);
+      } else if (FusedOp last = loopBefore(later); last && valuesUsedBy(last).contains(array)) {
+        siblings.insert(last);
+      }
     }
     for (Operation *candidate : llvm::concat<Operation *const>(producers, siblings)) {
       auto earlier = dyn_cast<FusedOp>(candidate);

@@ -106,8 +106,29 @@ static bool mergeEqualOps(Operation *root) {
   return merged;
 }
 
+/// Takes each size that is handed along a chain of updates or branches from the chain's start.
+/// Upstream's patterns move every use back one link at a time, which takes quadratic time.
+static void shortenChains(Operation *root) {
+  DenseMap<Value, Value> starts;
+  auto startOf = [&](Value array) { return starts.lookup_or(array, array); };
+  root->walk([&](Operation *op) {
+    if (auto insert = dyn_cast<tensor::InsertOp>(op)) {
+      Value start = startOf(insert.getDest());
+      starts[insert] = start;
+    } else if (auto dim = dyn_cast<tensor::DimOp>(op)) {
+      dim.getSourceMutable().set(startOf(dim.getSource()));
+    } else if (auto branch = dyn_cast<scf::IfOp>(op); branch && op->getNumResults() != 0) {
+      for (auto [result, one, other] : llvm::zip(op->getResults(), branch.thenYield().getResults(),
+                                                 branch.elseYield().getResults()))
+        if (one == other)
+          result.replaceAllUsesWith(one);
+    }
+  });
+}
+
 void sarek::simplify(Operation *root) {
   constexpr unsigned mostRounds = 4;
+  shortenChains(root);
   FrozenRewritePatternSet patterns = patternsFor(root);
   GreedyRewriteConfig config;
   config.setUseTopDownTraversal().setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal);

@@ -56,11 +56,11 @@ static LogicalResult verifyTypes(Operation *op, TypeRange types) {
   return success();
 }
 
-static LogicalResult verifyOp(Operation *op) {
+static LogicalResult verifyOp(Operation *op, const SymbolTable &symbols) {
   if (!isSourceOp(op))
     return op->emitError() << "'" << op->getName() << "' is not an op that Sarek compiles";
   if (auto call = dyn_cast<func::CallOp>(op))
-    if (SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(op, call.getCalleeAttr()).isExternal())
+    if (symbols.lookup<func::FuncOp>(call.getCallee()).isExternal())
       return op->emitError() << call.getCalleeAttr() << " has no body";
   if (auto constant = dyn_cast<arith::ConstantOp>(op))
     if (!isa<IntegerAttr, FloatAttr, DenseElementsAttr>(constant.getValue()))
@@ -79,8 +79,7 @@ LogicalResult sarek::verifySource(ModuleOp module) {
     if (!isa<func::FuncOp, KernelOp>(top))
       return top.emitError() << "expected a 'func.func' or a 'sarek.kernel', but got '"
                              << top.getName() << "'";
-  return failure(
-      module.getBody()
-          ->walk<WalkOrder::PreOrder>([](Operation *op) -> WalkResult { return verifyOp(op); })
-          .wasInterrupted());
+  SymbolTable symbols(module);
+  auto visit = [&](Operation *op) -> WalkResult { return verifyOp(op, symbols); };
+  return failure(module.getBody()->walk<WalkOrder::PreOrder>(visit).wasInterrupted());
 }

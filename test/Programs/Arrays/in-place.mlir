@@ -148,3 +148,23 @@ func.func @stream(%n: index, %divisor: i64) -> i64 {
   }
   return %count : i64
 }
+
+// A run of inserts shares one array, but for the one that is read again afterwards.
+// RUN: %on-each-device sarek-run %s --entry run --input '[1, 2, 3]' | FileCheck %s --check-prefix=INSERTS
+// INSERTS: [2, 2, 3]
+// INSERTS-NEXT: [3, 2, 1]
+// INSERTS-NEXT: {{^}}3
+func.func @run(%x: tensor<?xi32>) -> (tensor<?xi32>, tensor<?xi32>, i32) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c2 = arith.constant 2 : index
+  %one = tensor.extract %x[%c0] : tensor<?xi32>
+  %two = tensor.extract %x[%c1] : tensor<?xi32>
+  %kept = tensor.insert %two into %x[%c0] : tensor<?xi32>
+  %a = tensor.insert %two into %kept[%c1] : tensor<?xi32>
+  %three = tensor.extract %a[%c2] : tensor<?xi32>
+  %b = tensor.insert %three into %a[%c0] : tensor<?xi32>
+  %c = tensor.insert %one into %b[%c2] : tensor<?xi32>
+  %late = tensor.extract %b[%c2] : tensor<?xi32>
+  return %kept, %c, %late : tensor<?xi32>, tensor<?xi32>, i32
+}
