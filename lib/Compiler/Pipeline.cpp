@@ -39,6 +39,7 @@
 #include "Dialect/Transforms/TailCalls.h"
 #include "Dialect/Transforms/TrimKernels.h"
 #include "Dialect/Transforms/VerifyKernels.h"
+#include "Dialect/Transforms/VerifyLimits.h"
 #include "Dialect/Transforms/VerifySource.h"
 #include "mlir/IR/Verifier.h"
 
@@ -93,6 +94,7 @@ static ArrayRef<Step> pipeline() {
   constexpr int64_t gibibyte = 1 << 30, leastVulkanArray = 1 << 27;
   // clang-format off
   static const std::vector<Step> steps = {
+      {Resolved, "verify-limits", verifyLimits},
       {Resolved, "keep-entries", [](ModuleOp m, Options o) { keepEntries(m, o.entry); }},
       {Resolved, "resolve-intrinsics", [](ModuleOp m, const Target &t) {
          return resolveIntrinsics(m, platformOf(t)); }},

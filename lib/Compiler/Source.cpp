@@ -1,6 +1,8 @@
 #include "Compiler/Source.h"
 
+#include "Compiler/TextLimits.h"
 #include "Conversion/LinalgToArrays/LinalgToArrays.h"
+#include "Dialect/Transforms/VerifyLimits.h"
 #include "Sarek/IR/Dialect.h"
 #include "Sarek/Registry.h"
 #include "Values/File.h"
@@ -12,65 +14,13 @@
 #include "llvm/Support/FormatVariadic.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
 
 using namespace mlir;
 using namespace sarek;
 using llvm::MemoryBuffer;
 
 namespace {
-
-/// The length of the comment, string or arrow that `text` starts with, whose brackets do not
-/// count; or 0.
-size_t opaqueLength(StringRef text) {
-  if (text.starts_with("//"))
-    return std::min(text.find_first_of("\r\n"), text.size());
-  if (text.starts_with("->"))
-    return 2;
-  if (!text.starts_with("\""))
-    return 0;
-  size_t end = 1;
-  while (end < text.size() && text[end] != '"' && text[end] != '\n')
-    end += text[end] == '\\' ? 2 : 1;
-  return std::min(end + 1, text.size());
-}
-
-/// The offset of the first bracket that is too deep. Mismatched ones are left to the parser.
-std::optional<size_t> findTooDeep(StringRef text) {
-  std::string open;
-  for (size_t at = 0; at < text.size(); ++at) {
-    char character = text[at];
-    if (size_t skipped = opaqueLength(text.drop_front(at))) {
-      at += skipped - 1;
-    } else if (StringRef("([{<").contains(character)) {
-      if (open.size() == nestingLimit)
-        return at;
-      open += character;
-    } else if (character == '>' && open.ends_with('<')) {
-      open.pop_back();
-    } else if (StringRef(")]}").contains(character)) {
-      // This also drops any `<` that was a comparison, in an affine set.
-      size_t opener = open.find_last_not_of('<');
-      open.resize(opener == std::string::npos ? 0 : opener);
-    }
-  }
-  return std::nullopt;
-}
-
-/// Bytecode has no brackets to count, and is read without recursion.
-LogicalResult checkRegionNesting(Block &top) {
-  SmallVector<std::pair<Block *, unsigned>> pending{{&top, 0}};
-  while (!pending.empty()) {
-    auto [block, depth] = pending.pop_back_val();
-    for (Operation &op : *block)
-      for (Region &region : op.getRegions()) {
-        if (depth > nestingLimit)
-          return op.emitError() << "nesting is deeper than the limit of " << nestingLimit;
-        for (Block &inner : region)
-          pending.emplace_back(&inner, depth + 1);
-      }
-  }
-  return success();
-}
 
 llvm::Expected<std::unique_ptr<MemoryBuffer>> readFileOrStandardInput(StringRef path) {
   if (path != "-")
@@ -93,17 +43,16 @@ llvm::Expected<std::unique_ptr<MemoryBuffer>> decodeSource(llvm::MemoryBufferRef
   return MemoryBuffer::getMemBufferCopy(text, name);
 }
 
-std::optional<BuildMessage> findNestingError(const MemoryBuffer &source) {
-  std::optional<size_t> at = isBytecode(source) ? std::nullopt : findTooDeep(source.getBuffer());
-  if (!at)
+std::optional<BuildMessage> findLimitError(const MemoryBuffer &source) {
+  std::optional<Excess> excess = isBytecode(source) ? std::nullopt : findExcess(source.getBuffer());
+  if (!excess)
     return std::nullopt;
-  StringRef before = source.getBuffer().take_front(*at);
+  StringRef before = source.getBuffer().take_front(excess->offset);
   size_t lineStart = before.rfind('\n') + 1;
   return BuildMessage{.file = source.getBufferIdentifier().str(),
                       .line = static_cast<unsigned>(before.count('\n') + 1),
-                      .column = static_cast<unsigned>(*at - lineStart + 1),
-                      .text =
-                          "nesting is deeper than the limit of " + std::to_string(nestingLimit)};
+                      .column = static_cast<unsigned>(excess->offset - lineStart + 1),
+                      .text = excess->message};
 }
 
 std::string spellError(const BuildMessage &error) {
@@ -144,8 +93,8 @@ llvm::Expected<std::unique_ptr<MemoryBuffer>> sarek::readSource(StringRef path) 
   return file ? decodeSource(**file) : file.takeError();
 }
 
-llvm::Error sarek::checkNesting(const MemoryBuffer &source) {
-  std::optional<BuildMessage> error = findNestingError(source);
+llvm::Error sarek::checkTextLimits(const MemoryBuffer &source) {
+  std::optional<BuildMessage> error = findLimitError(source);
   return error ? llvm::createStringError(spellError(*error)) : llvm::Error::success();
 }
 
@@ -209,7 +158,7 @@ OwningOpRef<ModuleOp> SourceParser::parse(const SourceFile &source) {
 }
 
 OwningOpRef<ModuleOp> SourceParser::parse(std::unique_ptr<MemoryBuffer> source) {
-  if (std::optional<BuildMessage> error = findNestingError(*source)) {
+  if (std::optional<BuildMessage> error = findLimitError(*source)) {
     report(std::move(*error));
     return nullptr;
   }
@@ -219,27 +168,38 @@ OwningOpRef<ModuleOp> SourceParser::parse(std::unique_ptr<MemoryBuffer> source) 
   sources.AddNewSourceBuffer(std::move(source), {});
   OwningOpRef<ModuleOp> module =
       parseSourceFile<ModuleOp>(only, ParserConfig(&context, /*verifyAfterParse=*/false));
-  if (!module)
+  if (!module || failed(verifyLimits(*module)))
     return nullptr;
   locateLinalgBodies(*module);
-  if (failed(verify(*module)) || failed(checkRegionNesting(*module->getBody())))
+  if (failed(verify(*module)))
     return nullptr;
   return module;
 }
 
+/// Only the pages that are touched cost memory, but `ulimit -v` counts the addresses.
+static size_t deepStackBytes() {
+  constexpr rlim_t usual = 512 << 20;
+  rlimit addresses{};
+  return getrlimit(RLIMIT_AS, &addresses) == 0 ? std::min(usual, addresses.rlim_cur / 16) : usual;
+}
+
 int sarek::callWithDeepStack(function_ref<int()> work) {
+  static thread_local bool isOnDeepStack = false;
+  if (isOnDeepStack)
+    return work();
   int status = 0;
   auto task = [&] { status = work(); };
   auto start = [](void *argument) -> void * {
+    isOnDeepStack = true;
     (*static_cast<decltype(task) *>(argument))();
     return nullptr;
   };
 
-  // Only the pages that are touched cost memory, but `ulimit -v` may refuse the addresses. That
-  // would make llvm::thread abort, though the usual stack is enough for nearly all programs.
+  // llvm::thread would abort if no thread can start, though the usual stack is enough for nearly
+  // all programs.
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, size_t{512} << 20);
+  pthread_attr_setstacksize(&attributes, deepStackBytes());
   pthread_t thread{};
   if (pthread_create(&thread, &attributes, start, &task) == 0)
     pthread_join(thread, nullptr);

@@ -10,14 +10,11 @@
 
 namespace sarek {
 
-/// How deep the brackets of a source file, or the regions of bytecode, may nest.
-constexpr unsigned nestingLimit = 1024;
-
 /// Reads bytecode as it is, and text as UTF-8 without a byte-order mark. `-` is standard input.
 llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> readSource(llvm::StringRef path);
 
-/// The error for text that nests past the limit, which MLIR's parser would overflow its stack on.
-llvm::Error checkNesting(const llvm::MemoryBuffer &source);
+/// The error for text that is past a limit, which MLIR's parser must not see.
+llvm::Error checkTextLimits(const llvm::MemoryBuffer &source);
 
 /// A context with all of Sarek's dialects loaded, which compiles on the thread that calls it.
 std::unique_ptr<mlir::MLIRContext> createContext();

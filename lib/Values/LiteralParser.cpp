@@ -114,6 +114,11 @@ private:
   bool parseScalar(const Schema &scalar, char *to) {
     NumberFormat format = scalar.format;
     StringRef word = takeWord();
+    // Reading a number takes quadratic time.
+    constexpr size_t longestNumber = 4096;
+    if (word.size() > longestNumber)
+      return fail(word, formatv("a number of {0} characters is over the limit of {1}", word.size(),
+                                longestNumber));
     if (format.kind == NumberFormat::Bool)
       for (bool truth : {false, true})
         if (word.equals_insensitive(truth ? "true" : "false"))

@@ -60,6 +60,11 @@ void printArray(raw_ostream &out, const Schema &element, ArrayRef<int64_t> shape
       out << "..., ";
       row = length - elementsAtEachEnd;
     }
+    // Empty rows take no memory, so a small array of high rank could have billions.
+    if (elide && row == 1 && bytes.empty() && shape[1] > 0) {
+      out << "...";
+      break;
+    }
     size_t rowBytes = bytes.size() / length;
     printArray(out, element, shape.drop_front(), bytes.slice(row * rowBytes, rowBytes), elide);
   }

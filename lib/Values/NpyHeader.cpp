@@ -11,6 +11,8 @@ using namespace sarek;
 namespace {
 
 constexpr unsigned deepestStructure = 1024;
+/// Room for the largest aggregate, with long names.
+constexpr uint64_t longestHeader = 16 << 20;
 
 void appendUtf8(std::string &text, unsigned codePoint) {
   std::array<char, UNI_MAX_UTF8_BYTES_PER_CODE_POINT> bytes{};
@@ -227,6 +229,9 @@ Expected<NpyHeader> sarek::consumeNpyHeader(StringRef &file) {
   file = file.drop_front(lengthFormat.bytes);
   if (file.size() < length)
     return truncated();
+  if (length > longestHeader)
+    return createStringError("a header of " + Twine(length) + " bytes is over the limit of " +
+                             Twine(longestHeader));
 
   StringRef dictionary = file.take_front(length);
   file = file.drop_front(length);

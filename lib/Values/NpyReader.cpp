@@ -67,8 +67,12 @@ const Dtype *fieldNamed(const Dtype &structure, StringRef name) {
 Error plan(const Move &move, Moves &moves);
 
 Error planRecord(const Move &move, Moves &moves) {
+  llvm::StringMap<const Dtype *> fields;
+  for (const Dtype &field : move.source->fields)
+    if (!fields.try_emplace(field.name, &field).second)
+      return makeError("the file has the field '{0}' twice", move.path(field.name));
   for (const Schema &wanted : move.target->parts) {
-    const Dtype *found = fieldNamed(*move.source, wanted.name);
+    const Dtype *found = fields.lookup(wanted.name);
     if (!found)
       return makeError("field '{0}' is missing from the file", move.path(wanted.name));
     if (Error error = plan(move.into(*found, wanted), moves))

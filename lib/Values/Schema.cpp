@@ -48,6 +48,8 @@ Schema Schema::of(Type element, Signedness signedness) {
   } else {
     schema.format = formatOf(element, signedness);
   }
+  for (auto [position, part] : llvm::enumerate(schema.parts))
+    schema.positionsByName[part.name] = position;
   return schema;
 }
 
@@ -63,8 +65,8 @@ const Schema *Schema::caseAt(const char *bytes) const {
 }
 
 const Schema *Schema::partNamed(StringRef partName) const {
-  auto found = llvm::find_if(parts, [&](const Schema &part) { return part.name == partName; });
-  return found == parts.end() ? nullptr : &*found;
+  auto found = positionsByName.find(partName);
+  return found == positionsByName.end() ? nullptr : &parts[found->second];
 }
 
 std::string Schema::partNames() const {

@@ -4,6 +4,7 @@
 
 #include "Values/HostValue.h"
 #include "Values/Number.h"
+#include "llvm/ADT/StringMap.h"
 
 #include <vector>
 
@@ -35,6 +36,7 @@ struct Schema {
   NumberFormat format;
   /// The fields of a record or tuple, or the cases of a variant, each as a tuple without a type.
   std::vector<Schema> parts;
+  llvm::StringMap<size_t> positionsByName;
   /// Of a part, within its parent.
   std::string name;
   uint64_t offset = 0;

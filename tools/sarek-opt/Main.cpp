@@ -61,7 +61,7 @@ static int optimize(StringRef inputPath, StringRef outputPath, DialectRegistry &
   llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> source = sarek::readSource(inputPath);
   if (!source)
     return fail(2, "sarek-opt: error: " + toString(source.takeError()));
-  if (llvm::Error error = sarek::checkNesting(**source))
+  if (llvm::Error error = sarek::checkTextLimits(**source))
     return fail(1, toString(std::move(error)));
   std::string problem;
   std::unique_ptr<llvm::ToolOutputFile> output = openOutputFile(outputPath, &problem);

@@ -2,6 +2,7 @@
 
 #include "Dialect/Builder/Emitter.h"
 #include "Dialect/Transforms/Derivatives/Expand.h"
+#include "Dialect/Transforms/VerifyLimits.h"
 #include "Sarek/IR/DerivativeOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -51,14 +52,86 @@ void sarek::keepEntries(ModuleOp module, StringRef entry) {
   eraseUnreachable(module);
 }
 
-LogicalResult sarek::inlineCalls(ModuleOp module) {
-  // A few lines of source can call each other into more code than any machine can compile.
+static bool isCall(Operation *op) { return isa<func::CallOp, JvpOp, VjpOp>(op); }
+
+/// A few lines of source can call each other into more code than any machine can compile.
+static LogicalResult verifyOpCount(Operation *call, size_t ops) {
   constexpr size_t mostOps = 2'000'000;
+  if (ops <= mostOps)
+    return success();
+  return call->emitError() << "the program has more than " << mostOps
+                           << " ops once its calls are inlined";
+}
+
+namespace {
+
+/// Finds what each function would grow to, in time that is linear in the source.
+class GrowthVerifier {
+public:
+  explicit GrowthVerifier(SymbolTable &symbols) : symbols(symbols) {}
+
+  LogicalResult verify(ModuleOp module) {
+    // Each function, and whether those that it calls have been measured.
+    SmallVector<std::pair<Operation *, bool>> pending;
+    for (Operation &function : *module.getBody())
+      pending.emplace_back(&function, false);
+    while (!pending.empty()) {
+      auto [function, isReady] = pending.pop_back_val();
+      if (isReady) {
+        Extent extent;
+        if (failed(measure(function, 0, extent)))
+          return failure();
+        extents[function] = extent;
+      } else if (extents.try_emplace(function).second) {
+        pending.emplace_back(function, true);
+        for (Operation *callee : usedBy(function, symbols))
+          pending.emplace_back(callee, false);
+      }
+    }
+    return success();
+  }
+
+private:
+  struct Extent {
+    size_t ops = 0;
+    /// Of the regions within the function's body.
+    unsigned depth = 0;
+  };
+
+  LogicalResult measure(Operation *parent, unsigned depth, Extent &extent) {
+    for (Region &region : parent->getRegions())
+      for (Operation &op : region.getOps()) {
+        Extent callee = isCall(&op) ? extents.lookup(calleeOf(op)) : Extent();
+        extent = {extent.ops + 1 + callee.ops, std::max(extent.depth, depth + callee.depth)};
+        if (isCall(&op) && failed(verifyOpCount(&op, extent.ops)))
+          return failure();
+        if (isCall(&op) && depth + callee.depth > nestingLimit)
+          return op.emitError() << "nesting is deeper than the limit of " << nestingLimit
+                                << " once calls are inlined";
+        if (failed(measure(&op, depth + 1, extent)))
+          return failure();
+      }
+    return success();
+  }
+
+  Operation *calleeOf(Operation &call) const {
+    return symbols.lookup(call.getAttrOfType<FlatSymbolRefAttr>("callee").getAttr());
+  }
+
+  SymbolTable &symbols;
+  DenseMap<Operation *, Extent> extents;
+};
+
+} // namespace
+
+LogicalResult sarek::inlineCalls(ModuleOp module) {
+  SymbolTable symbols(module);
+  if (failed(GrowthVerifier(symbols).verify(module)))
+    return failure();
+  // The rules of derivatives add calls that could not be measured.
   size_t inlinedOps = 0;
 
-  SymbolTable symbols(module);
   SmallVector<Operation *> calls;
-  auto isCall = llvm::IsaPred<func::CallOp, JvpOp, VjpOp>;
   for (auto function : module.getOps<FunctionOpInterface>())
     if (!isa<func::FuncOp>(function) || function.isPublic())
       function.walk([&](Operation *op) { calls.append(isCall(op), op); });
@@ -95,9 +168,8 @@ LogicalResult sarek::inlineCalls(ModuleOp module) {
       else if (isa<SharedOp>(original))
         keepOne(original, mapping.lookup(original));
     });
-    if (inlinedOps > mostOps)
-      return call.emitError() << "the program has more than " << mostOps
-                              << " ops once its calls are inlined";
+    if (failed(verifyOpCount(call, inlinedOps)))
+      return failure();
     call.erase();
   }
   for (Operation &function : *module.getBody())

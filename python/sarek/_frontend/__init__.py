@@ -5,7 +5,7 @@ as it goes. From the bottom up:
 
 | modules | job |
 |---|---|
-| `ir`, `context`, `checks` | writing ops; the state of a translation; errors |
+| `ir`, `context`, `limits`, `checks` | writing ops; the state of a translation; errors |
 | `scalars`, `arithmetic`, `formulas` | numbers |
 | `values`, `forms`, `elements` | the other kinds of value; how they travel, and sit in arrays |
 | `storage`, `arrays`, `reshapes`, `broadcasting` | arrays as views of memory |

@@ -70,6 +70,9 @@ class Context:
 
     writer: Writer = field(default_factory=Writer)
     frames: list[Frame] = field(default_factory=list)
+    nodes: list[object] = field(default_factory=list)
+    """The statements and expressions that are being evaluated."""
+    steps: int = 0
     bodies: list[Body] = field(default_factory=list)
     launch: Launch | None = None
     launch_sizes: tuple[Any, ...] = ()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import functools
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 from .._sources import file_of
 from .._translation import ENTRY, THE_CALL, CompileError, Launch, Options, Translation
 from .._types import FLOAT, ArrayType, RecordType, StaticType, TupleType, Type, VariantType
-from . import calls, host, kernels
+from . import calls, host, kernels, limits
 from .arithmetic import equal
 from .arrays import Array
 from .context import Context, Origin, Restart, Unreachable, emit, entered, fail, located, new_block
@@ -49,6 +50,12 @@ class Request:
     boxes_scalars: bool = False
 
     def translate(self, buffers: set[Origin]) -> Translation:
+        with suppress(RecursionError):
+            return self._translate(buffers, is_deep=False)
+        with limits.deep_recursion():
+            return self._translate(buffers, is_deep=True)
+
+    def _translate(self, buffers: set[Origin], is_deep: bool) -> Translation:
         while True:
             now = Context(self.options, self.classify, self.may_assume, self.may_guess, buffers)
             with entered(now):
@@ -57,7 +64,9 @@ class Request:
                 except Restart:
                     continue
                 except RecursionError:
-                    fail("the code is nested too deeply to compile")
+                    if is_deep:
+                        limits.refuse_nesting()
+                    raise
                 except (TypeError, ValueError, AttributeError, LookupError, OverflowError) as error:
                     # A function of Python's or NumPy's has refused the user's constants.
                     if isinstance(error, CompileError) or error is now.failure:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._sources import file_of
-from . import calls, host, iteration, objects, operators, prelude, statements
+from . import calls, host, iteration, limits, objects, operators, prelude, statements
 from .arithmetic import negation
 from .arrays import Array
 from .context import context, fail, pushed, writer
@@ -68,7 +68,9 @@ def at(node: ast.stmt | ast.expr | ast.pattern) -> Iterator[None]:
     outer, source = writer().location, context().frame.source
     if not calls.is_ours(source):
         writer().location = Location(file_of(source.__code__), node.lineno, node.col_offset + 1)
-    yield
+    with pushed(context().nodes, node):
+        limits.count_step()
+        yield
     writer().location = outer
 
 
