@@ -1,7 +1,9 @@
 # Each target first installs what it is missing. docs/building.md has the details.
 BUILD ?= build
+FUZZ_SECONDS ?= 600
 
-.PHONY: build configure demo test test-long lint bench install wheel dist clean
+.PHONY: build configure demo test test-long configure-sanitized test-sanitized fuzz
+.PHONY: lint bench install wheel dist clean
 
 PYTHON := $(shell scripts/venv-path.sh)/bin/python3
 
@@ -35,6 +37,20 @@ test-threads:
 
 test-cuda-sanitizer: build
 	test/sanitize-cuda.sh $(BUILD) memcheck,racecheck test/Programs
+
+configure-sanitized:
+	@scripts/setup.sh sanitizers
+	@test -f $(BUILD)-sanitized/build.ninja || cmake -B $(BUILD)-sanitized -G Ninja \
+	  -DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22 -DSAREK_SANITIZE=address,undefined
+
+test-sanitized: configure-sanitized
+	cmake --build $(BUILD)-sanitized
+	$(BUILD)-sanitized/bin/sarek-lit -sv test
+
+fuzz: configure configure-sanitized
+	cmake --build $(BUILD) --target sarek-run
+	cmake --build $(BUILD)-sanitized --target sarek-fuzzers
+	$(PYTHON) test/Fuzz/run.py $(BUILD)-sanitized $(BUILD)/bin/sarek-run --seconds $(FUZZ_SECONDS)
 
 lint: build
 	scripts/lint.sh $(BUILD)

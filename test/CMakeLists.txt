@@ -4,6 +4,7 @@ if(NOT GTest_FOUND OR NOT Python3_FOUND)
                       "Run scripts/setup.sh, or set SAREK_BUILD_TESTS=OFF.")
 endif()
 
+add_subdirectory(Fuzz)
 add_subdirectory(Unit)
 
 configure_file(sarek-lit.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/sarek-lit @ONLY)

@@ -8,6 +8,7 @@ source = os.path.dirname(os.path.abspath(__file__))
 sys.path.insert(0, source)
 
 from each_device import EachDeviceTest, devices_to_test  # noqa: E402
+from sanitized_environment import preloading_environment  # noqa: E402
 from vulkan_environment import list_devices, vulkan_environment  # noqa: E402
 
 if "build" not in lit_config.params:
@@ -15,6 +16,7 @@ if "build" not in lit_config.params:
 build = lit_config.params["build"]
 tools = os.path.join(build, "bin")
 sarek_run = os.path.join(tools, "sarek-run")
+sanitized = preloading_environment(build)
 listed = list_devices(sarek_run)
 
 try:
@@ -34,7 +36,7 @@ config.environment["SAREK_VERIFY_STEPS"] = "1"
 # Each run compiles afresh, unless its test turns the cache on in a folder of its own.
 config.environment["SAREK_CACHE_SIZE"] = "0"
 config.environment["SAREK_CACHE_DIR"] = os.path.join(config.test_exec_root, "cache")
-config.environment.update(vulkan_environment(sarek_run))
+config.environment.update(vulkan_environment(sarek_run) | sanitized)
 if "vulkan" in devices and "SAREK_VULKAN_VALIDATE" not in config.environment:
     lit_config.note("Vulkan's validation layers are not installed")
 for name in ("CUDA_VISIBLE_DEVICES", "HOME", "PYTHONPATH"):
@@ -46,7 +48,9 @@ config.substitutions.append(("%libraries", os.path.join(sys.prefix, "libraries")
 config.substitutions.append(("%examples", os.path.join(os.path.dirname(source), "examples")))
 config.available_features.update({"cuda", "vulkan"} & set(devices))
 config.available_features.update(filter(shutil.which, ("ptxas", "glslangValidator", "spirv-val")))
-if compiler := shutil.which("cc") or shutil.which("clang-22"):
+if sanitized:
+    config.available_features.add("sanitized")
+if compiler := sanitized.get("CC") or shutil.which("cc") or shutil.which("clang-22"):
     config.available_features.add("cc")
     config.substitutions.append(("%cc", compiler))
 

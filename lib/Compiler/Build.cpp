@@ -4,7 +4,7 @@
 // meet host code that numbers kernels and sites as it does.
 #include "Compiler/Build.h"
 
-#include "Compiler/Cache/DiskCache.h"
+#include "Compiler/Cache/ProgramEntry.h"
 #include "Compiler/CompiledProgram.h"
 #include "Compiler/DescribeEntry.h"
 #include "Compiler/Installation.h"
@@ -20,16 +20,6 @@ using namespace sarek;
 using Clock = std::chrono::steady_clock;
 
 namespace {
-
-struct ProgramEntry {
-  Signature signature;
-  HostImage host;
-  std::string flatBytecode;
-  /// Of the settings and the bytecode.
-  Digest flatDigest;
-  std::vector<BuildMessage> messages;
-  std::string log;
-};
 
 /// All that decides what a program is compiled to, beside its source.
 Digest digestOfCompiler(const Settings &settings) {

@@ -118,21 +118,37 @@ struct Reader {
 
   template <typename T>
   void read(T &value) {
-    if constexpr (Number<T>) {
+    if constexpr (std::is_same_v<T, bool>) {
+      uint8_t byte = 0;
+      read(byte);
+      isSound &= byte <= 1;
+      value = byte != 0;
+    } else if constexpr (Number<T>) {
       take(&value, sizeof value);
     } else if constexpr (Sequence<T>) {
-      uint64_t size = count(bytes.size());
-      if constexpr (requires { value.resize(size); })
-        value.resize(size);
-      if constexpr (Number<typename T::value_type>)
-        take(value.data(), value.size() * sizeof(typename T::value_type));
-      else
-        std::ranges::for_each(value, std::ref(*this));
+      readItems(value, count(bytes.size()));
     } else if constexpr (Choice<T>) {
       choose(value, count(std::variant_size_v<T> - 1));
       std::visit(*this, value);
     } else {
       withFields(value, *this);
+    }
+  }
+
+  template <typename T>
+  void readItems(T &items, uint64_t size) {
+    using Item = T::value_type;
+    if constexpr (!requires { items.resize(size); }) {
+      isSound &= size == items.size();
+      std::ranges::for_each(items, std::ref(*this));
+    } else if constexpr (Number<Item>) {
+      items.resize(size);
+      take(items.data(), size * sizeof(Item));
+    } else {
+      // One at a time, so that a count which is wrong costs no memory.
+      items.clear();
+      while (isSound && items.size() < size)
+        read(items.emplace_back());
     }
   }
 
