@@ -45,7 +45,14 @@ struct Adjoint {
   llvm::SmallVector<Contribution, 2> contributions;
 };
 
-/// An adjoint of `primal` as one value, or null if it is zero. Erases the contributions.
+/// The type in which adjoints of `type` are added one by one. A running sum of halves would stop
+/// growing after some hundreds of terms.
+mlir::Type accumulatorFor(mlir::Type type);
+/// A float, or an array of them, in another precision.
+mlir::Value converted(Emitter &e, mlir::Value value, mlir::Type type);
+
+/// An adjoint of `primal` as one value, or null if it is zero. Erases the contributions. It has the
+/// type of `dense`, which may be that of an accumulator.
 mlir::Value sum(Emitter &e, mlir::Value primal, const Adjoint &adjoint);
 
 /// Lifts contributions out of one body of a loop or a branch. What they need from inside is

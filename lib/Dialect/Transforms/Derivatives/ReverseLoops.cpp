@@ -310,22 +310,25 @@ void Reverse::pullFor(scf::ForOp loop) {
       lift(lifter, trip, primal, adjoint);
       continue;
     }
-    Value start = std::exchange((*frame)[primal].dense, nullptr);
+    Adjoint &outer = (*frame)[primal];
+    Value start = std::exchange(outer.dense, nullptr);
+    Type type = start && outer.isAccumulator ? primal.getType() : accumulatorFor(primal.getType());
     if (adjoint.dense)
       adjoint.contributions.push_back(Contribution::whole(inside, adjoint.dense));
-    Value total = carry(start ? start : zeroLike(ahead, primal), primal);
+    Value total = carry(converted(ahead, start ? start : zeroLike(ahead, primal), type), primal);
     next.push_back(sum(inside, primal, {total, true, adjoint.contributions}));
   }
   size_t owned = owners.size();
   for (const Lifter::Export &term : lifter.sums) {
-    Type type = term.inside.getType();
+    Type type = accumulatorFor(term.inside.getType());
+    Value more = converted(inside, term.inside, type);
     Values sizes = Lookahead(holder).computeSizes(ahead, term.inside);
     Value total = carry(filled(ahead, type, sizes, 0), nullptr);
     auto addAt = [&](const Values &at) {
-      return addEach(inside, rowsAt(inside, total, at), rowsAt(inside, term.inside, at))[0];
+      return addEach(inside, rowsAt(inside, total, at), rowsAt(inside, more, at))[0];
     };
     next.push_back(isArray(type) ? tabulate(inside, type, sizes, addAt)
-                                 : addEach(inside, {total}, {term.inside})[0]);
+                                 : addEach(inside, {total}, {more})[0]);
   }
   for (const Lifter::Export &kept : lifter.kept)
     next.push_back(kept.inside);
@@ -340,10 +343,12 @@ void Reverse::pullFor(scf::ForOp loop) {
     }
   });
   Values results = Replay(loop, count, trip, turn, mostTapeBytes).run(ahead, initial, steady);
-  holder.erase();
   for (auto [owner, result] : llvm::zip(ArrayRef(owners).take_front(owned), results))
-    add(owner, result, true);
+    add(owner, converted(ahead, result, owner.getType()), true);
+  for (auto [term, result] : llvm::zip(lifter.sums, llvm::drop_begin(results, owned)))
+    result = converted(ahead, result, term.standIn.getType());
   for (auto [exported, result] : llvm::zip(llvm::concat<Lifter::Export>(lifter.sums, lifter.kept),
                                            llvm::drop_begin(results, owned)))
     fulfil(exported, result);
+  holder.erase();
 }

@@ -58,6 +58,7 @@ private:
   SmallVector<Contribution> scattered;
   /// Whether a sum visits all of a free axis, and not only the stretch that meets the index.
   bool sumsWholeAxes = false;
+  bool hasArbitraryPlaces = false;
 };
 
 } // namespace
@@ -211,8 +212,10 @@ void Summation::add(Contribution contribution) {
   Places places(e, contribution);
   Affine affine{contribution};
   if (!places.isAffine || failed(solve(places, affine.equations))) {
-    if (!places.sizes.empty())
+    if (!places.sizes.empty()) {
+      hasArbitraryPlaces = true;
       return scattered.push_back(contribution);
+    }
     contribution.settle(e);
     return add(contribution);
   }
@@ -252,7 +255,7 @@ Value Summation::areWindowsShort(ArrayRef<Affine *> mapped) {
 Value Summation::numberAt(const Affine &affine, const Values &index, Values point, size_t first,
                           Value valid) {
   Contribution contribution = affine.contribution;
-  Type element = getElementTypeOrSelf(type);
+  Type element = contribution.number().getType();
   if (first == index.size())
     return guarded(e, valid, element, 0, [&] { return contribution.at(e, point)[0]; });
 
@@ -334,12 +337,15 @@ Value Summation::sumAlong(const Affine &affine, const Values &index, Values poin
       [&] { return Values{sumBetween(outer, from, to)}; })[0];
 }
 
-static Value addFloats(Emitter &e, Value a, Value b) { return a ? Real(e, a) + Real(e, b) : b; }
+static Value addFloats(Emitter &e, Value a, Value b) {
+  return Real(e, a) + Real(e, converted(e, b, a.getType()));
+}
 
 Value Summation::scatter(Value array, Contribution contribution) {
   return emitLoop(e, contribution.sizes(), [&](const Values &point) {
     Values formula = contribution.at(e, point);
-    return Values{emitInto(e, point, array, ValueRange(formula).drop_front(), formula[0], 0,
+    return Values{emitInto(e, point, array, ValueRange(formula).drop_front(),
+                           converted(e, formula[0], getElementTypeOrSelf(array)), 0,
                            std::bind_front(addEach, std::ref(e)))};
   })[0];
 }
@@ -388,15 +394,19 @@ Value Summation::finish(Value dense, bool isAccumulator) {
     (isMapped ? mapped : inPlace).push_back(&affine);
   }
 
+  Type given = dense ? dense.getType() : type;
+  type = hasArbitraryPlaces && !isAccumulator ? accumulatorFor(given) : given;
+  dense = dense ? converted(e, dense, type) : dense;
   Value array = dense;
   auto gather = [&](bool wholeAxes) {
     sumsWholeAxes = wholeAxes;
     return Values{tabulate(e, type, sizes, [&](const Values &index) {
       Value sum = dense ? elementAt(e, dense, index) : Value();
-      for (Affine *affine : mapped)
-        sum = addFloats(
-            e, sum,
-            numberAt(*affine, index, Values(affine->from.size()), 0, e.constant(1, e.getI1Type())));
+      for (Affine *affine : mapped) {
+        Value term =
+            numberAt(*affine, index, Values(affine->from.size()), 0, e.constant(1, e.getI1Type()));
+        sum = sum ? addFloats(e, sum, term) : converted(e, term, getElementTypeOrSelf(type));
+      }
       return sum;
     })};
   };
@@ -415,7 +425,24 @@ Value Summation::finish(Value dense, bool isAccumulator) {
   }
   for (Affine &affine : affines)
     affine.contribution.loop.erase();
-  return array;
+  return converted(e, array, given);
+}
+
+Type sarek::accumulatorFor(Type type) {
+  if (getElementTypeOrSelf(type).getIntOrFloatBitWidth() >= 32)
+    return type;
+  Type single = Float32Type::get(type.getContext());
+  return isArray(type) ? cast<ShapedType>(type).clone(single) : single;
+}
+
+Value sarek::converted(Emitter &e, Value value, Type type) {
+  auto element = cast<FloatType>(getElementTypeOrSelf(type));
+  if (getElementTypeOrSelf(value) == element)
+    return value;
+  if (!isArray(type))
+    return Real(e, value).to(element);
+  return tabulate(e, type, sizesOf(e, value),
+                  [&](const Values &at) { return converted(e, elementAt(e, value, at), element); });
 }
 
 Value sarek::sum(Emitter &e, Value primal, const Adjoint &adjoint) {
