@@ -7,12 +7,30 @@
 #include "Conversion/NestsToKernels/GridMap.h"
 
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
+#include "Conversion/NestsToKernels/Interior.h"
+#include "Dialect/Analysis/Holds.h"
 #include "Dialect/Builder/Nests.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace sarek;
+
+static bool comparesIndices(Value condition) {
+  Operation *op = condition.getDefiningOp();
+  if (isa_and_present<arith::AndIOp, arith::OrIOp>(op))
+    return op->getOperand(0).getDefiningOp<arith::CmpIOp>() ? comparesIndices(op->getOperand(0))
+                                                            : comparesIndices(op->getOperand(1));
+  return isa_and_present<arith::CmpIOp>(op) && op->getOperand(0).getType().isIndex();
+}
+
+/// Whether the body branches at its edges, as the adjoint of a stencil does for each neighbour.
+static bool hasGuards(const GridMap &map) {
+  return !map.isTransposed() && holds(map.loop, [](Operation *op) {
+    return isa<scf::IfOp>(op) && comparesIndices(op->getOperand(0));
+  });
+}
 
 /// Runs `count` points from `start`. `known(across)` gives the transposed reads, if there are any.
 static void runRow(Lanes &lanes, const GridMap &map, ValueRange flatOutputs, ValueRange start,
@@ -21,18 +39,34 @@ static void runRow(Lanes &lanes, const GridMap &map, ValueRange flatOutputs, Val
   Scalar first = e.index(0);
   for (auto [index, size] : llvm::zip_equal(start, map.sizes))
     first = first * size + index;
-  auto write = [&](Scalar across, Value active) {
+  auto write = [&](Scalar across, Value active, const Interior *interior = nullptr) {
     lanes.write(
         flatOutputs, first + across, active, {}, bypassCache, [&](Scalar lane, const Values &) {
           IRMapping mapping = map.at(map.moved(e, start, 0, across + lane), known(across + lane));
-          return map.body.emit(e, mapping);
+          Values results = map.body.emit(e, mapping);
+          if (interior)
+            interior->assumeIn(mapping);
+          return results;
         });
   };
   // Whole vectors must be aligned, so a row may have a partial one at either end.
   Scalar head = ((e.index(0) - first) & (lanes.width - 1)).min(count);
   Scalar tail = (count - head).mod(lanes.width);
   write(e.index(0), head);
-  e.loop(head, count - tail, lanes.width, [&](Scalar across) { write(across, nullptr); });
+  if (hasGuards(map)) {
+    // One test serves all whole vectors but the first and the last.
+    Scalar end = count - tail - lanes.width;
+    Interior interior(e, map.loop, map.moved(e, start, 0, head + lanes.width),
+                      map.moved(e, start, 0, end - 1));
+    e.loop(head, count - tail, lanes.width, [&](Scalar across) {
+      Scalar isInner = (across > head) & interior.holds();
+      e.when(
+          isInner & (across < end), [&] { write(across, nullptr, &interior); },
+          [&] { write(across, nullptr); });
+    });
+  } else {
+    e.loop(head, count - tail, lanes.width, [&](Scalar across) { write(across, nullptr); });
+  }
   write(count - tail, tail);
 }
 
@@ -123,13 +157,14 @@ void sarek::scheduleCpuGridMap(Launcher &launcher, const GridMap &map,
   const int64_t fewest = launcher.target.vectorBytes / 4 * 3 / 4;
 
   auto wide = [&] {
+    auto tiles = [&] { isLarge ? e.when(isLarge, bypassing, cached) : cached(); };
+    if (hasGuards(map))
+      return e.when(map.columns(e) >= 128, tiles, otherwise);
     if (!map.isTransposed())
       return isLarge ? e.when((map.columns(e) >= 128) & isLarge, bypassing, otherwise)
                      : otherwise();
-    e.when(
-        map.rows(e).min(map.columns(e)) >= fewest,
-        [&] { isLarge ? e.when(isLarge, bypassing, cached) : cached(); },
-        [&] { launchStrips(launcher, map, map.rowDimension); });
+    e.when(map.rows(e).min(map.columns(e)) >= fewest, tiles,
+           [&] { launchStrips(launcher, map, map.rowDimension); });
   };
   // Rows that leave a vector mostly empty are turned side on, if that fills it better.
   e.when((map.columns(e) < fewest) & (map.columns(e) < map.rows(e)),

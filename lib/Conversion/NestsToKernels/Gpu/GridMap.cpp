@@ -6,7 +6,7 @@
 #include "Conversion/NestsToKernels/GridMap.h"
 
 #include "Conversion/NestsToKernels/Gpu/Block.h"
-#include "Conversion/NestsToKernels/Gpu/Interior.h"
+#include "Conversion/NestsToKernels/Interior.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;

@@ -1,4 +1,4 @@
-#include "Conversion/NestsToKernels/Gpu/Interior.h"
+#include "Conversion/NestsToKernels/Interior.h"
 
 #include "Dialect/Analysis/Sizes.h"
 #include "Sarek/IR/Dialect.h"
@@ -100,9 +100,11 @@ bool Interior::isUpperBound(Value bound) const {
 
 void Interior::assumeIn(const IRMapping &copy) const {
   for (auto [clamp, operand] : clamps)
-    copy.lookup(clamp).replaceAllUsesWith(copy.lookup(clamp).getDefiningOp()->getOperand(operand));
-  for (auto [guard, outcome] : guards) {
-    Emitter before(copy.lookup(guard).getDefiningOp());
-    copy.lookup(guard).replaceAllUsesWith(before.constant(outcome, before.getI1Type()));
-  }
+    if (Value own = copy.lookupOrNull(clamp))
+      own.replaceAllUsesWith(own.getDefiningOp()->getOperand(operand));
+  for (auto [guard, outcome] : guards)
+    if (Value own = copy.lookupOrNull(guard)) {
+      Emitter before(own.getDefiningOp());
+      own.replaceAllUsesWith(before.constant(outcome, before.getI1Type()));
+    }
 }

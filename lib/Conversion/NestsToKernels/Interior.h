@@ -5,8 +5,8 @@
 //   %isEdge = arith.cmpi eq, %i, %last  =>    false
 //
 // Which way is the interior's is a guess. A wrong one only makes the test fail.
-#ifndef SAREK_CONVERSION_NESTSTOKERNELS_GPU_INTERIOR_H
-#define SAREK_CONVERSION_NESTSTOKERNELS_GPU_INTERIOR_H
+#ifndef SAREK_CONVERSION_NESTSTOKERNELS_INTERIOR_H
+#define SAREK_CONVERSION_NESTSTOKERNELS_INTERIOR_H
 
 #include "Dialect/Builder/Emitter.h"
 #include "Sarek/IR/NestOps.h"
@@ -42,4 +42,4 @@ private:
 
 } // namespace sarek
 
-#endif // SAREK_CONVERSION_NESTSTOKERNELS_GPU_INTERIOR_H
+#endif // SAREK_CONVERSION_NESTSTOKERNELS_INTERIOR_H
