@@ -136,3 +136,5 @@ def test_formulas_have_slopes_at_their_special_points():
     softplus = sk.grad(lambda z: np.logaddexp(0, z))
     assert (softplus(0.0), sk.grad(softplus)(0.0)) == (0.5, 0.25)
     assert float(sk.grad(lambda x: math.gamma(x))(1.0)) == pytest.approx(-np.euler_gamma)
+    assert float(sk.grad(sk.grad(lambda x: np.sinc(x)))(0.0)) == pytest.approx(-(np.pi**2) / 3)
+    assert sk.grad(lambda y, x: np.arctan2(y, x))(1.0, np.inf) == 0

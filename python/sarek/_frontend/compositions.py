@@ -44,7 +44,9 @@ def _isneginf(x: Any) -> Any:
 @_replaces(np.sinc)
 def _sinc(x: Any) -> Any:
     angle = np.multiply(x, np.pi)
-    return np.where(angle == 0, 1, np.sin(angle) / angle)
+    # At 0 the start of the series gives the derivatives too.
+    square = angle * angle
+    return np.where(angle == 0, 1 - square * (1 - square / 20) / 6, np.sin(angle) / angle)
 
 
 @_replaces(np.allclose)

@@ -113,17 +113,22 @@ static Real commonUnit(const Site &s, Real a, Real b) {
   return {s.e, s.e.make<StopGradientOp>(larger.getType(), larger)};
 }
 
+/// Infinity over itself counts as 1.
+static Real inUnits(Real x, Real unit) {
+  Real ratio = x / unit;
+  return ratio.unless(x.abs().eq(std::numeric_limits<double>::infinity()), 1);
+}
+
 static Real ofAngle(const Site &s) {
-  Real unit = commonUnit(s, s.x, s.other()), own = s.x / unit, other = s.other() / unit;
+  Real unit = commonUnit(s, s.x, s.other());
+  Real own = inUnits(s.x, unit), other = inUnits(s.other(), unit);
   Real square = own * own, slope = other / (square + other * other) / unit;
   return s.times(s.which == 0 ? slope : -slope);
 }
 
 static Real ofAreaSine(const Site &s) {
-  Real one = s.x.like(1), unit = commonUnit(s, s.x, one);
-  // Infinity over itself would be NaN.
-  Real own = (s.x / unit).unless(s.x.abs().eq(std::numeric_limits<double>::infinity()), 1);
-  Real other = one / unit, square = own * own;
+  Real unit = commonUnit(s, s.x, s.x.like(1));
+  Real own = inUnits(s.x, unit), other = inverse(unit), square = own * own;
   return s.times(other / (square + other * other).sqrt());
 }
 
