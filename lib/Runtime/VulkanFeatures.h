@@ -12,7 +12,6 @@ struct VulkanFeatures {
   /// The execution modes of SPV_KHR_float_controls that one width of float takes.
   struct FloatControls {
     bool preservesSpecials = false; // SignedZeroInfNanPreserve
-    bool preservesSubnormals = false;
     bool roundsToEven = false;
   };
   /// The atomics on one type, in one kind of memory.

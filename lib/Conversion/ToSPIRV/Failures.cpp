@@ -10,6 +10,7 @@
 // their barriers, and one that has failed lowers a shared word to its count. Whether that word is
 // below one's own count has the same answer for the whole block, even while others write it.
 #include "Conversion/ToSPIRV/Shader.h"
+#include "Dialect/Analysis/Holds.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -174,8 +175,7 @@ private:
   }
 
   Doubts visitIf(Emitter &e, scf::IfOp branch, Doubts doubts) {
-    if (doubts.failed && findFirst<gpu::BarrierOp>(branch) &&
-        !survivesFailure(branch.getCondition())) {
+    if (doubts.failed && holds<gpu::BarrierOp>(branch) && !survivesFailure(branch.getCondition())) {
       meet(e, doubts);
       branch.getConditionMutable().set(e(branch.getCondition()) & ~blockHasStopped(e));
     }
@@ -186,14 +186,14 @@ private:
 
   Doubts visitLoop(Emitter &e, Operation *op, Doubts doubts) {
     auto counted = dyn_cast<scf::ForOp>(op);
-    bool polls = findFirst<PollOp>(op), hasBarrier = findFirst<gpu::BarrierOp>(op);
-    bool lanesMeet = findFirst<gpu::ShuffleOp, BallotOp>(op);
+    bool polls = holds<PollOp>(op), hasBarrier = holds<gpu::BarrierOp>(op);
+    bool lanesMeet = holds<gpu::ShuffleOp, BallotOp>(op);
     // A counted loop stays uniform with no further barrier if it has the same bounds for all.
     bool isSteady = counted && !counted.getBody()->getOps<gpu::BarrierOp>().empty();
     if (isSteady && doubts.failed && !survivesFailure(op->getOperands().take_front(3)))
       meet(e, doubts);
 
-    doubts |= findFirst<AssertOp>(op) ? Doubts{true, true} : Doubts{polls, false};
+    doubts |= holds<AssertOp>(op) ? Doubts{true, true} : Doubts{polls, false};
     if (!doubts.failed)
       return doubts;
     bool runsOut = counted && !polls && isShort(counted);
@@ -313,8 +313,8 @@ private:
 static void skipAfterFailure(Shader &shader) {
   Block &body = shader.body();
   auto polls = body.getOps<PollOp>();
-  if (polls.empty() || (findFirst<gpu::BarrierOp, gpu::ShuffleOp, BallotOp>(shader.kernel) &&
-                        findFirst<AssertOp>(shader.kernel)))
+  if (polls.empty() || (holds<gpu::BarrierOp, gpu::ShuffleOp, BallotOp>(shader.kernel) &&
+                        holds<AssertOp>(shader.kernel)))
     return;
   PollOp poll = *polls.begin();
   Emitter e(poll);
@@ -325,8 +325,8 @@ static void skipAfterFailure(Shader &shader) {
 
 void sarek::containFailures(Shader &shader, const Numbering &numbering) {
   bool probesLoopLimit =
-      shader.target.shader.loopLimit && findFirst<scf::ForOp, scf::WhileOp>(shader.kernel);
+      shader.target.shader.loopLimit && holds<scf::ForOp, scf::WhileOp>(shader.kernel);
   skipAfterFailure(shader);
-  if (probesLoopLimit || findFirst<AssertOp, PollOp>(shader.kernel))
+  if (probesLoopLimit || holds<AssertOp, PollOp>(shader.kernel))
     Containment(shader, numbering).run(probesLoopLimit);
 }

@@ -1,5 +1,6 @@
 #include "Conversion/ToSPIRV/Module.h"
 
+#include "Dialect/Analysis/Holds.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -180,7 +181,7 @@ void ShaderModule::findSharing() {
   shader.kernel.walk([&](Operation *op) {
     std::optional<Access> access = Access::of(op);
     if (isa<gpu::BarrierOp, FenceOp>(op) ||
-        (isa<scf::WhileOp>(op) && findFirst<gpu::BarrierOp, FenceOp>(op)))
+        (isa<scf::WhileOp>(op) && holds<gpu::BarrierOp, FenceOp>(op)))
       publishedGroups.insert_range(writtenGroups);
     if (!access || access->memory() != Memory::Buffer)
       return;

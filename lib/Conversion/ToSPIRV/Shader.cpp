@@ -1,5 +1,6 @@
 #include "Conversion/ToSPIRV/Shader.h"
 
+#include "Dialect/Analysis/Holds.h"
 #include "Dialect/IR/PrintFormat.h"
 #include "Dialect/Transforms/PollWhileWaiting.h"
 #include "Sarek/IR/KernelOps.h"
@@ -146,7 +147,7 @@ static bool spinsOnLock(scf::WhileOp loop) {
 void sarek::takeTurnsAtLocks(Shader &shader) {
   bool hasLock = false;
   shader.kernel.walk([&](scf::WhileOp loop) { hasLock |= spinsOnLock(loop); });
-  if (!hasLock || findFirst<gpu::BarrierOp, gpu::ShuffleOp, BallotOp>(shader.kernel))
+  if (!hasLock || holds<gpu::BarrierOp, gpu::ShuffleOp, BallotOp>(shader.kernel))
     return;
   Operation *first = &shader.body().front();
   Emitter e(first);

@@ -60,17 +60,6 @@ struct Shader {
   mlir::Value zero;
 };
 
-/// The first op under `root`, or `root` itself, that is one of `Ops`.
-template <typename... Ops>
-mlir::Operation *findFirst(mlir::Operation *root) {
-  mlir::Operation *found = nullptr;
-  root->walk([&](mlir::Operation *op) {
-    found = mlir::isa<Ops...>(op) ? op : nullptr;
-    return found ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
-  });
-  return found;
-}
-
 void replaceOp(mlir::Operation *op, mlir::ValueRange values = {});
 /// Moves `first` and the ops after it, but for the terminator, under a new `scf.if` where `e` is.
 void runRestIf(Emitter &e, mlir::Value condition, mlir::Operation *first);

@@ -35,7 +35,9 @@ static OwningOpRef<spirv::ModuleOp> lower(Shader &shader, const Numbering &numbe
 LogicalResult sarek::convertToSpirv(ModuleOp module, const Target &target,
                                     const Numbering &numbering) {
   for (Operation &op : llvm::make_early_inc_range(*module.getBody())) {
-    if (auto kernel = cast_if_present<gpu::GPUFuncOp>(findFirst<gpu::GPUFuncOp>(&op))) {
+    gpu::GPUFuncOp kernel;
+    op.walk([&](gpu::GPUFuncOp found) { kernel = kernel ? kernel : found; });
+    if (kernel) {
       Shader shader = {kernel, target};
       OwningOpRef<spirv::ModuleOp> lowered = lower(shader, numbering);
       if (!lowered)

@@ -1,5 +1,6 @@
 // From a prepared kernel to the `spirv` dialect. Upstream's patterns translate the arithmetic.
 #include "Conversion/ToSPIRV/Module.h"
+#include "Dialect/Analysis/Holds.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Conversion/ArithToSPIRV/ArithToSPIRV.h"
 #include "mlir/Conversion/MathToSPIRV/MathToSPIRV.h"
@@ -214,7 +215,7 @@ public:
       : shader(shader), has(shader.target.shader), module(shader),
         block(*shader.kernel.getKnownBlockSize()),
         usesLanes(shader.target.subgroupSize > 1 &&
-                  findFirst<gpu::LaneIdOp, gpu::ShuffleOp, BallotOp>(shader.kernel)) {}
+                  holds<gpu::LaneIdOp, gpu::ShuffleOp, BallotOp>(shader.kernel)) {}
 
   FailureOr<Operation *> run() {
     module.readParameters();

@@ -107,10 +107,11 @@ Survey::Survey(const Instance &vk, VkPhysicalDevice gpu) {
   vk.vkGetPhysicalDeviceProperties2(gpu, &properties);
 }
 
-/// Where a driver ties the modes of several widths together, a shader may ask for all or for none.
-static void tieWidths(VulkanFeatures &has, bool VulkanFeatures::FloatControls::*mode,
-                      VkShaderFloatControlsIndependence independence) {
-  bool &half = has.controls16.*mode, &single = has.controls32.*mode, &wide = has.controls64.*mode;
+/// Where a driver ties the rounding of several widths together, a shader may ask for all or for
+/// none.
+static void tieRounding(VulkanFeatures &has, VkShaderFloatControlsIndependence independence) {
+  bool &half = has.controls16.roundsToEven, &single = has.controls32.roundsToEven,
+       &wide = has.controls64.roundsToEven;
   if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_32_BIT_ONLY)
     half = wide = half && wide;
   else if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE)
@@ -134,22 +135,17 @@ static void readTypes(const Survey &survey, VulkanFeatures &has) {
   has.float64AtomicAdd = atomics(survey.floatAtomics.shaderBufferFloat64AtomicAdd,
                                  survey.floatAtomics.shaderSharedFloat64AtomicAdd);
 
-  auto controls = [](bool specials, bool subnormals, bool rounding) {
-    return VulkanFeatures::FloatControls{specials, subnormals, rounding};
-  };
   const auto &floats = survey.floats;
+  auto controls = [](bool specials, bool rounding) {
+    return VulkanFeatures::FloatControls{specials, rounding};
+  };
   has.controls16 =
-      controls(floats.shaderSignedZeroInfNanPreserveFloat16, floats.shaderDenormPreserveFloat16,
-               floats.shaderRoundingModeRTEFloat16);
+      controls(floats.shaderSignedZeroInfNanPreserveFloat16, floats.shaderRoundingModeRTEFloat16);
   has.controls32 =
-      controls(floats.shaderSignedZeroInfNanPreserveFloat32, floats.shaderDenormPreserveFloat32,
-               floats.shaderRoundingModeRTEFloat32);
+      controls(floats.shaderSignedZeroInfNanPreserveFloat32, floats.shaderRoundingModeRTEFloat32);
   has.controls64 =
-      controls(floats.shaderSignedZeroInfNanPreserveFloat64, floats.shaderDenormPreserveFloat64,
-               floats.shaderRoundingModeRTEFloat64);
-  tieWidths(has, &VulkanFeatures::FloatControls::preservesSubnormals,
-            floats.denormBehaviorIndependence);
-  tieWidths(has, &VulkanFeatures::FloatControls::roundsToEven, floats.roundingModeIndependence);
+      controls(floats.shaderSignedZeroInfNanPreserveFloat64, floats.shaderRoundingModeRTEFloat64);
+  tieRounding(has, floats.roundingModeIndependence);
 }
 
 static void readLimits(const Survey &survey, Gpu &gpu) {
