@@ -55,7 +55,7 @@ def main() -> None:
     random = np.random.default_rng(0)
     for f in uneven_under_a_branch, table_of_each_row, array_as_state:
         gradient = sk.grad(f, (0, 1))
-        for sizes in (2048, 2501), (8, 0), (0, 5):
+        for sizes in (8192, 701), (8, 0), (0, 5):
             point, direction = (tuple(random.uniform(-1, 1, n) for n in sizes) for _ in range(2))
             parts = zip(gradient(*point), direction, strict=True)
             reverse = sum(np.asarray(part) @ along for part, along in parts)
