@@ -54,12 +54,10 @@ void sarek::keepEntries(ModuleOp module, StringRef entry) {
 
 static bool isCall(Operation *op) { return isa<func::CallOp, JvpOp, VjpOp>(op); }
 
-/// A few lines of source can call each other into more code than any machine can compile.
 static LogicalResult verifyOpCount(Operation *call, size_t ops) {
-  constexpr size_t mostOps = 2'000'000;
-  if (ops <= mostOps)
+  if (ops <= opLimit)
     return success();
-  return call->emitError() << "the program has more than " << mostOps
+  return call->emitError() << "the program has more than " << opLimit
                            << " ops once its calls are inlined";
 }
 

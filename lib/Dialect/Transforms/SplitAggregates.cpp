@@ -2,6 +2,7 @@
 
 #include "Dialect/Transforms/ClarifySubviews.h"
 #include "Dialect/Transforms/PackedArrays.h"
+#include "Dialect/Transforms/VerifyLimits.h"
 #include "Sarek/IR/AggregateOps.h"
 #include "Sarek/IR/ArrayOps.h"
 #include "Sarek/IR/DerivativeOps.h"
@@ -53,6 +54,7 @@ namespace {
 /// the old one. The old ops and arguments go at the end.
 class Splitter {
 public:
+  LogicalResult verifyGrowth(ArrayRef<Operation *> ops);
   LogicalResult rewrite(Operation *op);
   void eraseReplaced();
 
@@ -305,6 +307,25 @@ std::optional<Values> Splitter::emitReplacement(Emitter &e, Operation *op) {
       .Default([](Operation *) { return std::nullopt; });
 }
 
+/// One op on a large aggregate becomes thousands.
+LogicalResult Splitter::verifyGrowth(ArrayRef<Operation *> ops) {
+  size_t scalars = 0;
+  for (Operation *op : ops) {
+    Type type = isa<memref::StoreOp>(op) ? op->getOperand(0).getType() : nullptr;
+    size_t count = 0;
+    for (Type made : type ? TypeRange(type) : TypeRange(op->getResults()))
+      if (holdsAggregates(made) && !isa<MemRefType>(made))
+        count += forms.typesOf(getElementTypeOrSelf(made)).size();
+    // These make no ops, but only lists of values.
+    constexpr size_t valuesInAnOp = 32;
+    scalars += isa<MakeOp, GetOp, WithOp>(op) ? count / valuesInAnOp : count;
+    if (scalars > opLimit)
+      return mlir::emitError(op->getLoc()) << "the program has more than " << opLimit
+                                           << " ops once its aggregates are taken apart";
+  }
+  return success();
+}
+
 LogicalResult Splitter::rewrite(Operation *op) {
   Emitter e(op);
   // The body of a match has moved into an scf op by the time its end is reached.
@@ -347,6 +368,8 @@ LogicalResult sarek::splitAggregates(ModuleOp module) {
   SmallVector<Operation *> ops;
   module.getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
   Splitter splitter;
+  if (failed(splitter.verifyGrowth(ops)))
+    return failure();
   for (Operation *op : ops)
     if (failed(splitter.rewrite(op)))
       return failure();

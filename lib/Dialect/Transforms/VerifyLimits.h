@@ -9,6 +9,8 @@ namespace sarek {
 
 /// How deep brackets, regions, types and attributes may nest.
 constexpr unsigned nestingLimit = 1024;
+/// How many ops a program may grow to. A few lines can ask for more than any machine can compile.
+constexpr size_t opLimit = 2'000'000;
 
 mlir::LogicalResult verifyLimits(mlir::ModuleOp module);
 

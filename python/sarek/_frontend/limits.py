@@ -11,7 +11,7 @@ from typing import NoReturn
 from .context import TooDeep, context, fail
 
 _DEEPEST_NESTING = 1000
-_MOST_STEPS = 500_000
+_MOST_STEPS = 200_000
 _FRAMES_FOR_A_LEVEL = 16
 
 _recursion_limit = threading.RLock()

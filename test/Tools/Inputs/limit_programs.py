@@ -86,6 +86,17 @@ def aggregates(depth: int) -> str:
     return main(text, "!t0 = i32\n" + aliases)
 
 
+def selects(count: int) -> str:
+    """Each is of a tuple of 1024 numbers."""
+    aliases = "".join(f"!t{n + 1} = !sarek.tuple<!t{n}, !t{n}>\n" for n in range(10))
+    body = ["%m0 = arith.constant 42 : i32"]
+    body += [f"%m{n + 1} = sarek.make(%m{n}, %m{n}) : !t{n + 1}" for n in range(10)]
+    body += [f"%m{n + 1} = arith.select %yes, %m{n}, %m10 : !t10" for n in range(10, 10 + count)]
+    body += [f"%g10 = arith.select %yes, %m{10 + count}, %m10 : !t10"]
+    body += [f"%g{n - 1} = sarek.get %g{n}[1] : !t{n}" for n in range(10, 0, -1)]
+    return main("\n".join(body).replace("%g0 =", "%r ="), "!t0 = i32\n" + aliases)
+
+
 def rank(count: int) -> str:
     array = f"tensor<{'?x' * count}i32>"
     return main(f"""%c0 = arith.constant 0 : index

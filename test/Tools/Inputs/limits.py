@@ -24,6 +24,7 @@ LIMITS = [
     (programs.operators, 1024, 1_000_000, "more than the limit of 1024 operators"),
     (programs.digits, 4096, 1_000_000, "1000000 characters is over the limit of 4096"),
     (programs.aggregates, 256, 257, "aggregates are nested more than 256 deep"),
+    (programs.selects, 100, 2000, "more than 2000000 ops once its aggregates are taken apart"),
     (programs.rank, 64, 65, "an array of rank 65 is over the limit of 64"),
     (programs.static_size, 2**41 - 1, 2**41, "is over the limit of 2^63 - 1 bytes"),
     (programs.call_tree, 17, 60, "more than 2000000 ops once its calls are inlined"),

@@ -197,6 +197,14 @@ TEST_P(Common, TakesLibrariesAndDeepNestingOnAnyStack) {
   pthread_join(thread, nullptr);
 }
 
+TEST_P(Interface, RefusesSourceThatIsPastALimit) {
+  std::string text = "#deep = " + std::string(1'000'000, '[');
+  SarekSource source = {"deep.mlir", text.data(), text.size()};
+  SarekProgram *program = nullptr;
+  EXPECT_EQ(textOf(sarekCompile(device.get(), &source, nullptr, 0, "main", SarekNoCache, &program)),
+            "deep.mlir:1:1033: error: nesting is deeper than the limit of 1024");
+}
+
 TEST_P(Common, RefusesArgumentsThatDoNotFit) {
   Program program = compile("func.func @main(%xs: tensor<?x2xi32>) { return }");
   Memory memory = upload(iota(5));
