@@ -14,3 +14,9 @@ add_compile_options(-fsanitize=${sanitizers} -fno-sanitize=function -fno-sanitiz
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=lib/linux
                 OUTPUT_VARIABLE SAREK_SANITIZER_FOLDER OUTPUT_STRIP_TRAILING_WHITESPACE)
 add_link_options(-fsanitize=${sanitizers} -shared-libsan LINKER:-rpath,${SAREK_SANITIZER_FOLDER})
+
+# The tests link libraries and programs with this.
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/libexec/sanitized-cc CONTENT "#!/bin/sh
+exec ${CMAKE_C_COMPILER} -fsanitize=${sanitizers} -shared-libsan -Qunused-arguments \\
+  -Wl,-rpath,${SAREK_SANITIZER_FOLDER} \"$@\"\n"
+     FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)

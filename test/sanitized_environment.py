@@ -6,9 +6,14 @@ import re
 import subprocess
 from pathlib import Path
 
-# MLIR and LLVM are not instrumented, so they never unpoison what their headers poison in our code.
-# An allocation that cannot succeed has to fail as it does elsewhere.
-OPTIONS = "allow_user_poisoning=0:detect_container_overflow=0:allocator_may_return_null=1"
+OPTIONS = (
+    # MLIR and LLVM are not instrumented, so they never unpoison what their headers poison for us.
+    "allow_user_poisoning=0:detect_container_overflow=0:"
+    # An allocation that cannot succeed has to fail as it does elsewhere.
+    "allocator_may_return_null=1:"
+    # LLVM gives a thread a signal stack of its own, which the sanitizer would try to unmap.
+    "use_sigaltstack=0"
+)
 
 
 def setting(build: str, name: str) -> str:
@@ -31,9 +36,8 @@ def preloading_environment(build: str) -> dict[str, str]:
         return {}
     compiler = setting(build, "CMAKE_C_COMPILER")
     runtime = f"-print-file-name=libclang_rt.asan-{platform.machine()}.so"
-    sanitizers = setting(build, "SAREK_SANITIZE").replace(";", ",")
     return {
-        "ASAN_OPTIONS": "detect_leaks=0:" + environment["ASAN_OPTIONS"],
+        "ASAN_OPTIONS": "detect_leaks=0:verify_asan_link_order=0:" + environment["ASAN_OPTIONS"],
         "LD_PRELOAD": subprocess.check_output([compiler, runtime], text=True).strip(),
-        "CC": f"{compiler} -fsanitize={sanitizers} -shared-libsan",
+        "CC": os.path.join(build, "libexec", "sanitized-cc"),
     }
