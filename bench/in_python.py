@@ -78,7 +78,7 @@ def rowsum(m):
 
 def softmax(m):
     powers = np.exp(m - m.max(axis=1, keepdims=True))
-    return powers / powers.sum(axis=1, keepdims=True)
+    return powers * (1 / powers.sum(axis=1, keepdims=True))
 
 
 def stencil(grid):
