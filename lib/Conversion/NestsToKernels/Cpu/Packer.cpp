@@ -51,57 +51,58 @@ static Value call(Emitter &e, StringRef intrinsic, const Values &arguments) {
   return e.make<LLVM::CallIntrinsicOp>(type, e.getStringAttr(intrinsic), arguments).getResult(0);
 }
 
-/// In registers, since some processors take hundreds of cycles to compress into memory.
-static Value compress(Emitter &e, Value vector, Value mask) {
-  return withBits(e, vector, 8, [&](Value bits) {
+Packer::Packer(Lanes &lanes, const Target &target, TypeRange elements)
+    : e(lanes.e), width(lanes.width), hasAvx2(StringRef(target.features).contains("+avx2")) {
+  unsigned widest = 1;
+  for (Type type : elements)
+    widest = std::max(widest, scalarBytes(type));
+  if (llvm::all_of(elements, [&](Type type) { return hasCompress(target, type); })) {
+    group = std::min(width, target.vectorBytes / widest);
+    return;
+  }
+  orders = makeOrders(lanes);
+  group = std::min({8U, width, target.vectorBytes / std::max(widest, 4U)});
+}
+
+// It stays in registers, since some processors take hundreds of cycles to compress into memory. The
+// vector is one whole register: LLVM would split a longer one with a misaligned store.
+Value Packer::compress(Value vector, Value mask) const {
+  constexpr unsigned narrowestRegister = 128;
+  return withBits(e, vector, narrowestRegister / group, [&](Value bits) {
     return call(e, "llvm.experimental.vector.compress",
                 {bits, mask, e.constant(0, bits.getType())});
   });
 }
 
-Packer::Packer(Lanes &lanes, const Target &target, TypeRange elements)
-    : e(lanes.e), width(lanes.width), hasAvx2(StringRef(target.features).contains("+avx2")) {
-  if (llvm::all_of(elements, [&](Type type) { return hasCompress(target, type); }))
-    return;
-  orders = makeOrders(lanes);
-  for (Type type : elements)
-    group = std::min({group, width, target.vectorBytes / std::max(scalarBytes(type), 4U)});
-}
-
-Value Packer::permute(Value vector, unsigned first, Value order) const {
-  auto range = llvm::to_vector(llvm::seq<int64_t>(first, first + group));
-  return withBits(
-      e, e.fold<vector::ShuffleOp>(vector, vector, range), 32, [&](Value bits) -> Value {
-        if (hasAvx2 && group == 8)
-          return call(e, "llvm.x86.avx2.permd", {bits, order});
-        Values moved;
-        for (unsigned lane = 0; lane < group; ++lane) {
-          Value source = e.fold<vector::ExtractOp>(order, lane).unsignedTo(e.getIndexType());
-          moved.push_back(e.make<vector::ExtractOp>(bits, OpFoldResult(source)));
-        }
-        return e.make<vector::FromElementsOp>(bits.getType(), moved);
-      });
+Value Packer::permute(Value vector, Scalar kept) const {
+  Value shifts = integers(e, ArrayRef<int32_t>({0, 4, 8, 12, 16, 20, 24, 28}).take_front(group));
+  Value entry = e.load(orders, kept.signedTo(e.getIndexType()));
+  Value order = (e.fold<vector::BroadcastOp>(shifts.getType(), entry) >> shifts) & (group - 1);
+  return withBits(e, vector, 32, [&](Value bits) -> Value {
+    if (hasAvx2 && group == 8)
+      return call(e, "llvm.x86.avx2.permd", {bits, order});
+    Values moved;
+    for (unsigned lane = 0; lane < group; ++lane) {
+      Value source = e.fold<vector::ExtractOp>(order, lane).unsignedTo(e.getIndexType());
+      moved.push_back(e.make<vector::ExtractOp>(bits, OpFoldResult(source)));
+    }
+    return e.make<vector::FromElementsOp>(bits.getType(), moved);
+  });
 }
 
 Scalar Packer::append(Value mask, ValueRange vectors, ValueRange arrays, Scalar end) const {
   Value word = e.make<vector::BitCastOp>(VectorType::get(1, e.getIntegerType(width)), mask);
-  Scalar kept = e.fold<vector::ExtractOp>(word, 0).unsignedTo(e.getI64Type());
-  auto store = [&](Scalar lanes, function_ref<Value(Value)> pack) {
-    for (auto [vector, array] : llvm::zip_equal(vectors, arrays))
-      e.make<vector::StoreOp>(pack(vector), array, Values{end});
-    end = end + e.fold<math::CtPopOp>(lanes).signedTo(e.getIndexType());
-  };
-  if (!orders) {
-    store(kept, [&](Value vector) { return compress(e, vector, mask); });
-    return end;
-  }
-
-  Value shifts = integers(e, ArrayRef<int32_t>({0, 4, 8, 12, 16, 20, 24, 28}).take_front(group));
+  Scalar all = e.fold<vector::ExtractOp>(word, 0).unsignedTo(e.getI64Type());
   for (unsigned first = 0; first < width; first += group) {
-    Scalar ofGroup = (kept >> first) & llvm::maskTrailingOnes<unsigned>(group);
-    Value entry = e.load(orders, ofGroup.signedTo(e.getIndexType()));
-    Value order = (e.fold<vector::BroadcastOp>(shifts.getType(), entry) >> shifts) & (group - 1);
-    store(ofGroup, [&](Value vector) { return permute(vector, first, order); });
+    auto range = llvm::to_vector(llvm::seq<int64_t>(first, first + group));
+    auto ofGroup = [&](Value vector) { return e.fold<vector::ShuffleOp>(vector, vector, range); };
+    Scalar kept = (all >> first) & llvm::maskTrailingOnes<uint64_t>(group);
+    for (auto [vector, array] : llvm::zip_equal(vectors, arrays)) {
+      Value packed =
+          orders ? permute(ofGroup(vector), kept) : compress(ofGroup(vector), ofGroup(mask));
+      e.make<vector::StoreOp>(packed, array, Values{end});
+    }
+    end = end + e.fold<math::CtPopOp>(kept).signedTo(e.getIndexType());
   }
   return end;
 }

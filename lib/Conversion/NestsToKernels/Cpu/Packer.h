@@ -17,8 +17,9 @@ public:
                 Scalar end) const;
 
 private:
-  /// The lanes of `vector` from `first` that `order` lists.
-  mlir::Value permute(mlir::Value vector, unsigned first, mlir::Value order) const;
+  mlir::Value compress(mlir::Value vector, mlir::Value mask) const;
+  /// `kept` has a bit for each lane.
+  mlir::Value permute(mlir::Value vector, Scalar kept) const;
 
   Emitter &e;
   const unsigned width;
@@ -26,8 +27,8 @@ private:
   /// For each way to keep some of eight lanes, their numbers in four bits each. It is null where
   /// the processor packs with one instruction.
   mlir::Value orders;
-  /// The lanes that one entry of `orders` moves.
-  unsigned group = 8;
+  /// The lanes that are moved together.
+  unsigned group = 0;
 };
 
 } // namespace sarek
