@@ -187,7 +187,7 @@ static void launchPairs(Launcher &launcher, const Contraction &contraction, Shap
   Scalar rows = e(contraction.operands[Row].size);
   Scalar tilesAcross = e(contraction.operands[Column].size).ceilDiv(shape.width);
   Scalar others = (e.product(contraction.batchSizes) * tilesAcross).max(1);
-  DepthParts parts(launcher, contraction, others * rows.ceilDiv(mostHeight), enoughTasks / 2);
+  DepthParts parts(launcher, contraction, others * rows.ceilDiv(2 * leastHeight), enoughTasks / 2);
   Scalar wanted =
       rows.ceilDiv(mostHeight).max(e.index(enoughTasks).ceilDiv(others * parts.count()));
   Scalar tileHeight = (rows.ceilDiv(wanted).ceilDiv(stripHeight) * stripHeight).max(leastHeight);
