@@ -3,9 +3,10 @@
 // RUN:   | FileCheck %s && %python -c "import json; assert json.load(open('%t.json'))['peak_bytes'] < 200 * 40000"
 // RUN: %on-each-compiled-device sarek-run %s --entry products --input 2001 --report %t.json \
 // RUN:   | FileCheck %s && %python -c "import json; assert json.load(open('%t.json'))['peak_bytes'] < 10 * 8004"
-// RUN: %on-each-compiled-device sarek-run %s --entry shared_weights --input 4096 --input 4001 --report %t.json \
-// RUN:   | FileCheck %s && %python -c "import json; assert json.load(open('%t.json'))['peak_bytes'] < 4096 * 4001 * 2"
+// RUN: %on-each-compiled-device sarek-run %s --entry shared_weights --input 2048 --input 16001 --report %t.json \
+// RUN:   | FileCheck %s --check-prefix=SHARED && %python -c "import json; assert json.load(open('%t.json'))['peak_bytes'] < 2048 * 16001 * 2"
 // CHECK: {{^}}2001.0{{$}}
+// SHARED: {{^}}8001.0{{$}}
 !V = tensor<?xf32>
 
 // Storing each of 2001 trips would take ten times the limit.
