@@ -13,7 +13,9 @@ def saxpy(a, x, y):
     return a * x + y
 
 
-def black_scholes(prices, times, strike=0.5, rate=0.02, volatility=0.3):
+def black_scholes(prices, times):
+    strike, rate, volatility = 0.5, 0.02, 0.3
+
     def normal_cdf(x):
         return 0.5 + 0.5 * math.erf(x * math.sqrt(0.5))
 
