@@ -28,6 +28,10 @@ static bool hasFastVersion(Operation *op) {
 }
 
 Values sarek::lowerCudaFunction(Emitter &e, Operation *op, const Target &) {
+  // There is no instruction for these, and LLVM's sequence is the longer.
+  if (isa<arith::MinimumFOp, arith::MaximumFOp>(op) && op->getResult(0).getType().isF64())
+    return {chooseExtreme(Real(e, op->getOperand(0)), Real(e, op->getOperand(1)),
+                          isa<arith::MinimumFOp>(op))};
   StringRef function = libdeviceName(op);
   if (function.empty())
     return {};

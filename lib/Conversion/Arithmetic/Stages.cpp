@@ -18,6 +18,14 @@ Value sarek::inAnyLane(Emitter &e, Value condition) {
   return e.make<vector::ReductionOp>(vector::CombiningKind::OR, defined);
 }
 
+Real sarek::chooseExtreme(Real a, Real b, bool isMinimum) {
+  Scalar aBits = a.bits(), bBits = b.bits();
+  Real tie = a.withBits(isMinimum ? aBits | bBits : aBits & bBits);
+  Real result = b.unless(isMinimum ? a < b : a > b, a);
+  result = result.unless(a.eq(b), tie);
+  return result.unless(a.isNaN(), a);
+}
+
 bool sarek::allowsApproximation(Operation *op) {
   auto flags = op->getAttrOfType<arith::FastMathFlagsAttr>("fastmath");
   return flags && bitEnumContainsAll(flags.getValue(), arith::FastMathFlags::afn);

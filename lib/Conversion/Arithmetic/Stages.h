@@ -45,6 +45,9 @@ bool holdsHalves(mlir::Type type);
 /// Whether a condition holds in any lane. A lane that is poison counts as either.
 mlir::Value inAnyLane(Emitter &e, mlir::Value condition);
 
+/// `minimumf` or `maximumf`, by comparisons.
+Real chooseExtreme(Real a, Real b, bool isMinimum);
+
 bool allowsApproximation(mlir::Operation *op);
 
 /// Whether multiplying out stays within 4 ULP, with no overflow that the result does not have.

@@ -76,15 +76,6 @@ static Value roundToHalf(Real single) {
   return e.fromBits(half | ((single.bits() >> 16) & 0x8000), e.getF16Type());
 }
 
-/// Vulkan's own may give either of two zeros.
-static Real minimumOrMaximum(Real a, Real b, bool isMinimum) {
-  Scalar aBits = a.bits(), bBits = b.bits();
-  Real tie = a.withBits(isMinimum ? aBits | bBits : aBits & bBits);
-  Real result = b.unless(isMinimum ? a < b : a > b, a);
-  result = result.unless(a.eq(b), tie);
-  return result.unless(a.isNaN(), a);
-}
-
 /// Whether `x` is a sum of squares and positive constants, with at least one of those if `strict`.
 /// Roots are mostly taken of such, and then need no guard.
 static bool isPositive(Value x, bool strict, unsigned depth = 8) {
@@ -196,8 +187,9 @@ Values sarek::lowerVulkanFunction(Emitter &e, Operation *op, const Target &) {
         return x.element().isF32() && !approximate ? guardQuotient(x, y()) : Values();
       })
       .Case([&](arith::RemFOp) -> Values { return {remainder(x, y())}; })
+      // Vulkan's own may give either of two zeros.
       .Case<arith::MinimumFOp, arith::MaximumFOp>(
-          [&](auto) -> Values { return {minimumOrMaximum(x, y(), isa<arith::MinimumFOp>(op))}; })
+          [&](auto) -> Values { return {chooseExtreme(x, y(), isa<arith::MinimumFOp>(op))}; })
       .Case([&](arith::TruncFOp cast) {
         return cast.getType().isF16() ? Values{roundToHalf(x)} : Values();
       })
