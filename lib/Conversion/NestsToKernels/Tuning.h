@@ -37,6 +37,8 @@ struct GpuTuning {
   const int64_t histBlocks = residentThreads / 512 * 3;
   /// The parts of rows are short and uneven in time, so there are more of them.
   const int64_t rowPartBlocks = residentBlocks * 8;
+  /// Blocks of short rows would end faster than the device starts them, so each takes many.
+  const int64_t shortRowBlocks = residentBlocks * 16;
   /// Large tiles of a product pay even if they leave a third of the processors idle.
   const int64_t fewestLargeTiles = int64_t{target.processors} * 2 / 3;
   /// A product with fewer tiles than this is split along its depth, into about as many parts.

@@ -129,24 +129,6 @@ static void launchTiles(Launcher &launcher, const GridMap &map, bool bypassCache
   });
 }
 
-/// A lane runs all the points along `dimension`, which is short, and the lanes lie along another.
-static void launchStrips(Launcher &launcher, const GridMap &map, size_t dimension) {
-  Emitter &e = launcher.e;
-  Values outer = map.sizes;
-  outer.erase(outer.begin() + dimension);
-  Values range = {outer.pop_back_val()};
-  if (!outer.empty())
-    range.push_back(e.product(outer));
-  launcher.as("a vector lane for each short row or column").range(range, [&] {
-    Values point = outer.empty() ? Values() : delinearize(e, e.fold<GlobalIdOp>(Axis::Y), outer);
-    point.push_back(e.fold<GlobalIdOp>(Axis::X));
-    e.loop(0, map.sizes[dimension], 1, [&](Scalar step) {
-      point.insert(point.begin() + dimension, step);
-      e.inlineBlock(*FusedOp(map.loop).getBody(), point);
-    });
-  });
-}
-
 void sarek::scheduleCpuGridMap(Launcher &launcher, const GridMap &map,
                                function_ref<void()> otherwise) {
   Emitter &e = launcher.e;

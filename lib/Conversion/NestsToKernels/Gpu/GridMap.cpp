@@ -91,9 +91,15 @@ static void launchTransposed(Launcher &launcher, const GridMap &map) {
 void sarek::scheduleGpuGridMap(Launcher &launcher, const GridMap &map,
                                function_ref<void()> otherwise) {
   Emitter &e = launcher.e;
+  // With a thread for each point, each of a few long rows would fetch the same lines again.
+  auto narrow = [&] {
+    e.when(
+        map.columns(e) >= launcher.gpu.fewestThreads,
+        [&] { launchStrips(launcher, map, map.rowDimension); }, otherwise);
+  };
   if (map.isTransposed())
     return e.when(
-        map.rows(e).min(map.columns(e)) >= 12, [&] { launchTransposed(launcher, map); }, otherwise);
+        map.rows(e).min(map.columns(e)) >= 12, [&] { launchTransposed(launcher, map); }, narrow);
 
   int64_t height = std::min<int64_t>(mostCopiesOf(map), 8);
   if (height < 2)

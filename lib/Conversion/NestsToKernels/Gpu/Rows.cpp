@@ -20,12 +20,15 @@ static void scheduleLanes(Launcher &launcher, const Rows &rows, unsigned lanes) 
   const unsigned rowsPerBlock = threads / lanes,
                  rowsPerSubgroup = launcher.target.subgroupSize / lanes;
   launcher.as(rowsPerSubgroup == 1 ? "a subgroup for each row" : "a few lanes for each row");
-  launcher.grid(e(rows.count).ceilDiv(rowsPerBlock), threads, [&] {
+  Scalar groups = e(rows.count).ceilDiv(rowsPerBlock), blocks = groups;
+  if (rowsPerSubgroup > 1)
+    blocks = groups.min(launcher.gpu.shortRowBlocks);
+  launcher.grid(blocks, threads, [&] {
     ThreadBlock block(e, launcher.target, threads);
-    Scalar first = block.id * rowsPerBlock + block.subgroup * rowsPerSubgroup;
-    e.when(first < rows.count, [&] {
-      if (rowsPerSubgroup == 1)
-        return Team(block, lanes).runRow(rows, first);
+    Scalar start = block.id * rowsPerBlock + block.subgroup * rowsPerSubgroup;
+    if (rowsPerSubgroup == 1)
+      return e.when(start < rows.count, [&] { Team(block, lanes).runRow(rows, start); });
+    e.loop(start, rows.count, blocks * rowsPerBlock, [&](Scalar first) {
       // A subgroup's spare teams join its shuffles by going through the last row again.
       Scalar row = first + block.lane.floorDiv(lanes);
       Team(block, lanes).runRow(rows, row.min(e(rows.count) - 1), row < rows.count);

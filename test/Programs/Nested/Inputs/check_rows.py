@@ -42,6 +42,9 @@ for matrix in digits(301, 9), digits(3001, 13):
     check("column_shares", [matrix], shares(matrix.T))
 check("column_numbers", [matrix], numbers(matrix.T))
 if not any("interp" in word for word in sys.argv):
+    # On a small GPU, a block takes several groups of short rows.
+    matrix = digits(70_001, 11)
+    check("shares", [matrix], shares(matrix))
     # On the CPU, a part has several rounds of sweeps, and a task has only some of the columns.
     for matrix in digits(300_001, 3), digits(70, 1100):
         check("column_numbers", [matrix], numbers(matrix.T))

@@ -67,6 +67,8 @@ for shape in also_if_compiled(
     edged, zeroed = np.pad(m, 2, "edge"), np.pad(m, 2)
     sums = edged[1:-3, 2:-2] - zeroed[4:, 2:-2] + edged[2:-2, 3:-1] - zeroed[2:-2, 1:-3]
     check("stencil", [m], [sums])
+m = whole(17_001, 3)
+check("transposed", [m], [m.T])
 
 for x, y, z in also_if_compiled([(35, 2, 37)], [(3, 2, 37), (37, 2, 3), (2, 37, 3)]):
     a = whole(x, y, z, dtype=np.int8)
