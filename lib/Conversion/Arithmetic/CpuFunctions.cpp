@@ -70,10 +70,30 @@ static Real patchOverflow(const Sleef &sleef, Operation *op, Real y) {
   });
 }
 
-static Real logarithm(const Sleef &sleef, Real x) {
+static Scalar isPositiveNormal(Real single) {
   constexpr int64_t smallestNormal = 0x00800000, infinity = 0x7f800000;
-  Scalar isPositiveNormal = (x.bits() - smallestNormal).isBelow(infinity - smallestNormal);
-  return patch(singleLog(x), ~isPositiveNormal, [&] { return sleef.call("log", "u10", x); });
+  return (single.bits() - smallestNormal).isBelow(infinity - smallestNormal);
+}
+
+static Real logarithm(const Sleef &sleef, Real x) {
+  return patch(singleLog(x), ~isPositiveNormal(x), [&] { return sleef.call("log", "u10", x); });
+}
+
+/// Intel takes 30 cycles for a root and a division of 16 lanes, the time of 60 multiplications.
+static bool dividesSlowly(const Target &target) {
+  return target.vectorBytes >= 64 && !StringRef(target.chip).starts_with("znver");
+}
+
+/// Halving the bits guesses within 4 %. A step of the third order and one of Newton's follow.
+static Real inverseRoot(Real x) {
+  Scalar bits = x.bits();
+  Real y = x.withBits(x.emitter().constant(0x5f375a86, bits.getType()) - (bits >> 1));
+  auto shortfall = [&] { return (-(x * y)).fma(y, 1); };
+  Real rest = shortfall();
+  y = (y * rest).fma(rest.fma(0.375, 0.5), y);
+  rest = shortfall();
+  y = (y * 0.5).fma(rest, y);
+  return patch(y, ~isPositiveNormal(x), [&] { return x.like(1) / x.sqrt(); });
 }
 
 /// The `f32` functions that need no call; nothing for the others.
@@ -119,6 +139,9 @@ Values sarek::lowerCpuFunction(Emitter &e, Operation *op, const Target &target) 
   Real x(e, op->getOperand(0));
   if (isa<arith::MinimumFOp, arith::MaximumFOp>(op))
     return {minimumOrMaximum(x, Real(e, op->getOperand(1)), isa<arith::MinimumFOp>(op))};
+
+  if (isa<math::RsqrtOp>(op) && x.element().isF32() && dividesSlowly(target))
+    return {inverseRoot(x)};
 
   StringRef accuracy = sleefAccuracy(op);
   if (accuracy.empty())
