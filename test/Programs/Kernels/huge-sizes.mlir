@@ -3,7 +3,7 @@
 // CHECK: {{^}}[5]{{$}}
 
 // A count of threads that overflows is not taken for a small one.
-// RUN: not sarek-run --device cpu %s --input 1099511627776 --input 1 --input '[5]' 2>&1 | FileCheck %s --check-prefix=OVER
+// RUN: %on-each-compiled-device not sarek-run %s --input 1099511627776 --input 1 --input '[5]' 2>&1 | FileCheck %s --check-prefix=OVER
 
 sarek.kernel @number(%xs: memref<?xindex>) {
   %i = sarek.global_id x
