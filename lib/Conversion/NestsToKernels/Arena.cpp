@@ -72,8 +72,8 @@ static void copyIn(FusedOp loop) {
     Value source = flow->get();
     auto type = cast<MemRefType>(source.getType());
     Values sizes = e.dims(source);
-    Value copy =
-        e.make<AllocOp>(MemRefType::get(type.getShape(), type.getElementType()), dynamicSizesOf(type, sizes));
+    Value copy = e.make<AllocOp>(MemRefType::get(type.getShape(), type.getElementType()),
+                                 dynamicSizesOf(type, sizes));
     runInSequence(emitFused(e, sizes, {}, [&](const Values &at) {
       e.make<memref::StoreOp>(e.make<memref::LoadOp>(source, at), copy, at);
       return Values();
