@@ -1,6 +1,7 @@
 """Where source is found, what is refused, the options, and the code that comes out."""
 
 import linecache
+import re
 import subprocess
 import sys
 
@@ -236,15 +237,20 @@ def test_a_command_line():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "49\n"
 
 
+def code_of(function, *args):
+    """The program without its locations, whose paths may hold any word."""
+    return re.sub(r" loc\(.*", "", function.mlir(*args))
+
+
 def test_options():
     def f(x, k):
         return x[k] * x + 1, np.zeros(2), np.arange(3) / k
 
-    assert "contract" in sk.jit(f).mlir(X, 1)
-    assert "fastmath" not in sk.jit(f, contract=False).mlir(X, 1)
-    assert "afn" in sk.jit(f, fastmath=True).mlir(X, 1)
-    assert "f64" not in sk.jit(f, default_float=np.float32).mlir(X, 1)
-    assert "index)" not in sk.jit(f, static=("k",)).mlir(X, 1).partition("{")[0]
+    assert "contract" in code_of(sk.jit(f), X, 1)
+    assert "fastmath" not in code_of(sk.jit(f, contract=False), X, 1)
+    assert "afn" in code_of(sk.jit(f, fastmath=True), X, 1)
+    assert "f64" not in code_of(sk.jit(f, default_float=np.float32), X, 1)
+    assert "index)" not in code_of(sk.jit(f, static=("k",)), X, 1).partition("{")[0]
     inner = sk.jit(lambda n: np.ones(n), default_float=np.float32)
     assert_same(sk.jit(lambda n: inner(n))(2), np.ones(2, np.float32))
 
@@ -257,7 +263,7 @@ def test_the_code_is_plain():
             total += x[i] + x[i // 2]
         return total, sk.reduce(lambda a, b: a if a > b else b, 0, n)
 
-    text = f.mlir(X, np.arange(3))
+    text = code_of(f, X, np.arange(3))
     assert "scf.for" in text and "arith.maxsi" in text
     assert not any(op in text for op in ("scf.while", "scf.if", "select", "memref", "check"))
 
