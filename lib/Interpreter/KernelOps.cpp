@@ -30,6 +30,13 @@ static void decode(Decoder &d, LaunchOp op) {
         return;
     if (!t.checkSizes(shape) || llvm::is_contained(shape, 0))
       return;
+    int64_t threads = 1;
+    for (const Point &factors : {shape, blockShape.value_or(Point{1, 1, 1})})
+      for (int64_t factor : factors)
+        if (llvm::MulOverflow(threads, factor, threads)) {
+          t.fail("this launch is over the limit of 2^63 - 1 threads");
+          return;
+        }
     ++t.run.launches;
     Launch(t, *kernel, t.data(arguments), shape, blockShape).run();
   });

@@ -71,10 +71,6 @@ bool SarekCall::launch(int32_t kernel, const Grid &grid, std::span<const uint64_
                        int32_t site) {
   if (error || std::ranges::min(grid) <= 0)
     return !error;
-  // No GPU would ever finish this, and the CPU's code has refused it already.
-  if (int64_t blocks = 0; __builtin_mul_overflow(grid[0], grid[1], &blocks) ||
-                          __builtin_mul_overflow(blocks, grid[2], &blocks))
-    return proceed(Error{"this launch is over the limit of 2^63 - 1 threads"}, site);
   // Waiting first keeps the device's work out of the time that is set aside as compiling.
   if (!loaded.kernels[kernel] &&
       !(finish() && proceed(loaded.loadKernel(kernel, compileMilliseconds), site)))

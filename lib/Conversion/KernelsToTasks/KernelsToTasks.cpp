@@ -4,7 +4,6 @@
 #include "Conversion/Vectorize/SplitBlocks.h"
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/Transforms/VerifyKernels.h"
-#include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -93,26 +92,18 @@ void TaskBuilder::replaceLaunch(LaunchOp launch, KernelOp task) {
   e.setInsertionPoint(launch);
   e.setLoc(launch.getLoc());
   // If one size is 0 then all are, so that the others cannot overflow.
-  Scalar items = e.index(1), isEmpty = e.constant(0, e.getI1Type());
+  Scalar isEmpty = e.constant(0, e.getI1Type());
   for (Value size : launch.getSizes())
     isEmpty = (e(size) <= 0) | isEmpty;
-  auto multiply = [&](Scalar a, Scalar b) {
-    if (isConstantIntValue(a, 1) || isConstantIntValue(b, 1))
-      return a * b;
-    e.make<AssertOp>(a <= e.index(INT64_MAX).floorDiv(b.max(1)),
-                     "this launch is over the limit of 2^63 - 1 threads", ValueRange());
-    return a * b;
-  };
   Values sizes;
   for (unsigned axis = 0; axis < rank; ++axis) {
     Scalar size = axis < launch.getSizes().size()
                       ? e.select(isEmpty, e.index(0), launch.getSizes()[axis])
                       : e.index(1);
-    sizes.push_back(byBlock ? size : multiply(size, e.index(shape[axis])));
-    items = multiply(items, e(sizes.back()));
+    sizes.push_back(byBlock ? size : size * shape[axis]);
   }
 
-  Scalar grain = chooseGrain(items);
+  Scalar grain = chooseGrain(e.product(sizes));
   auto [rows, piecesPerRow, rowsPerTask] = partition(sizes, grain);
   Value tasks = e.select(isEmpty, e.index(0), piecesPerRow * rows.ceilDiv(rowsPerTask));
   launch.setKernel(task.getName());

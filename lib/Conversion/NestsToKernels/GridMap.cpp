@@ -73,7 +73,8 @@ void sarek::launchStrips(Launcher &launcher, const GridMap &map, size_t dimensio
   Emitter &e = launcher.e;
   Values outer = map.sizes;
   outer.erase(outer.begin() + dimension);
-  Values range = {outer.pop_back_val()};
+  // An empty array's other sizes may be huge.
+  Values range = {e.select(e(map.sizes[dimension]).eq(0), e.index(0), outer.pop_back_val())};
   if (!outer.empty())
     range.push_back(e.product(outer));
   launcher.as("a lane for each short row or column").range(range, [&] {

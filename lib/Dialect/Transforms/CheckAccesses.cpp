@@ -68,6 +68,25 @@ static void checkSizes(Emitter &e, ValueRange sizes) {
     assertNotNegative(e, size);
 }
 
+/// Later steps multiply a launch's sizes freely.
+static void checkLaunch(Emitter &e, LaunchOp launch) {
+  ValueRange sizes = launch.getSizes();
+  checkSizes(e, sizes);
+  int64_t mostBlocks = INT64_MAX;
+  if (!launch.isRange())
+    for (int64_t threads : launch.getBlockShape())
+      mostBlocks /= threads;
+  if (sizes.size() == 1 && mostBlocks == INT64_MAX)
+    return;
+  Scalar room = e.index(mostBlocks), isEmpty = e.constant(0, e.getI1Type());
+  for (Value size : sizes.drop_back()) {
+    room = room.floorDiv(e(size).max(1));
+    isEmpty = e(size).eq(0) | isEmpty;
+  }
+  e.make<AssertOp>((e(sizes.back()) <= room) | isEmpty,
+                   "this launch is over the limit of 2^63 - 1 threads", ValueRange());
+}
+
 static void checkSpace(Emitter &e, FusedOp fused) {
   checkSizes(e, fused.getSizes());
   for (OpResult result : fused.getResults())
@@ -105,7 +124,7 @@ void sarek::checkAccesses(ModuleOp module, bool unchecked) {
           for (auto [from, to] : llvm::zip(e.dims(copy.getSource()), e.dims(copy.getTarget())))
             assertSameLength(e, from, to);
         })
-        .Case([&](LaunchOp launch) { checkSizes(e, launch.getSizes()); })
+        .Case([&](LaunchOp launch) { checkLaunch(e, launch); })
         .Case([&](FusedOp fused) { checkSpace(e, fused); })
         .Case([&](scf::ForOp loop) { checkStep(e, loop); })
         .Case([&](cf::AssertOp assertion) {
