@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <vector>
 
 namespace sarek::runtime {
 
@@ -84,9 +85,16 @@ std::optional<Block> MemoryPool::takeNew(uint64_t bytes) {
 }
 
 void MemoryPool::shrinkIdleTo(uint64_t bytes) {
-  while (idleBytes > bytes) {
-    auto oldest =
-        std::ranges::min_element(idleBySize, {}, [](auto &idle) { return idle.second.since; });
+  if (idleBytes <= bytes)
+    return;
+  std::vector<decltype(idleBySize)::iterator> heap;
+  for (auto idle = idleBySize.begin(); idle != idleBySize.end(); ++idle)
+    heap.push_back(idle);
+  auto isNewer = [](auto a, auto b) { return a->second.since > b->second.since; };
+  std::ranges::make_heap(heap, isNewer);
+  for (; idleBytes > bytes; heap.pop_back()) {
+    std::ranges::pop_heap(heap, isNewer);
+    auto oldest = heap.back();
     source.release({oldest->second.address, oldest->first});
     idleBytes -= oldest->first;
     idleBySize.erase(oldest);

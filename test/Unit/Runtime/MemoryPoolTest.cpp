@@ -59,6 +59,22 @@ TEST_F(Pool, ASmallRequestLeavesALargeBlockAlone) {
   EXPECT_EQ(pool.take(MiB).value_or(Block()).bytes, MiB);
 }
 
+TEST_F(Pool, TheBlocksThatWereIdleLongestGoFirst) {
+  for (uint64_t bytes : {100 * MiB, 10 * MiB, 40 * MiB, 120 * MiB, 130 * MiB})
+    useBriefly(bytes);
+  EXPECT_EQ(source.held, (10 + 40 + 120 + 130) * MiB);
+}
+
+TEST_F(Pool, GivesUpManyIdleBlocksAtOnce) {
+  std::vector<Block> blocks(300'000);
+  for (Block &block : blocks)
+    block = pool.take(1).value_or(Block());
+  for (Block block : blocks)
+    pool.giveBack(block);
+  pool.trim();
+  EXPECT_EQ(source.held, 0U);
+}
+
 TEST_F(Pool, AnExactOneHoldsOnlyWhatIsInUse) {
   pool.makeExact();
   useBriefly(KiB);
