@@ -1,1 +1,1 @@
-sarek_tool(sarek-opt USES SarekCompiler)
+sarek_tool(sarek-opt USES SarekToolSupport)

@@ -1,16 +1,16 @@
 #include "Compiler/LoweredDialects.h"
-#include "Compiler/Source.h"
 #include "Conversion/LinalgToArrays/LinalgToArrays.h"
 #include "Sarek/Embedding.h"
 #include "Sarek/IR/Dialect.h"
 #include "Sarek/Registry.h"
+#include "Support/Outputs.h"
+#include "Support/Tool.h"
 #include "mlir/Pass/PassManager.h"
-#include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "mlir/Transforms/Passes.h"
-#include "llvm/Support/ToolOutputFile.h"
 
 using namespace mlir;
+using namespace sarek;
 
 using Sources = std::vector<std::unique_ptr<llvm::MemoryBuffer>>;
 
@@ -22,35 +22,31 @@ static llvm::cl::opt<bool>
 
 static LogicalResult addLibraries(MLIRContext &context, const Sources &sources) {
   for (const std::unique_ptr<llvm::MemoryBuffer> &source : sources) {
-    sarek::SourceParser parser(context);
+    SourceParser parser(context);
     OwningOpRef<ModuleOp> library = parser.parse(llvm::MemoryBuffer::getMemBuffer(*source));
-    if (!library || failed(sarek::Registry::of(context).addLibrary(*library)))
+    if (!library || failed(Registry::of(context).addLibrary(*library)))
       return failure();
   }
   return success();
 }
 
-static int optimize(StringRef inputPath, StringRef outputPath, DialectRegistry &registry) {
-  auto fail = [](int status, const Twine &message) {
-    llvm::errs() << message << "\n";
-    return status;
-  };
+static ExitStatus optimize(StringRef inputPath, StringRef outputPath, DialectRegistry &registry) {
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   if (config.shouldShowDialects()) {
     llvm::outs() << llvm::join(registry.getDialectNames(), "\n") << "\n";
-    return 0;
+    return Success;
   }
 
   Sources libraries;
   for (const std::string &path : libraryPaths)
-    if (llvm::Error error = sarek::readSource(path).moveInto(libraries.emplace_back()))
-      return fail(2, "sarek-opt: error: " + toString(std::move(error)));
+    if (llvm::Error error = readSource(path).moveInto(libraries.emplace_back()))
+      return fail(UsageError, std::move(error));
   if (listRegistry) {
     MLIRContext context(registry, MLIRContext::Threading::DISABLED);
     if (failed(addLibraries(context, libraries)))
-      return 1;
-    sarek::Registry::of(context).print(llvm::outs());
-    return 0;
+      return ProgramError;
+    Registry::of(context).print(llvm::outs());
+    return Success;
   }
   // This is the only hook that sees the context which MlirOptMain makes.
   config.setPassPipelineSetupFn([&libraries, usual = config](PassManager &passes) {
@@ -58,29 +54,35 @@ static int optimize(StringRef inputPath, StringRef outputPath, DialectRegistry &
                    failed(usual.setupPassPipeline(passes)));
   });
 
-  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> source = sarek::readSource(inputPath);
+  llvm::Expected<std::unique_ptr<llvm::MemoryBuffer>> source = readSource(inputPath);
   if (!source)
-    return fail(2, "sarek-opt: error: " + toString(source.takeError()));
-  if (llvm::Error error = sarek::checkTextLimits(**source))
-    return fail(1, toString(std::move(error)));
-  std::string problem;
-  std::unique_ptr<llvm::ToolOutputFile> output = openOutputFile(outputPath, &problem);
-  if (!output)
-    return fail(2, "sarek-opt: error: " + problem);
+    return fail(UsageError, source.takeError());
+  if (llvm::Error error = checkTextLimits(**source))
+    return fail(ProgramError, std::move(error));
+  if (outputPath == "-")
+    return failed(MlirOptMain(llvm::outs(), std::move(*source), registry, config)) ? ProgramError
+                                                                                   : Success;
 
-  if (failed(MlirOptMain(output->os(), std::move(*source), registry, config)))
-    return 1;
-  output->keep();
-  return 0;
+  llvm::Expected<std::vector<Destination>> destination = findDestinations(outputPath.str());
+  if (!destination)
+    return fail(UsageError, destination.takeError());
+  std::string output;
+  llvm::raw_string_ostream stream(output);
+  if (failed(MlirOptMain(stream, std::move(*source), registry, config)))
+    return ProgramError;
+  if (llvm::Error error = writeAll(*destination, [&](size_t, raw_ostream &out) { out << output; }))
+    return fail(ProgramError, std::move(error));
+  return Success;
 }
 
 extern "C" int sarek_opt_main(int argc, char **argv) {
+  toolName = "sarek-opt";
   DialectRegistry registry;
-  sarek::registerDialects(registry);
-  sarek::registerLinalgDialect(registry);
-  sarek::registerLoweredDialects(registry);
-  sarek::registerPasses();
+  registerDialects(registry);
+  registerLinalgDialect(registry);
+  registerLoweredDialects(registry);
+  registerPasses();
   registerTransformsPasses();
   auto [input, output] = registerAndParseCLIOptions(argc, argv, "Sarek optimiser\n", registry);
-  return sarek::callWithDeepStack([&] { return optimize(input, output, registry); });
+  return callWithDeepStack([&] { return optimize(input, output, registry); });
 }

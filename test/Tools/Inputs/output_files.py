@@ -55,6 +55,14 @@ class Outputs(RoundTripTest):
         self.run_identity(["tensor<?xi32>"], [name], [name])
         self.assert_same(np.load(self.folder / name), np.arange(100_000, dtype="i4"))
 
+    def test_sarek_opt_replaces_its_input_only_on_success(self) -> None:
+        command = ["sarek-opt", self.old, "-o", self.old]
+        self.assertEqual(subprocess.run(command).returncode, 1)
+        self.assert_untouched()
+        self.old.write_text("func.func @f() { return }")
+        subprocess.run(command, check=True)
+        self.assertRegex(self.old.read_text(), r"^module {\s+func.func @f")
+
 
 if __name__ == "__main__":
     unittest.main()
