@@ -1,3 +1,5 @@
+#include "LimitedInput.h"
+
 #include "Compiler/LoweredDialects.h"
 #include "Compiler/Source.h"
 #include "Conversion/LinalgToArrays/LinalgToArrays.h"
@@ -12,6 +14,7 @@ extern "C" int sarek_lsp_server_main(int argc, char **argv) {
   sarek::registerLinalgDialect(registry);
   // What sarek-opt prints is read in editors too.
   sarek::registerLoweredDialects(registry);
+  stdin = sarek::withinTextLimits(stdin);
   return sarek::callWithDeepStack(
       [&] { return failed(MlirLspServerMain(argc, argv, registry)) ? 1 : 0; });
 }
