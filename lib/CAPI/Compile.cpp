@@ -1,8 +1,7 @@
 // sarekCompile, and programs that the interpreter runs.
-#include "Compiler/Compile.h"
 #include "CAPI/Handles.h"
-#include "Compiler/CompiledProgram.h"
 #include "Compiler/DescribeEntry.h"
+#include "Compiler/Interpret.h"
 #include "Compiler/Source.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/TypeUtilities.h"

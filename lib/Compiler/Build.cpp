@@ -5,14 +5,16 @@
 #include "Compiler/Build.h"
 
 #include "Compiler/Cache/ProgramEntry.h"
-#include "Compiler/CompiledProgram.h"
 #include "Compiler/DescribeEntry.h"
 #include "Compiler/Installation.h"
+#include "Compiler/Jit.h"
 #include "Compiler/Source.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Parser/Parser.h"
 
 #include <atomic>
+#include <chrono>
+#include <mutex>
 
 using namespace mlir;
 using namespace sarek;
@@ -33,7 +35,7 @@ Digest digestOfCompiler(const Settings &settings) {
   return digestOf(encode(host, settings, libdevice));
 }
 
-class CachingCompiler final : public KernelSource {
+class CachingCompiler {
 public:
   CachingCompiler(const BuildRequest &request, const runtime::DeviceInfo &device)
       : settings(settingsFor(targetFor(device), request.options)) {
@@ -62,7 +64,7 @@ public:
     return &entry;
   }
 
-  llvm::Expected<KernelImage> get(size_t number) final {
+  llvm::Expected<KernelImage> kernel(size_t number) {
     if (!cache)
       return flat->compileKernel(number);
     Digest key = digestOf(encode(entry.flatDigest, number));
@@ -77,7 +79,7 @@ public:
     return image;
   }
 
-  bool isCached() const final { return !hasCompiled; }
+  bool isCached() const { return !hasCompiled; }
 
 private:
   void startCompiler() {
@@ -139,21 +141,96 @@ private:
   std::optional<FlatProgram> flat;
 };
 
+/// Loads the host function at once, and each kernel when the runtime first launches it, so that
+/// versions which never run cost little.
+class CompiledProgram final : public BuiltProgram {
+public:
+  CompiledProgram(const BuildRequest &request, const runtime::DeviceInfo &device)
+      : compiler(request, device) {}
+
+  /// Returns false once `result` says what went wrong.
+  bool build(const BuildRequest &request, BuildResult &result) {
+    Clock::time_point start = Clock::now();
+    entry = compiler.prepare(request, result);
+    if (!entry)
+      return false;
+    if (llvm::Error error = loadHost(entry->host)) {
+      result.messages.push_back({.text = llvm::toString(std::move(error))});
+      result.log += "error: " + result.messages.back().text + "\n";
+      return false;
+    }
+    milliseconds = std::chrono::duration<double, std::milli>(Clock::now() - start).count();
+    return true;
+  }
+
+  const Signature &signature() const final { return entry->signature; }
+  const runtime::Program &program() const final { return description; }
+  double buildMilliseconds() const final { return milliseconds; }
+  bool isCached() const final { return compiler.isCached(); }
+
+private:
+  llvm::Error loadHost(const HostImage &host) {
+    if (llvm::Error error = Jit::create().moveInto(jit))
+      return error;
+    llvm::Expected<void *> function = jit->load(host.code.bytes, host.code.symbol);
+    if (!function)
+      return function.takeError();
+    description.entry = reinterpret_cast<SarekEntry>(*function);
+    description.sites = host.sites;
+    description.origins = host.origins;
+    kernels.resize(host.origins.size());
+    for (size_t number = 0; number < kernels.size(); ++number)
+      description.kernels.emplace_back([this, number] { return kernel(number); });
+    return llvm::Error::success();
+  }
+
+  runtime::Result<runtime::KernelCode> kernel(size_t number) {
+    runtime::Result<runtime::KernelCode> code;
+    runCompiler([&] {
+      std::scoped_lock alone(mutex);
+      if (!kernels[number])
+        if (llvm::Error error = loadKernel(number).moveInto(kernels[number])) {
+          code = runtime::Error{llvm::toString(std::move(error))};
+          return;
+        }
+      code = *kernels[number];
+    });
+    return code;
+  }
+
+  llvm::Expected<runtime::KernelCode> loadKernel(size_t number) {
+    llvm::Expected<KernelImage> image = compiler.kernel(number);
+    if (!image)
+      return image.takeError();
+    if (auto *ptx = std::get_if<runtime::PtxKernel>(&*image))
+      return std::move(*ptx);
+    if (auto *spirv = std::get_if<runtime::SpirvKernel>(&*image))
+      return std::move(*spirv);
+    const auto &object = std::get<ObjectCode>(*image);
+    llvm::Expected<void *> task = jit->load(object.bytes, object.symbol);
+    if (!task)
+      return task.takeError();
+    return reinterpret_cast<SarekTask>(*task);
+  }
+
+  const ProgramEntry *entry = nullptr;
+  runtime::Program description;
+  double milliseconds = 0;
+
+  std::mutex mutex;
+  CachingCompiler compiler;
+  std::unique_ptr<Jit> jit;
+  std::vector<std::optional<runtime::KernelCode>> kernels;
+};
+
 } // namespace
 
 BuildResult sarek::buildProgram(const BuildRequest &request, const runtime::DeviceInfo &device) {
-  Clock::time_point start = Clock::now();
   BuildResult result;
   runCompiler([&] {
-    auto compiler = std::make_unique<CachingCompiler>(request, device);
-    const ProgramEntry *entry = compiler->prepare(request, result);
-    if (!entry)
-      return;
-    if (llvm::Error error = loadProgram(entry->signature, entry->host, std::move(compiler), start)
-                                .moveInto(result.program)) {
-      result.messages.push_back({.text = llvm::toString(std::move(error))});
-      result.log += "error: " + result.messages.back().text + "\n";
-    }
+    auto program = std::make_unique<CompiledProgram>(request, device);
+    if (program->build(request, result))
+      result.program = std::move(program);
   });
   return result;
 }

@@ -2,8 +2,9 @@
 #ifndef SAREK_COMPILER_PIPELINE_H
 #define SAREK_COMPILER_PIPELINE_H
 
-#include "Compiler/Compile.h"
+#include "Compiler/Options.h"
 #include "Conversion/Target.h"
+#include "mlir/IR/BuiltinOps.h"
 
 namespace sarek {
 

@@ -3,6 +3,7 @@
 #include "Compiler/TextLimits.h"
 #include "Conversion/LinalgToArrays/LinalgToArrays.h"
 #include "Dialect/Transforms/VerifyLimits.h"
+#include "Runtime/Fork.h"
 #include "Sarek/IR/Dialect.h"
 #include "Sarek/Registry.h"
 #include "Values/File.h"
@@ -207,4 +208,9 @@ int sarek::callWithDeepStack(function_ref<int()> work) {
     task();
   pthread_attr_destroy(&attributes);
   return status;
+}
+
+void sarek::runCompiler(function_ref<void()> work) {
+  runtime::ForkDelay noFork;
+  callWithDeepStack([&] { return work(), 0; });
 }

@@ -51,6 +51,10 @@ private:
 /// Calls `work` on a stack that is deep enough for the compiler to recurse to the nesting limit.
 int callWithDeepStack(llvm::function_ref<int()> work);
 
+/// The same, and a `fork` by another thread waits until it returns, since the child would otherwise
+/// inherit locks that nothing ever releases.
+void runCompiler(llvm::function_ref<void()> work);
+
 } // namespace sarek
 
 #endif // SAREK_COMPILER_SOURCE_H

@@ -1,7 +1,7 @@
 #include "Backend.h"
 
 #include "Compiler/DescribeEntry.h"
-#include "Compiler/FlatProgram.h"
+#include "Compiler/Interpret.h"
 #include "Compiler/NativeExecutable.h"
 #include "Sarek/IR/Dialect.h"
 #include "mlir/AsmParser/AsmParser.h"

@@ -3,7 +3,8 @@
 #ifndef SAREK_COMPILER_EXPORT_EXPORT_H
 #define SAREK_COMPILER_EXPORT_EXPORT_H
 
-#include "Compiler/Compile.h"
+#include "Compiler/Options.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace sarek {

@@ -1,4 +1,5 @@
 // Devices that can do less than those the tests run on.
+#include "Compiler/NativeExecutable.h"
 #include "Compiler/Pipeline.h"
 #include "Compiler/Spirv.h"
 #include "Sarek/IR/Dialect.h"
@@ -78,10 +79,11 @@ TEST_F(Features, ScansAndReductionsNeedNoSubgroupOps) {
   auto device = runtime::openDevice("vulkan");
   if (!device)
     GTEST_SKIP() << "there is no Vulkan device";
-  const_cast<runtime::DeviceInfo &>((*device)->info()).vulkan.subgroupShuffle = false;
+  runtime::DeviceInfo lesser = (*device)->info();
+  lesser.vulkan.subgroupShuffle = false;
 
   // The sum of the first n triangular numbers, from 0, is (n - 1) n (n + 1) / 6.
-  OwningOpRef<ModuleOp> module = parseSourceString<ModuleOp>(R"(
+  const char *source = R"(
       func.func @main(%n: index) -> i64 {
         %zero = arith.constant 0 : i64
         %i = sarek.iota %n : tensor<?xi64>
@@ -94,10 +96,11 @@ TEST_F(Features, ScansAndReductionsNeedNoSubgroupOps) {
           sarek.yield %s : i64
         }
         return %t : i64
-      })",
-                                                             &context);
-  std::unique_ptr<Executable> program = compile(*module, {}, **device);
-  ASSERT_TRUE(program);
+      })";
+  BuildResult built = buildProgram({.source = {"sum.mlir", source}, .useCache = false}, lesser);
+  ASSERT_TRUE(built.program) << built.log;
+  std::unique_ptr<Executable> program =
+      makeNativeExecutable(std::move(built.program), **device, IntegerType::get(&context, 64));
   std::vector<HostValue> inputs;
   inputs.push_back(llvm::cantFail(parseLiteral("10001", IndexType::get(&context))));
   ASSERT_EQ(toString(program->setInputs(std::move(inputs))), "");

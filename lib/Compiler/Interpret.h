@@ -1,6 +1,6 @@
-// From a parsed program to something that runs.
-#ifndef SAREK_COMPILER_COMPILE_H
-#define SAREK_COMPILER_COMPILE_H
+// From a parsed program to one that the interpreter runs.
+#ifndef SAREK_COMPILER_INTERPRET_H
+#define SAREK_COMPILER_INTERPRET_H
 
 #include "Compiler/Options.h"
 #include "Values/Executable.h"
@@ -8,15 +8,8 @@
 
 namespace sarek {
 
-namespace runtime {
-class Device;
-} // namespace runtime
-
 // These leave `source` as it is. They report through the context's diagnostics, and return null on
-// failure. What they make depends on the context's registry, and so is never cached.
-
-std::unique_ptr<Executable> compile(mlir::ModuleOp source, const CompileOptions &options,
-                                    runtime::Device &device);
+// failure.
 
 /// Interprets the program as it is written.
 std::unique_ptr<Executable> interpretSource(mlir::ModuleOp source, const CompileOptions &options);
@@ -27,4 +20,4 @@ std::unique_ptr<Executable> interpretCudaKernels(mlir::ModuleOp source,
 
 } // namespace sarek
 
-#endif // SAREK_COMPILER_COMPILE_H
+#endif // SAREK_COMPILER_INTERPRET_H

@@ -1,8 +1,7 @@
-#include "Compiler/Compile.h"
+#include "Compiler/Interpret.h"
 
-#include "Compiler/CompiledProgram.h"
 #include "Compiler/DescribeEntry.h"
-#include "Compiler/NativeExecutable.h"
+#include "Compiler/FlatProgram.h"
 #include "Dialect/Transforms/Derivatives/Differentiate.h"
 #include "Interpreter/Interpreter.h"
 #include "Values/Reinterpret.h"
@@ -11,45 +10,8 @@
 using namespace mlir;
 using namespace sarek;
 
-namespace {
-
-struct FreshKernels final : KernelSource {
-  FreshKernels(OwningOpRef<ModuleOp> module, const Settings &settings)
-      : flat(std::move(module), settings) {}
-
-  llvm::Expected<KernelImage> get(size_t number) final { return flat.compileKernel(number); }
-
-  FlatProgram flat;
-};
-
-} // namespace
-
 static FunctionType signatureOf(ModuleOp module, const CompileOptions &options) {
   return module.lookupSymbol<func::FuncOp>(options.entry).getFunctionType();
-}
-
-std::unique_ptr<Executable> sarek::compile(ModuleOp source, const CompileOptions &options,
-                                           runtime::Device &device) {
-  auto start = std::chrono::steady_clock::now();
-  FailureOr<Signature> signature = describeEntry(source, options.entry);
-  if (failed(signature))
-    return nullptr;
-  Settings settings = settingsFor(targetFor(device.info()), options);
-  OwningOpRef<ModuleOp> module = lowerTo(Stage::Flat, source, settings);
-  if (!module)
-    return nullptr;
-
-  auto kernels = std::make_unique<FreshKernels>(std::move(module), settings);
-  llvm::Expected<HostImage> host = kernels->flat.compileHost();
-  llvm::Expected<std::unique_ptr<BuiltProgram>> program =
-      host ? loadProgram(std::move(*signature), *host, std::move(kernels), start)
-           : host.takeError();
-  if (!program) {
-    emitError(source.getLoc(), llvm::toString(program.takeError()));
-    return nullptr;
-  }
-  return makeNativeExecutable(std::move(*program), device,
-                              signatureOf(source, options).getResults());
 }
 
 /// For a module whose entry takes aggregates as words.
