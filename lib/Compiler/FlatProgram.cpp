@@ -134,16 +134,20 @@ llvm::Expected<KernelImage> FlatProgram::compileKernel(size_t number) const {
   std::string cause;
   ScopedDiagnosticHandler handler(source.getContext(), [&](Diagnostic &diagnostic) {
     if (cause.empty())
-      cause = ": " + diagnostic.str();
+      cause = diagnostic.str();
   });
-  if (failed(runStages(*module, Stage::Vectors, Stage::Vectors, settings)) ||
-      failed(convertToLLVMWithHost(*module, settings.target, cpu, numbering)))
-    return llvm::createStringError("internal error: cannot lower this kernel" + cause);
+  auto withCause = [&](const std::string &what) {
+    return llvm::createStringError(cause.empty() ? what : what + ": " + cause);
+  };
+  if (failed(runStages(*module, Stage::Vectors, Stage::Vectors, settings)))
+    return llvm::createStringError(cause);
+  if (failed(convertToLLVMWithHost(*module, settings.target, cpu, numbering)))
+    return withCause("internal error: cannot lower this kernel");
   Operation &kernel = source.getBody()->front();
   std::string symbol = exportFunction(*module, SymbolTable::getSymbolName(&kernel));
   llvm::Expected<std::string> code = generateCode(*module, settings.target, Effort::Full);
   if (!code)
-    return llvm::createStringError(llvm::toString(code.takeError()) + cause);
+    return withCause(llvm::toString(code.takeError()));
 
   auto function = dyn_cast<gpu::GPUFuncOp>(kernel);
   if (!function)
