@@ -40,6 +40,7 @@ Target sarek::vulkanTarget(const runtime::DeviceInfo &device) {
                    .nearestFloats = widthsWith(has, &VulkanFeatures::FloatControls::roundsToEven),
                    .pushConstantBytes = has.pushConstantBytes,
                    .maxBuffers = has.maxBindings,
+                   .bufferAddresses = has.bufferAddresses,
                    .loopLimit = has.loopIterationLimit,
                    .hidesValues = true};
   return target;

@@ -20,6 +20,8 @@ struct ShaderFeatures {
   unsigned preservedFloats = 0, nearestFloats = 0;
   unsigned pushConstantBytes = 128;
   unsigned maxBuffers = 32;
+  /// Whether a kernel with more buffers may take their addresses as parameters.
+  bool bufferAddresses = false;
   /// The iterations after which the driver leaves a thread's loops; 0 if it never does.
   uint32_t loopLimit = 0;
   /// Whether to hide from the driver the values that it may miscompile, which takes a parameter

@@ -73,6 +73,7 @@ static std::string lackOf(const VulkanFeatures &needs, const VulkanFeatures &has
       {needs.float64 > has.float64, "shaderFloat64"},
       {needs.storage8 > has.storage8, "storageBuffer8BitAccess"},
       {needs.storage16 > has.storage16, "storageBuffer16BitAccess"},
+      {needs.bufferAddresses > has.bufferAddresses, "bufferDeviceAddress"},
       {lacksAtomics(&VulkanFeatures::int64Atomics), "atomics of 64 bits"},
       {lacksAtomics(&VulkanFeatures::float32AtomicAdd) ||
            lacksAtomics(&VulkanFeatures::float64AtomicAdd),

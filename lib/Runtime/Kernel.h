@@ -54,6 +54,8 @@ struct SpirvKernel {
       FirstBlock,
       /// A zero that the driver's compiler cannot see.
       Zero,
+      /// The device's address of the buffer in `slot`.
+      Address,
     };
     Kind kind = Kind::Scalar;
     uint32_t slot = 0;

@@ -39,6 +39,8 @@ struct VulkanFeatures {
   uint32_t sharedBytes = 16384;
   uint32_t pushConstantBytes = 128;
   uint32_t maxBindings = 4;
+  /// Whether a kernel with more buffers than that may reach them by their addresses.
+  bool bufferAddresses = false;
   uint64_t maxBindingBytes = uint64_t{1} << 27;
   /// The iterations, over all its loops, after which the driver makes a thread leave each loop. It
   /// is 0 if there is no such limit, and known only once the device is open.

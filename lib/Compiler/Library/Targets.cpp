@@ -79,12 +79,14 @@ static std::vector<DeviceInfo> vulkanFamilies() {
                         .subgroupShuffle = true,
                         .maxBlockThreads = 1024,
                         .sharedBytes = 32 << 10,
-                        .maxBindings = 32};
+                        .maxBindings = 32,
+                        .bufferAddresses = true};
 
   VulkanFeatures wide = any;
   wide.subgroupSize = 64;
   wide.controls16 = wide.controls32 = wide.controls64 = exact;
   wide.maxBindings = 1024;
+  wide.bufferAddresses = false;
 
   VulkanFeatures desktop = wide;
   desktop.subgroupSize = 32;
@@ -147,6 +149,7 @@ void library::dropUnusedFeatures(Version &version) {
   keepIf(Capability::Float64, needs.float64);
   keepIf(Capability::StorageBuffer8BitAccess, needs.storage8);
   keepIf(Capability::StorageBuffer16BitAccess, needs.storage16);
+  keepIf(Capability::PhysicalStorageBufferAddresses, needs.bufferAddresses);
   keepIf(Capability::Int64Atomics, needs.int64Atomics);
   keepIf(Capability::AtomicFloat32AddEXT, needs.float32AtomicAdd);
   keepIf(Capability::AtomicFloat64AddEXT, needs.float64AtomicAdd);

@@ -170,12 +170,8 @@ static void narrowStore(vector::StoreOp store, unsigned mostBytes) {
 }
 
 void sarek::narrowVectorAccesses(Shader &shader) {
-  // Each type takes a binding, and the runtime may need four for itself.
-  DenseSet<std::pair<Value, Type>> views;
-  for (Access access : shader.accesses())
-    if (access.memory() == Memory::Buffer)
-      views.insert({access.root().get(), access.type()});
-  unsigned mostBytes = views.size() + 4 <= shader.target.shader.maxBuffers ? 16 : 0;
+  // The runtime may need four bindings for itself.
+  unsigned mostBytes = shader.countViews() + 4 <= shader.target.shader.maxBuffers ? 16 : 0;
 
   for (Access access : shader.accesses()) {
     if (auto load = dyn_cast<vector::LoadOp>(access.op))

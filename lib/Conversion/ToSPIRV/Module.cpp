@@ -114,10 +114,23 @@ void ShaderModule::readParameters() {
     shader.parameterNames.push_back(name.str());
   };
 
-  for (auto [slot, type] : llvm::enumerate(shader.kernel.getArgumentTypes()))
-    if (Value argument = shader.body().getArgument(slot); !isa<MemRefType>(type))
+  // The parameters may need a binding too.
+  const ShaderFeatures &has = shader.target.shader;
+  bool takesAddresses = has.bufferAddresses && shader.countViews() + 1 > has.maxBuffers;
+  if (takesAddresses) {
+    module.setAddressingModel(spirv::AddressingModel::PhysicalStorageBuffer64);
+    require(Capability::PhysicalStorageBufferAddresses, Extension::SPV_KHR_physical_storage_buffer);
+  }
+
+  for (auto [slot, type] : llvm::enumerate(shader.kernel.getArgumentTypes())) {
+    Value argument = shader.body().getArgument(slot);
+    std::string name = nameOf(argument, "argument" + std::to_string(slot));
+    if (!isa<MemRefType>(type))
       add(type.isIndex() ? Parameter::Kind::Index : Parameter::Kind::Scalar, slot,
-          argument.getType(), nameOf(argument, "argument" + std::to_string(slot)));
+          argument.getType(), name);
+    else if (takesAddresses)
+      add(Parameter::Kind::Address, slot, e.getI64Type(), name);
+  }
   std::array<bool, 3> usesAxis = {};
   shader.kernel.walk(
       [&](gpu::BlockIdOp id) { usesAxis[static_cast<unsigned>(id.getDimension())] = true; });
@@ -129,7 +142,7 @@ void ShaderModule::readParameters() {
   if (members.empty())
     return;
 
-  bool fits = size <= shader.target.shader.pushConstantBytes;
+  bool fits = size <= has.pushConstantBytes;
   spirv::GlobalVariableOp block =
       declare("parameters", spirv::StructType::get(members, offsets),
               fits ? StorageClass::PushConstant : StorageClass::StorageBuffer);
@@ -143,6 +156,10 @@ void ShaderModule::readParameters() {
     Value value = e.make<spirv::LoadOp>(e.make<spirv::AccessChainOp>(address, member(e, number)));
     if (parameter.kind == Parameter::Kind::FirstBlock) {
       firstBlocks[parameter.slot] = value;
+      continue;
+    }
+    if (parameter.kind == Parameter::Kind::Address) {
+      addresses[shader.body().getArgument(parameter.slot)] = value;
       continue;
     }
     Value argument = parameter.kind == Parameter::Kind::Zero
@@ -204,9 +221,8 @@ void ShaderModule::findSharing() {
       coherent.insert(root);
 }
 
-spirv::GlobalVariableOp ShaderModule::declareBuffer(Access access) {
+void ShaderModule::requireStorage(Access access) {
   Type type = access.type();
-  auto root = cast<BlockArgument>(access.root().get());
   const ShaderFeatures &has = shader.target.shader;
   if (bytesOf(type) == 1)
     require(access.op->getLoc(), has.storage8, "storageBuffer8BitAccess",
@@ -214,7 +230,11 @@ spirv::GlobalVariableOp ShaderModule::declareBuffer(Access access) {
   if (bytesOf(type) == 2)
     require(access.op->getLoc(), has.storage16, "storageBuffer16BitAccess",
             Capability::StorageBuffer16BitAccess);
+}
 
+spirv::GlobalVariableOp ShaderModule::declareBuffer(Access access) {
+  Type type = access.type();
+  auto root = cast<BlockArgument>(access.root().get());
   std::string name = nameOf(root, "buffer" + std::to_string(root.getArgNumber()));
   if (auto vector = dyn_cast<VectorType>(type))
     name += "_vec" + std::to_string(vector.getNumElements());
@@ -246,6 +266,11 @@ Value ShaderModule::pointerFor(Emitter &e, Access access) {
   // No binding is larger than 4 GiB, and drivers narrow the arithmetic that leads here.
   auto index = [&] { return e(access.index().get()).unsignedTo(e.getI32Type()); };
   if (access.memory() == Memory::Buffer) {
+    requireStorage(access);
+    if (Value start = addresses.lookup(root))
+      return e.make<spirv::ConvertUToPtrOp>(
+          spirv::PointerType::get(access.type(), StorageClass::PhysicalStorageBuffer),
+          index().unsignedTo(e.getI64Type()) * bytesOf(access.type()) + start);
     spirv::GlobalVariableOp &view = views[root][access.type()];
     if (!view)
       view = declareBuffer(access);

@@ -15,7 +15,8 @@ public:
   /// Expects a kernel whose values all have types that SPIR-V knows.
   explicit ShaderModule(Shader &shader);
 
-  /// Replaces the kernel's scalar arguments by reads of the parameter block.
+  /// Replaces the kernel's scalar arguments by reads of the parameter block. If its buffers are
+  /// too many to bind, their addresses are read there too.
   void readParameters();
   /// The block at which this piece of the grid starts.
   mlir::Value firstBlock(mlir::gpu::Dimension axis) const {
@@ -26,6 +27,7 @@ public:
 
   /// An element of a shared or private array keeps the type of that array.
   mlir::Value pointerFor(Emitter &e, Access access);
+  bool isCoherent(Access access) const { return coherent.contains(access.root().get()); }
   /// Whether a write to a buffer may come before a barrier.
   bool barriersOrderBuffers() const { return ordersBuffers; }
 
@@ -45,6 +47,7 @@ private:
   mlir::spirv::GlobalVariableOp declare(const llvm::Twine &name, mlir::Type type,
                                         mlir::spirv::StorageClass storage);
   void bind(mlir::spirv::GlobalVariableOp variable, Binding binding);
+  void requireStorage(Access access);
   mlir::spirv::GlobalVariableOp declareBuffer(Access access);
   mlir::spirv::GlobalVariableOp declareArray(mlir::Value root);
   void decorateBuffers();
@@ -66,6 +69,7 @@ private:
   /// A buffer is bound once for each type that it is accessed as.
   llvm::MapVector<mlir::Value, llvm::SmallMapVector<mlir::Type, mlir::spirv::GlobalVariableOp, 2>>
       views;
+  llvm::DenseMap<mlir::Value, mlir::Value> addresses;
   llvm::DenseSet<mlir::Value> written, coherent;
 };
 

@@ -34,6 +34,14 @@ SmallVector<Access> Shader::accesses() {
   return all;
 }
 
+size_t Shader::countViews() {
+  DenseSet<std::pair<Value, Type>> views;
+  for (Access access : accesses())
+    if (access.memory() == Memory::Buffer)
+      views.insert({access.root().get(), access.type()});
+  return views.size();
+}
+
 Value Shader::runtimeBuffer(Binding::Kind kind) {
   for (auto [buffer, purpose] : runtimeBuffers)
     if (purpose == kind)

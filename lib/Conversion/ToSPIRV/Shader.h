@@ -42,6 +42,8 @@ struct Shader {
   mlir::Block &body() { return kernel.front(); }
   /// The accesses that the body has at this moment.
   llvm::SmallVector<Access> accesses();
+  /// The bindings that those take: one for each buffer, and each type that it is accessed as.
+  size_t countViews();
 
   /// The buffer that the runtime binds for a purpose of its own.
   mlir::Value runtimeBuffer(Binding::Kind kind);

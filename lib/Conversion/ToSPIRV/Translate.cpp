@@ -12,6 +12,7 @@
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/IR/Iterators.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/CSE.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -308,20 +309,31 @@ private:
     if (access.reads() && access.writes())
       return {translateAtomic(e, access, pointer)};
 
-    // The dialect has no atomic load or store, but these are never torn, merged or hoisted.
+    auto pointerType = cast<spirv::PointerType>(pointer.getType());
+    bool isAddress = pointerType.getStorageClass() == spirv::StorageClass::PhysicalStorageBuffer;
+    spirv::MemoryAccess flags = spirv::MemoryAccess::None;
+    // The dialect has no atomic load or store, but these are never torn, merged or hoisted. And an
+    // address has no variable to be marked coherent.
+    if (isa<AtomicLoadOp, AtomicStoreOp>(access.op) || (isAddress && module.isCoherent(access)))
+      flags = spirv::MemoryAccess::Volatile;
+    IntegerAttr alignment;
+    if (isAddress) {
+      flags = flags | spirv::MemoryAccess::Aligned;
+      alignment = e.getI32IntegerAttr(
+          static_cast<int32_t>(scalarBytes(getElementTypeOrSelf(access.type()))));
+    }
     spirv::MemoryAccessAttr manner;
-    if (isa<AtomicLoadOp, AtomicStoreOp>(access.op))
-      manner = spirv::MemoryAccessAttr::get(e.getContext(), spirv::MemoryAccess::Volatile);
+    if (flags != spirv::MemoryAccess::None)
+      manner = spirv::MemoryAccessAttr::get(e.getContext(), flags);
     auto convert = [&](Value value, Type type) {
       if (value.getType() == type)
         return value;
       return e.fromBits(e.toBits(value).unsignedTo(e.getIntegerType(8 * scalarBytes(type))), type);
     };
     if (access.reads())
-      return {convert(e.make<spirv::LoadOp>(pointer, manner), access.type())};
-    Type stored = cast<spirv::PointerType>(pointer.getType()).getPointeeType();
-    e.make<spirv::StoreOp>(pointer, convert(access.op->getOperand(0), stored), manner,
-                           IntegerAttr());
+      return {convert(e.make<spirv::LoadOp>(pointer, manner, alignment), access.type())};
+    Type stored = pointerType.getPointeeType();
+    e.make<spirv::StoreOp>(pointer, convert(access.op->getOperand(0), stored), manner, alignment);
     return {};
   }
 

@@ -50,6 +50,8 @@ struct Survey {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT};
   VkPhysicalDeviceSubgroupSizeControlFeatures sizeControl = {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SUBGROUP_SIZE_CONTROL_FEATURES};
+  VkPhysicalDeviceBufferDeviceAddressFeatures addresses = {
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BUFFER_DEVICE_ADDRESS_FEATURES};
 
   VkPhysicalDeviceProperties2 properties = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2};
   VkPhysicalDeviceSubgroupProperties subgroups = {
@@ -103,8 +105,11 @@ Survey::Survey(const Instance &vk, VkPhysicalDevice gpu) {
   if (const char *subset = "VK_KHR_portability_subset"; offered.contains(subset))
     extensions.push_back(subset);
 
-  vk.vkGetPhysicalDeviceFeatures2(gpu, &features);
   vk.vkGetPhysicalDeviceProperties2(gpu, &properties);
+  if (properties.properties.limits.maxPerStageDescriptorStorageBuffers < Queue::descriptorsPerBatch)
+    use(VK_KHR_BUFFER_DEVICE_ADDRESS_EXTENSION_NAME, features, addresses);
+  vk.vkGetPhysicalDeviceFeatures2(gpu, &features);
+  addresses.bufferDeviceAddressCaptureReplay = addresses.bufferDeviceAddressMultiDevice = false;
 }
 
 /// Where a driver ties the rounding of several widths together, a shader may ask for all or for
@@ -158,6 +163,7 @@ static void readLimits(const Survey &survey, Gpu &gpu) {
   has.maxBindings =
       std::min({limits.maxPerStageDescriptorStorageBuffers, limits.maxDescriptorSetStorageBuffers,
                 limits.maxPerStageResources, Queue::descriptorsPerBatch});
+  has.bufferAddresses = survey.addresses.bufferDeviceAddress;
   has.maxBindingBytes = limits.maxStorageBufferRange / bindingUnit * bindingUnit;
   std::ranges::copy(limits.maxComputeWorkGroupCount, gpu.largestGrid.begin());
   gpu.maxAllocationBytes = survey.allocations.maxMemoryAllocationSize;

@@ -19,6 +19,7 @@
   X(vkCreateFence) X(vkDestroyFence) X(vkResetFences) X(vkGetFenceStatus) X(vkWaitForFences) \
   X(vkAllocateMemory) X(vkFreeMemory) X(vkMapMemory) \
   X(vkCreateBuffer) X(vkDestroyBuffer) X(vkGetBufferMemoryRequirements) X(vkBindBufferMemory) \
+  X(vkGetBufferDeviceAddressKHR) \
   X(vkCreateCommandPool) X(vkDestroyCommandPool) X(vkResetCommandPool) \
   X(vkAllocateCommandBuffers) X(vkBeginCommandBuffer) X(vkEndCommandBuffer) \
   X(vkCreateDescriptorPool) X(vkDestroyDescriptorPool) X(vkResetDescriptorPool) \

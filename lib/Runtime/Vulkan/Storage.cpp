@@ -45,6 +45,9 @@ std::unique_ptr<Storage> Storage::create(const Context &vk, uint64_t bytes, Plac
                                     .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
                                              VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
                                              VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+  bool hasAddress = vk.gpu.info.vulkan.bufferAddresses;
+  if (hasAddress)
+    description.usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   VkBuffer &buffer = storage->buffer;
   if (vk.create(vk.vkCreateBuffer, description, buffer))
     return nullptr;
@@ -52,9 +55,11 @@ std::unique_ptr<Storage> Storage::create(const Context &vk, uint64_t bytes, Plac
   VkMemoryRequirements needs = {};
   vk.vkGetBufferMemoryRequirements(vk.device, buffer, &needs);
   VkDeviceMemory &memory = storage->memory;
+  VkMemoryAllocateFlagsInfo addressed = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO, nullptr,
+                                         VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
   if (std::ranges::none_of(chooseTypes(vk.gpu, needs, placement), [&](uint32_t type) {
-        VkMemoryAllocateInfo request = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, nullptr, needs.size,
-                                        type};
+        VkMemoryAllocateInfo request = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                                        hasAddress ? &addressed : nullptr, needs.size, type};
         return vk.create(vk.vkAllocateMemory, request, memory) == VK_SUCCESS;
       }))
     return nullptr;
@@ -65,6 +70,11 @@ std::unique_ptr<Storage> Storage::create(const Context &vk, uint64_t bytes, Plac
        vk.vkMapMemory(vk.device, memory, 0, VK_WHOLE_SIZE, 0, &mapped)))
     return nullptr;
   storage->mapped = static_cast<char *>(mapped);
+  if (hasAddress) {
+    VkBufferDeviceAddressInfo info = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, nullptr,
+                                      buffer};
+    storage->address = vk.vkGetBufferDeviceAddressKHR(vk.device, &info);
+  }
   return storage;
 }
 

@@ -23,6 +23,8 @@ public:
 
   const uint64_t bytes;
   VkBuffer buffer = VK_NULL_HANDLE;
+  /// Set if the device has `bufferAddresses`.
+  VkDeviceAddress address = 0;
   /// Set if it is on the host. It is coherent, and so needs no flush.
   char *mapped = nullptr;
 

@@ -83,6 +83,7 @@ private:
   VkResult createPipeline();
   Result<> allocate(Buffer &buffer, uint64_t bytes, uint32_t flags);
 
+  Result<Place> locate(const void *address) const;
   Result<> bind(std::span<const uint64_t> arguments);
   Result<> fillParameters(std::span<const uint64_t> arguments, const Grid &start);
   Result<> showPrints();
@@ -195,6 +196,17 @@ Result<> VulkanKernel::launch(const Grid &grid, std::span<const uint64_t> argume
   return launched && printing ? showPrints() : launched;
 }
 
+Result<Place> VulkanKernel::locate(const void *address) const {
+  auto describeSize = [](uint64_t bytes) {
+    return std::to_string(bytes) + " bytes (" + formatBytes(bytes) + ")";
+  };
+  uint64_t bytes = memory.sizeAt(address), limit = vk.gpu.info.vulkan.maxBindingBytes;
+  if (bytes > limit)
+    return overLimit("an array of " + describeSize(bytes),
+                     describeSize(limit) + " for a buffer that a kernel binds");
+  return memory.locate(address);
+}
+
 Result<> VulkanKernel::bind(std::span<const uint64_t> arguments) {
   auto addressOf = [&](const Binding &binding) -> const void * {
     switch (binding.kind) {
@@ -211,20 +223,15 @@ Result<> VulkanKernel::bind(std::span<const uint64_t> arguments) {
     }
     return sarekAddress(prints.get());
   };
-  auto describeSize = [](uint64_t bytes) {
-    return std::to_string(bytes) + " bytes (" + formatBytes(bytes) + ")";
-  };
 
   bindings.clear();
   for (const Binding &binding : code.bindings) {
     const void *address = addressOf(binding);
-    uint64_t bytes = memory.sizeAt(address), limit = vk.gpu.info.vulkan.maxBindingBytes;
-    if (bytes > limit)
-      return overLimit("an array of " + describeSize(bytes),
-                       describeSize(limit) + " for a buffer that a kernel binds");
-    Place place = memory.locate(address);
-    bindings.push_back(
-        {place.storage->buffer, place.offset, std::max(roundUp(bytes, bindingUnit), bindingUnit)});
+    Result<Place> place = locate(address);
+    if (!place)
+      return place.error();
+    bindings.push_back({place->storage->buffer, place->offset,
+                        std::max(roundUp(memory.sizeAt(address), bindingUnit), bindingUnit)});
   }
   return {};
 }
@@ -236,6 +243,12 @@ Result<> VulkanKernel::fillParameters(std::span<const uint64_t> arguments, const
     int64_t value = parameter.kind == Parameter::Kind::FirstBlock
                         ? start[parameter.slot]
                         : static_cast<int64_t>(arguments[parameter.slot]);
+    if (parameter.kind == Parameter::Kind::Address) {
+      Result<Place> place = locate(reinterpret_cast<const void *>(value));
+      if (!place)
+        return place.error();
+      value = static_cast<int64_t>(place->storage->address + place->offset);
+    }
     if (parameter.kind != Parameter::Kind::Scalar && parameter.bytes < sizeof(value) &&
         !std::in_range<int32_t>(value))
       return Error{"the index " + std::to_string(value) +
