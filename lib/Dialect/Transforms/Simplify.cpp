@@ -126,10 +126,8 @@ static void shortenChains(Operation *root) {
   });
 }
 
-void sarek::simplify(Operation *root) {
+static void simplifyWith(const FrozenRewritePatternSet &patterns, Operation *root) {
   constexpr unsigned mostRounds = 4;
-  shortenChains(root);
-  FrozenRewritePatternSet patterns = patternsFor(root);
   GreedyRewriteConfig config;
   config.setUseTopDownTraversal().setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal);
   bool merged = true;
@@ -138,6 +136,17 @@ void sarek::simplify(Operation *root) {
     (void)applyPatternsGreedily(root, patterns, config);
     merged = mergeEqualOps(root);
   }
+}
+
+void sarek::simplify(Operation *root) {
+  shortenChains(root);
+  FrozenRewritePatternSet patterns = patternsFor(root);
+  auto module = dyn_cast<ModuleOp>(root);
+  if (!module)
+    return simplifyWith(patterns, root);
+  // One at a time, so that a function that needs many sweeps does not cause as many of the others.
+  for (Operation &function : module)
+    simplifyWith(patterns, &function);
 }
 
 /// Upstream calls these speculatable, but they may be safe only under the conditions around them.
