@@ -29,6 +29,13 @@ bool Operator::mayFail() const {
   });
 }
 
+unsigned Operator::arithmetic() const {
+  unsigned sum = 0;
+  for (Block *body : bodies)
+    sum += Cost(*body).arithmetic;
+  return sum;
+}
+
 unsigned Operator::bytes() const {
   unsigned sum = 0;
   for (Type type : types())

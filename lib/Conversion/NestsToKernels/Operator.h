@@ -18,6 +18,8 @@ public:
   bool isCommutative() const { return allCommute; }
   /// Whether it has checks or loops, and so must not be given values that are not neighbours.
   bool mayFail() const;
+  /// In additions.
+  unsigned arithmetic() const;
   /// The bytes of all components together.
   unsigned bytes() const;
 
