@@ -2,7 +2,7 @@
 
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/IR/PrintFormat.h"
-#include "Dialect/Transforms/PollWhileWaiting.h"
+#include "Dialect/Transforms/Polls.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"

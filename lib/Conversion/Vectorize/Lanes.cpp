@@ -1,7 +1,7 @@
 #include "Conversion/Vectorize/Lanes.h"
 
 #include "Conversion/KernelLimits.h"
-#include "Dialect/Transforms/PollWhileWaiting.h"
+#include "Dialect/Transforms/Polls.h"
 #include "Sarek/IR/ArrayOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"

@@ -1,4 +1,4 @@
-#include "Conversion/ToGPU/InsertPolls.h"
+#include "Dialect/Transforms/Polls.h"
 
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/Builder/Emitter.h"
@@ -10,6 +10,20 @@
 
 using namespace mlir;
 using namespace sarek;
+
+bool sarek::mayWait(Operation *op) {
+  auto readsAtomically = [](Operation *inner) {
+    return isa<AtomicCasOp, AtomicLoadOp, memref::AtomicRMWOp>(inner) && !inner->use_empty();
+  };
+  return isa<scf::WhileOp>(op) && holds(op, readsAtomically);
+}
+
+void sarek::pollWhileWaiting(ModuleOp module) {
+  module.walk([](scf::WhileOp loop) {
+    if (mayWait(loop))
+      Emitter(loop.getYieldOp()).make<PollOp>();
+  });
+}
 
 static bool meetsOtherThreads(Operation *op) {
   return holds<BarrierOp, ShuffleOp, BallotOp, AtomicLoadOp, AtomicCasOp, memref::AtomicRMWOp>(op);
