@@ -66,18 +66,6 @@ LogicalResult ScanOp::verifyRegions() {
   return verifyCombining(*this, inputs, getNeutral().getTypes(), inputs);
 }
 
-/// `arrays` with an outer size of `?`. Types that have no outer size are left for the verifier.
-static SmallVector<Type> ofAnyLength(TypeRange arrays) {
-  return llvm::map_to_vector(arrays, [](Type type) -> Type {
-    auto array = dyn_cast<RankedTensorType>(type);
-    if (!array || array.getRank() == 0)
-      return type;
-    SmallVector<int64_t> shape(array.getShape());
-    shape.front() = ShapedType::kDynamic;
-    return array.clone(shape);
-  });
-}
-
 static ParseResult parseAnyLengthTypes(OpAsmParser &, ArrayRef<Type> written,
                                        SmallVectorImpl<Type> &types) {
   types = ofAnyLength(written);

@@ -47,6 +47,17 @@ Type sarek::rowType(Type array, unsigned dimensions) {
   return tensor.clone(tensor.getShape().drop_front(dimensions));
 }
 
+SmallVector<Type> sarek::ofAnyLength(TypeRange arrays) {
+  return llvm::map_to_vector(arrays, [](Type type) -> Type {
+    auto array = dyn_cast<RankedTensorType>(type);
+    if (!array || array.getRank() == 0)
+      return type;
+    SmallVector<int64_t> shape(array.getShape());
+    shape.front() = ShapedType::kDynamic;
+    return array.clone(shape);
+  });
+}
+
 static bool allCompatible(TypeRange a, TypeRange b) {
   return a.size() == b.size() && llvm::all_of_zip(a, b, areCompatible);
 }

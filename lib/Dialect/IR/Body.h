@@ -35,6 +35,9 @@ bool areCompatible(mlir::Type a, mlir::Type b);
 /// What is left of `array` without its outer `dimensions`: an element or a smaller array.
 mlir::Type rowType(mlir::Type array, unsigned dimensions = 1);
 
+/// `arrays` with an outer size of `?`. Types that have no outer size are left for the verifier.
+llvm::SmallVector<mlir::Type> ofAnyLength(mlir::TypeRange arrays);
+
 /// Whether swapping the left and right values of an operator provably changes nothing.
 bool isCommutative(mlir::Block &body);
 

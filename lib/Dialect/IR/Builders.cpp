@@ -7,23 +7,11 @@ using namespace sarek;
 
 using Types = SmallVector<Type>;
 
-/// What `change` makes of each array's type. One with no outer size is left for the verifier.
-static Types changeArrays(TypeRange types, function_ref<Type(RankedTensorType)> change) {
-  return llvm::map_to_vector(types, [&](Type type) {
-    auto array = dyn_cast<RankedTensorType>(type);
-    return array && array.getRank() > 0 ? change(array) : type;
-  });
-}
-
+/// A type that has no outer size is left for the verifier.
 static Types rowsOf(TypeRange arrays) {
-  return changeArrays(arrays, [](RankedTensorType array) { return rowType(array); });
-}
-
-static Types ofAnyLength(TypeRange arrays) {
-  return changeArrays(arrays, [](RankedTensorType array) -> Type {
-    SmallVector<int64_t> shape(array.getShape());
-    shape.front() = ShapedType::kDynamic;
-    return array.clone(shape);
+  return llvm::map_to_vector(arrays, [](Type type) {
+    auto array = dyn_cast<RankedTensorType>(type);
+    return array && array.getRank() > 0 ? rowType(array) : type;
   });
 }
 

@@ -1,6 +1,7 @@
 #include "Dialect/Registry/ResolveIntrinsics.h"
 
 #include "Dialect/Builder/Emitter.h"
+#include "Dialect/IR/Body.h"
 #include "Dialect/Registry/Library.h"
 #include "Dialect/Registry/Names.h"
 #include "Dialect/Registry/Overloads.h"
@@ -88,11 +89,7 @@ Values Resolver::emit(Emitter &e, const Registry::Entry &entry, ValueRange opera
 /// Maps `body` over the elements of the operands that are tensors; it sees the others as they are.
 static Values mapElements(Emitter &e, Values operands, TypeRange results,
                           function_ref<Values(ValueRange)> body) {
-  auto rowOf = [](Type type) -> Type {
-    auto array = cast<RankedTensorType>(type);
-    return array.getRank() == 1 ? array.getElementType()
-                                : array.clone(array.getShape().drop_front());
-  };
+  auto rowOf = [](Type array) { return rowType(array); };
   auto isTensor = [](Value value) { return isArray(value.getType()); };
   Values arrays = llvm::filter_to_vector(operands, isTensor);
   if (arrays.empty())

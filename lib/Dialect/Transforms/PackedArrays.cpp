@@ -1,7 +1,6 @@
 #include "Dialect/Transforms/PackedArrays.h"
 
-#include "Sarek/IR/ArrayOps.h"
-#include "Sarek/IR/NestOps.h"
+#include "Dialect/Builder/Nests.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/IRMapping.h"
@@ -57,19 +56,6 @@ void sarek::writePacked(Emitter &e, ScalarForms &forms, Type aggregate, ValueRan
     e.make<memref::StoreOp>(bits, buffer, concatenate(indices, Values{e.index(word)}));
 }
 
-/// A tensor of `type` whose elements are `body(indices)`.
-static Value tabulate(Emitter &e, ValueRange sizes, Type type,
-                      function_ref<Value(ValueRange)> body) {
-  if (sizes.empty())
-    return e.make<tensor::FromElementsOp>(type, body({}));
-  auto loop = e.make<FusedOp>(type, sizes);
-  OpBuilder::InsertionGuard guard(e);
-  Block *block = e.createBlock(&loop.getRegion(), {}, sizes.getTypes(),
-                               SmallVector<Location>(sizes.size(), e.getLoc()));
-  e.make<YieldOp>(body(block->getArguments()));
-  return loop.getResult(0);
-}
-
 /// Clones only the ops of its block that `value` needs.
 static Value cloneSlice(Emitter &e, Value value, ValueRange arguments) {
   Block *block = value.getParentBlock();
@@ -103,7 +89,7 @@ Values sarek::unpackTensor(Emitter &e, ScalarForms &forms, Type type, Value pack
   Values parts = readPacked(reader, forms, array.getElementType(), packed, element.getArguments());
   // A loop of its own makes each scalar as cheap as a read, so fusion copies it to its users.
   for (Value &part : parts)
-    part = tabulate(e, sizes, array.clone(part.getType()),
+    part = tabulate(e, array.clone(part.getType()), sizes,
                     [&](ValueRange indices) { return cloneSlice(e, part, indices); });
   return parts;
 }
@@ -124,5 +110,5 @@ Value sarek::packTensor(Emitter &e, ScalarForms &forms, Type type, ValueRange pa
       chosen = e.select(e(indices.back()).eq(number), words[number], chosen);
     return chosen;
   };
-  return tabulate(e, sizes, packed, wordAt);
+  return tabulate(e, packed, sizes, wordAt);
 }
