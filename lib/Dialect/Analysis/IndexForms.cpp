@@ -237,8 +237,7 @@ Polynomial IndexForms::describeQuotient(Operation *op, const Polynomial &divisor
 
 Polynomial IndexForms::describeRemainder(Operation *op) {
   Polynomial x = exact(op->getOperand(0)), divisor = exact(op->getOperand(1));
-  // A remainder exists only if its divisor is not zero: one that is has failed a check.
-  Premise isPositive = isNotNegative(divisor), isNatural = isNotNegative(x);
+  Premise isPositive = prover.atMost(1, divisor), isNatural = isNotNegative(x);
   Unknown remainder = addUnknown(op->getResult(0));
   boundBetween(remainder, isa<arith::RemUIOp>(op) ? 0 : 1 - divisor, divisor - 1, isPositive);
   boundBetween(remainder, 0, x, isNatural);

@@ -88,3 +88,16 @@ func.func @guarded(%x: tensor<?xi32>, %dividend: i32, %divisor: i32) -> tensor<?
   }
   return %r : tensor<?xi32>
 }
+
+// A remainder is below its divisor, but that proves nothing of a division by zero.
+// RUN: %on-each-device not sarek-run %s --entry wrapped --input '[1]' --input 0 2>&1 | FileCheck %s --check-prefix=WRAPPED
+func.func @wrapped(%places: tensor<?xindex>, %n: index) -> tensor<?xindex> {
+  %table = sarek.replicate %n, %n : index
+  %found = sarek.map ins(%places : tensor<?xindex>) -> tensor<?xindex> (%i: index) {
+    // WRAPPED: scalars.mlir:[[@LINE+1]]:10: error: integer division of 1 by zero
+    %j = arith.remui %i, %n : index
+    %x = tensor.extract %table[%j] : tensor<?xindex>
+    sarek.yield %x : index
+  }
+  return %found : tensor<?xindex>
+}
