@@ -12,10 +12,6 @@
 using namespace mlir;
 using namespace sarek;
 
-static bool isInvariant(Operation *op, FusedOp loop) {
-  return llvm::all_of(valuesUsedBy(op), [&](Value value) { return isDefinedOutside(value, loop); });
-}
-
 static Scalar isEmpty(Emitter &e, FusedOp loop) {
   Scalar empty = e.constant(0, e.getI1Type());
   for (Value size : loop.getSizes())
@@ -23,36 +19,44 @@ static Scalar isEmpty(Emitter &e, FusedOp loop) {
   return empty;
 }
 
+/// Whether `inner` may leave `loop`, to have no points itself where that has none.
+static bool mayLeave(FusedOp inner, FusedOp loop) {
+  // A row's sizes are those of the result, even if there are no rows.
+  if (llvm::is_contained(inner->getUsers(), loop.getBody()->getTerminator()) &&
+      llvm::any_of(inner.getResultTypes(), isArray))
+    return false;
+  if (llvm::any_of(inner.getResultTypes(), [](Type type) {
+        return isArray(type) && !cast<ShapedType>(type).isDynamicDim(0);
+      }))
+    return false;
+  // What a sequential loop starts from is copied for each point anyway, and keeps its size here.
+  if (!Cost(*inner.getBody()).hasLoop && isMap(inner) &&
+      llvm::any_of(inner->getUsers(), llvm::IsaPred<scf::ForOp, scf::WhileOp>))
+    return false;
+  // The schedules for a loop that has arrays inside take only maps.
+  return loop->getParentOfType<FusedOp>() || isMap(inner) || !Cost(*inner.getBody()).holdsArrays;
+}
+
 /// Whatever the body does first and alike at every point is done once, if there is a point at all.
 static void hoistFrom(FusedOp loop) {
-  hoistInvariants(loop);
   Emitter e(loop);
+  DenseSet<Value> varying(llvm::from_range, loop.getIndices());
+  // An assertion that is alike at every point, yet stays, may be what keeps a later loop in bounds.
+  bool isGuarded = false;
   for (Operation &op : llvm::make_early_inc_range(loop.getBody()->without_terminator())) {
-    if (!isa<AssertOp, FusedOp>(op) || !isInvariant(&op, loop))
-      continue;
-    if (auto assertion = dyn_cast<AssertOp>(op)) {
+    hoistInvariants(&op);
+    SetVector<Value> used = valuesUsedBy(&op);
+    if (llvm::any_of(used, [&](Value value) { return varying.contains(value); })) {
+      varying.insert_range(op.getResults());
+    } else if (!llvm::all_of(used, [&](Value value) { return isDefinedOutside(value, loop); })) {
+      isGuarded |= isa<AssertOp>(op);
+    } else if (auto assertion = dyn_cast<AssertOp>(op)) {
       assertion.getConditionMutable().assign(isEmpty(e, loop) | assertion.getCondition());
       op.moveBefore(loop);
-      continue;
+    } else if (auto inner = dyn_cast<FusedOp>(op); inner && !isGuarded && mayLeave(inner, loop)) {
+      inner->setOperand(0, e.select(~isEmpty(e, loop), inner.getSizes().front(), 0));
+      op.moveBefore(loop);
     }
-    // A row's sizes are those of the result, even if there are no rows.
-    auto inner = cast<FusedOp>(op);
-    if (llvm::is_contained(inner->getUsers(), loop.getBody()->getTerminator()) &&
-        llvm::any_of(inner.getResultTypes(), isArray))
-      continue;
-    if (llvm::any_of(inner.getResultTypes(), [](Type type) {
-          return isArray(type) && !cast<ShapedType>(type).isDynamicDim(0);
-        }))
-      continue;
-    // What a sequential loop starts from is copied for each point anyway, and keeps its size here.
-    if (!Cost(*inner.getBody()).hasLoop && isMap(inner) &&
-        llvm::any_of(inner->getUsers(), llvm::IsaPred<scf::ForOp, scf::WhileOp>))
-      continue;
-    // The schedules for a loop that has arrays inside take only maps.
-    if (!loop->getParentOfType<FusedOp>() && !isMap(inner) && Cost(*inner.getBody()).holdsArrays)
-      continue;
-    inner->setOperand(0, e.select(~isEmpty(e, loop), inner.getSizes().front(), 0));
-    op.moveBefore(loop);
   }
 }
 

@@ -26,11 +26,15 @@ static void replaceRead(tensor::ExtractOp read, Value yielded, unsigned known) {
   Emitter e(read);
   if (isArray(yielded.getType()))
     yielded = elementAt(e, yielded, read.getIndices().drop_front(known));
-  // The value may not depend on the index, but a bad index is still an error.
+  // The value may not depend on the index, but a bad index is still an error. The second check
+  // names the first, which so stays ahead of reads that are safe only if the array has the point.
   for (Value index : read.getIndices().take_front(known))
-    if (auto check = index.getDefiningOp<CheckOp>())
+    if (auto check = index.getDefiningOp<CheckOp>()) {
+      Values details = check.getDetails();
+      llvm::replace(details, Value(check.getValue()), index);
       yielded = CheckOp::create(e, check.getLoc(), yielded.getType(), yielded, check.getCondition(),
-                                check.getMessage(), check.getDetails());
+                                check.getMessage(), details);
+    }
   read.replaceAllUsesWith(yielded);
   read.erase();
 }

@@ -62,6 +62,8 @@ private:
 
 } // namespace
 
+static constexpr auto isCollective = llvm::IsaPred<EmitOp, PrefixOp, TotalOp>;
+
 /// Whether the op counts a negative index from the end. Where none is negative, it goes as a check
 /// does.
 static bool isWrapAround(Operation *op) {
@@ -157,7 +159,6 @@ Proofs Finder::proveAround(Operation *op, function_ref<void()> visitBody) {
 void Finder::visitFused(FusedOp loop) {
   // An operator may run on neutral values when there are no points, so it learns nothing from them.
   // For the same reason it waits until its loop can no longer leave those around it.
-  auto isCollective = llvm::IsaPred<EmitOp, PrefixOp, TotalOp>;
   if (isFinal)
     for (Operation &op : llvm::make_filter_range(*loop.getBody(), isCollective))
       walk(op.getRegion(0));
@@ -299,9 +300,9 @@ static void useOffsets(arith::SelectOp start) {
       !matchPattern(test.getRhs(), m_Zero()) || !matchPattern(start.getTrueValue(), m_Zero()))
     return;
   start.getResult().replaceUsesWithIf(start.getFalseValue(), [&](OpOperand &use) {
-    Operation *op = use.getOwner();
-    while ((op = op->getParentOp()) && !isa<EmitOp, PrefixOp, TotalOp>(op))
-      if (auto loop = dyn_cast<FusedOp>(op);
+    // A collective uses its neutral values even if its loop has no points.
+    for (Operation *op = use.getOwner(); op && !isCollective(op); op = op->getParentOp())
+      if (auto loop = dyn_cast_if_present<FusedOp>(op->getParentOp());
           loop && llvm::is_contained(loop.getSizes(), test.getLhs()))
         return true;
     return false;

@@ -1,5 +1,6 @@
 #include "Dialect/Transforms/Simplify.h"
 
+#include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Analysis/Uses.h"
 #include "Dialect/IR/Marks.h"
 #include "Sarek/IR/NestOps.h"
@@ -82,27 +83,39 @@ static FrozenRewritePatternSet patternsFor(Operation *root) {
   return patterns;
 }
 
-/// Upstream hashes an op without its regions, and so would compare each loop with every other of
-/// its size. While it works, each loop carries a hash of the values that it uses.
-///
-/// Empty arrays stay apart, since sharing one would have it copied at the first write.
+/// What must be the same in two ops, besides all that upstream compares, for them to merge.
+static std::optional<llvm::hash_code> distinction(Operation *op, Operation *root,
+                                                  DenseMap<Block *, unsigned> &empties) {
+  // An operator also runs apart from the body around it, so it cannot share a value with that.
+  unsigned operators = 0;
+  for (Operation *around = op->getParentOp(); around; around = around->getParentOp())
+    operators += isa<PrefixOp, TotalOp, EmitOp>(around);
+  if (!isa<FusedOp>(op))
+    return operators == 0 ? std::nullopt : std::optional(llvm::hash_value(operators));
+
+  // Upstream hashes an op without its regions, and would compare each loop with all of its size.
+  llvm::hash_code hash = llvm::hash_combine(operators, llvm::hash_combine_range(valuesUsedBy(op)));
+  // An empty array that was shared would be copied at the first write.
+  if (op->hasAttr(unspecifiedName)) {
+    hash = llvm::hash_combine(hash, ++empties[op->getBlock()]);
+    for (Operation *around = op; around != root; around = around->getParentOp())
+      hash = llvm::hash_combine(hash, around->getName());
+  }
+  return hash;
+}
+
 static bool mergeEqualOps(Operation *root) {
   IRRewriter rewriter(root->getContext());
-  StringAttr name = rewriter.getStringAttr("sarek.uses");
+  StringAttr name = rewriter.getStringAttr("sarek.distinction");
   DenseMap<Block *, unsigned> empties;
-  root->walk([&](FusedOp loop) {
-    llvm::hash_code hash = llvm::hash_combine_range(valuesUsedBy(loop));
-    if (loop->hasAttr(unspecifiedName)) {
-      hash = llvm::hash_combine(hash, ++empties[loop->getBlock()]);
-      for (Operation *around = loop; around != root; around = around->getParentOp())
-        hash = llvm::hash_combine(hash, around->getName());
-    }
-    loop->setAttr(name, rewriter.getIndexAttr(static_cast<int64_t>(hash)));
+  root->walk([&](Operation *op) {
+    if (std::optional<llvm::hash_code> hash = distinction(op, root, empties))
+      op->setDiscardableAttr(name, rewriter.getIndexAttr(static_cast<int64_t>(*hash)));
   });
   DominanceInfo dominance(root);
   bool merged = false;
   eliminateCommonSubExpressions(rewriter, dominance, root, &merged);
-  root->walk([&](FusedOp loop) { loop->removeAttr(name); });
+  root->walk([&](Operation *op) { op->removeDiscardableAttr(name); });
   return merged;
 }
 
@@ -156,6 +169,8 @@ static bool mayFault(Operation *op) {
     return !matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) ||
            !divisor.isStrictlyPositive();
   }
+  if (auto cast = dyn_cast<tensor::CastOp>(op))
+    return !tensor::preservesStaticInformation(cast.getType(), cast.getSource().getType());
   return isa<tensor::ExtractOp, tensor::InsertOp>(op);
 }
 
@@ -164,13 +179,11 @@ void sarek::hoistInvariants(Operation *root) {
     auto loop = op->getParentOfType<FusedOp>();
     // Float work stays with the device that the user chose, whose rounding may differ from the
     // host's.
-    if (!loop || op->getNumRegions() != 0 || op->getNumResults() != 1 || !isPure(op) ||
+    if (!loop || op->getNumRegions() != 0 || op->getNumResults() == 0 || !isPure(op) ||
         mayFault(op) || isa<SarekDialect>(op->getDialect()) ||
         isa<FloatType>(op->getResult(0).getType()))
       return;
-    auto isOutside = [&](Value value) {
-      return !loop->isAncestor(value.getParentRegion()->getParentOp());
-    };
+    auto isOutside = [&](Value value) { return isDefinedOutside(value, loop); };
     for (; loop && llvm::all_of(op->getOperands(), isOutside);
          loop = loop->getParentOfType<FusedOp>())
       op->moveBefore(loop);
