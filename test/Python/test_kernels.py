@@ -204,3 +204,16 @@ def test_a_view_that_only_some_paths_choose(device):
     m, x = np.zeros((2, 3), np.float32), np.zeros(2, np.float32)
     mark.launch(m, x, shape=4)
     assert (m[1, 0], *x) == (11, 10, 12)
+
+
+def test_a_barrier_after_an_early_return_is_refused():
+    @sk.kernel
+    def guarded(out):
+        i = sk.thread_id(0)
+        if i >= len(out):
+            return
+        sk.barrier()
+        out[i] = 1
+
+    with pytest.raises(sk.CompileError, match="only some of them may reach a barrier"):
+        guarded.launch(np.zeros(3, np.float32), grid=1)
