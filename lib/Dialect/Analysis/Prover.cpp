@@ -133,8 +133,8 @@ Premise Prover::leaveToHost(const Polynomial &goal) {
 }
 
 // With x the greatest unknown, let the goal be G = g x + ... and a fact F = f x + ... >= 0, where
-// g >= 0 and f >= 1. Then H = f (G + 1) - g F - 1 has no x. If H >= 0 then f (G + 1) > 0, so G >=
-// 0. Upper bounds are the same with the signs of g and f turned round.
+// g >= 0 and f >= 1. Then H = f (G + 1) - g F - 1 has no x. If H >= 0 then f (G + 1) > 0, so
+// G >= 0. Upper bounds are the same with the signs of g and f turned round.
 Premise Prover::eliminate(const Polynomial &goal) {
   std::optional<Polynomial> slope = goal.slope();
   if (!slope)

@@ -133,8 +133,7 @@ bool sarek::splitFlatTotals(Operation *root) {
 }
 
 /// Lets a read at `[p / m, p % m]`, of two dimensions of which the second has size `m`, be a read
-/// at
-/// `[p]` of a reshape, which only the host can make. Says whether it did.
+/// at `[p]` of a reshape, which only the host can make. Says whether it did.
 static bool undoDivision(tensor::ExtractOp read) {
   Value array = read.getTensor();
   Values at = read.getIndices();

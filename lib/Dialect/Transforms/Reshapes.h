@@ -9,8 +9,7 @@ namespace sarek {
 /// Lets a map compute its result in the shape that it is given next, where it can meet its readers.
 /// An element-wise map reshapes its inputs instead, which needs no division.
 ///
-///   reshape(sarek.fused [%n, %m] { %x[%i, %j] + 1 })    =>    sarek.fused [%k] { reshape(%x)[%i] +
-///   1 }
+///   reshape(sarek.fused [%n, %m] { f(%x[%i, %j]) })   =>   sarek.fused [%k] { f(reshape(%x)[%i]) }
 void fuseReshapes(mlir::Operation *root);
 
 /// In a body, a reduction of a flattened array becomes a reduction of those of its rows, unless the
