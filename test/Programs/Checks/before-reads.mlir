@@ -66,6 +66,23 @@ func.func @chained(%xs: tensor<?xi32>) -> tensor<?xi32> {
   return %shifted : tensor<?xi32>
 }
 
+// An assertion that reads memory stays in the map, and so does the sum behind it, which would not end.
+// RUN: %on-each-device not sarek-run %s --entry limited --input '[5]' --input 1000000000000000 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=LIMITED
+func.func @limited(%limits: tensor<?xindex>, %n: index) -> tensor<?xi32> {
+  %c0 = arith.constant 0 : index
+  %sums = sarek.map ins(%limits : tensor<?xindex>) -> tensor<?xi32> (%unused: index) {
+    %limit = tensor.extract %limits[%c0] : tensor<?xindex>
+    %isShort = arith.cmpi sle, %n, %limit : index
+    // LIMITED: before-reads.mlir:[[@LINE+1]]:5: error: assertion failed: too long
+    cf.assert %isShort, "too long"
+    %counts = sarek.iota %n : tensor<?xi32>
+    %sum = func.call @sum(%counts) : (tensor<?xi32>) -> i32
+    sarek.yield %sum : i32
+  }
+  return %sums : tensor<?xi32>
+}
+
 // A map with no points does not check the cast, so nothing may copy as much as that claims.
 // RUN: %on-each-compiled-device sarek-run %s --entry claimed --input '[]' --input '[[1]]' | FileCheck %s --check-prefix=CLAIMED
 // CLAIMED: {{^}}[]{{$}}
