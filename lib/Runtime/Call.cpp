@@ -69,8 +69,9 @@ bool SarekCall::isInterrupted() {
 
 bool SarekCall::launch(int32_t kernel, const Grid &grid, std::span<const uint64_t> arguments,
                        int32_t site) {
+  // Host loops launch an empty grid, of no kernel, to learn of an interrupt.
   if (error || std::ranges::min(grid) <= 0)
-    return !error;
+    return !error && proceed({}, site);
   // Waiting first keeps the device's work out of the time that is set aside as compiling.
   if (!loaded.kernels[kernel] &&
       !(finish() && proceed(loaded.loadKernel(kernel, compileMilliseconds), site)))

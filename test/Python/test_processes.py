@@ -1,9 +1,11 @@
 """Threads, signals, forks, and what one process leaves for the next."""
 
 import os
+import re
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -35,12 +37,29 @@ def test_threads_share_functions_and_devices(device):
     assert results == [[25 * (seed + n) + 6 for n in range(20)] for seed in range(8)]
 
 
-def test_other_threads_run_and_a_signal_stops_the_call(device):
+@sk.jit
+def count(x, rounds):
+    total = 1
+    for k in range(rounds):
+        total ^= k + (total >> 1)
+    return total
+
+
+@sk.jit
+def wander(x, rounds):
+    state = 1
+    while state < rounds:
+        state = (state * 5 + 1) % 1024
+    return state
+
+
+@pytest.mark.parametrize(("function", "twice"), [(stir, [6] * 1000), (count, 0), (wander, 6)])
+def test_other_threads_run_and_a_signal_stops_the_call(device, function, twice):
     def stop(number, frame):
         raise Stop
 
     x = sk.zeros(1000, np.int32)
-    stir(x, 1)
+    function(x, 1)
     # The timer's thread needs the GIL, and frees memory of the busy device.
     spare = [sk.zeros(10)]
     timer = threading.Timer(0.2, lambda: (spare.clear(), os.kill(os.getpid(), signal.SIGINT)))
@@ -48,11 +67,11 @@ def test_other_threads_run_and_a_signal_stops_the_call(device):
     try:
         with pytest.raises(Stop):
             timer.start()
-            stir(x, FOREVER)
+            function(x, FOREVER)
     finally:
         timer.join()
         signal.signal(signal.SIGINT, usual)
-    assert stir(x, 2)[0] == 6
+    assert np.array_equal(function(x, 2), twice)
 
 
 def test_exit_while_a_daemon_thread_is_in_a_call(run_script):
@@ -103,7 +122,10 @@ def test_a_forked_child_can_use_the_cpu_but_not_a_gpu(device, run_script):
 
 def test_the_disk_cache_hits_and_is_never_stale(run_script, tmp_path):
     script = """
-        import os, numpy as np, sarek as sk
+        import ctypes, os
+
+        ctypes.CDLL(os.environ.get("COMPILER"))
+        import numpy as np, sarek as sk
 
         SCALE = int(os.environ["SCALE"])
 
@@ -129,6 +151,15 @@ def test_the_disk_cache_hits_and_is_never_stale(run_script, tmp_path):
     assert run("-", SCALE="2") == "8 miss"
     assert run("+", SCALE="3") == "18 miss"
     assert run("+", SCALE="2", UNCHECKED="1") == "12 miss"
+
+    # Another compiler: the same library, with another digest of its sources.
+    maps = Path("/proc/self/maps").read_text()
+    library = Path(re.search(r"/.*/libSarek\.so.*", maps)[0]).read_bytes()
+    digest, other = rb"\0[0-9a-f]{64}\0", tmp_path / "libSarek.so"
+    other.write_bytes(library)
+    assert run("+", SCALE="2", COMPILER=str(other)) == "12 hit"
+    other.write_bytes(re.sub(digest, lambda found: found[0][::-1], library))
+    assert run("+", SCALE="2", COMPILER=str(other)) == "12 miss"
 
 
 def test_importing_loads_little(run_script):

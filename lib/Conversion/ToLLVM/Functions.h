@@ -17,6 +17,9 @@ struct Lowering {
   const FlatTypeConverter &converter;
 };
 
+/// Lets an interrupt stop the host's loops that launch nothing. It runs while they are still `scf`.
+void pollInHostLoops(mlir::ModuleOp module);
+
 void lowerHostFunction(mlir::FunctionOpInterface function, const Lowering &lowering);
 void lowerCpuKernel(KernelOp kernel, const Lowering &lowering);
 void lowerCudaKernel(mlir::FunctionOpInterface kernel, const Lowering &lowering);

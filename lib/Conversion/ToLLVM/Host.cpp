@@ -1,10 +1,12 @@
 // Host code. A buffer is its SarekBuffer, and everything that touches one calls the runtime.
 #include "Conversion/ToLLVM/Functions.h"
+#include "Dialect/Analysis/Holds.h"
 #include "Runtime/Runtime.h"
 #include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -34,6 +36,8 @@ public:
   HostLowering(LLVM::LLVMFuncOp function, const Lowering &lowering)
       : lowering(lowering), run(function.getArgument(0)), results(function.getArgument(2)) {
     LLVMEmitter e(&function.front().front(), lowering.converter);
+    roundsLeft = e.stack(e.getI64Type(), 1);
+    e.make<LLVM::StoreOp>(e.i64(roundsBetweenPolls), roundsLeft);
     report = addFailureBlock(e);
     Value failure = e.stack(e.getI64Type(), report->getNumArguments());
     storeSlots(e, report->getArguments(), failure);
@@ -50,6 +54,10 @@ public:
         .Case([&](AssertOp assertion) {
           e.continueIf(assertion.getCondition(), report,
                        failureOf(e, assertion, lowering.numbering));
+          e.replace(op);
+        })
+        .Case([&](PollOp) {
+          poll(e);
           e.replace(op);
         })
         .Case([&](AllocOp allocation) { e.replace(op, allocate(e, allocation)); })
@@ -104,13 +112,40 @@ private:
     e.continueIf(e(done).ne(0), failed);
   }
 
+  /// Counts down in a register, and at zero launches an empty grid, which looks for an interrupt.
+  void poll(LLVMEmitter &e) {
+    Value left = e(e.make<LLVM::LoadOp>(e.getI64Type(), roundsLeft)) - 1;
+    e.make<LLVM::StoreOp>(left, roundsLeft);
+    auto *due = new Block;
+    e.function().push_back(due);
+    e.continueIf(e(left).ne(0), due);
+    Block *next = e.getInsertionBlock();
+    e.setInsertionPointToEnd(due);
+    e.make<LLVM::StoreOp>(e.i64(roundsBetweenPolls), roundsLeft);
+    Value zero = e.i32(0), none = e.i64(0), noArguments = e.make<LLVM::ZeroOp>(e.pointerType());
+    attempt(e, "sarekLaunch", {zero, none, none, none, noArguments, zero, zero});
+    e.make<LLVM::BrOp>(next);
+  }
+
   static Value addressOf(LLVMEmitter &e, Value buffer) {
     LLVM::CallOp call = e.call("sarekAddress", e.pointerType(), e.lowered(buffer));
-    // A buffer never moves, so LLVM may merge these calls and hoist them out of loops.
+    // A buffer never moves, so LLVM may merge these calls.
     call.setMemoryEffectsAttr(LLVM::MemoryEffectsAttr::get(
         e.getContext(), SmallVector<LLVM::ModRefInfo>(6, LLVM::ModRefInfo::NoModRef)));
     call.setWillReturn(true);
     return call.getResult();
+  }
+
+  /// Asks for the address where the buffer is defined: LLVM would not lift the call over a check,
+  /// and so would leave it in the loop.
+  static Value elementAt(LLVMEmitter &e, Value buffer, ValueRange indices) {
+    Value start;
+    {
+      OpBuilder::InsertionGuard guard(e);
+      e.setInsertionPointAfterValue(buffer);
+      start = addressOf(e, buffer);
+    }
+    return e.advance(start, getElementTypeOrSelf(buffer), indices.front());
   }
 
   Value site(LLVMEmitter &e, Operation *op) const { return e.i32(lowering.numbering.siteOf(op)); }
@@ -139,7 +174,7 @@ private:
 
   Value read(LLVMEmitter &e, memref::LoadOp load) {
     Type type = load.getType();
-    Value address = e.advance(addressOf(e, load.getMemref()), type, load.getIndices().front());
+    Value address = elementAt(e, load.getMemref(), load.getIndices());
     if (lowering.target.isGpu()) {
       Value copy = e.stack(type, 1);
       attempt(e, "sarekRead", {copy, address, e.i64(scalarBytes(type))});
@@ -150,7 +185,7 @@ private:
 
   void write(LLVMEmitter &e, memref::StoreOp store) {
     Type type = store.getValue().getType();
-    Value address = e.advance(addressOf(e, store.getMemref()), type, store.getIndices().front());
+    Value address = elementAt(e, store.getMemref(), store.getIndices());
     Value place = lowering.target.isGpu() ? e.stack(type, 1) : address;
     e.make<LLVM::StoreOp>(e.lowered(store.getValue()), place);
     if (lowering.target.isGpu())
@@ -170,13 +205,37 @@ private:
     e.replace(op);
   }
 
+  static constexpr int64_t roundsBetweenPolls = 1 << 14;
+
   const Lowering &lowering;
-  Value run, results;
+  Value run, results, roundsLeft;
   /// `report` tells the runtime of a failed check; `failed` returns once the runtime knows.
   Block *report, *failed;
 };
 
 } // namespace
+
+/// A loop that LLVM may unroll, and which is over too soon to matter.
+static bool isBrief(Operation *loop) {
+  auto counted = dyn_cast<scf::ForOp>(loop);
+  std::optional<APInt> count = counted ? counted.getStaticTripCount() : std::nullopt;
+  return count && count->ule(256) && !holds(loop, [&](Operation *inner) {
+           return inner != loop && isa<scf::ForOp, scf::WhileOp>(inner);
+         });
+}
+
+void sarek::pollInHostLoops(ModuleOp module) {
+  for (auto function : module.getOps<func::FuncOp>())
+    function.walk([](Operation *loop) {
+      if (!isa<scf::ForOp, scf::WhileOp>(loop) || isBrief(loop))
+        return;
+      Block &body = loop->getRegions().back().front();
+      if (llvm::any_of(body, llvm::IsaPred<LaunchOp, gpu::LaunchFuncOp>))
+        return;
+      OpBuilder builder(body.getTerminator());
+      PollOp::create(builder, loop->getLoc());
+    });
+}
 
 void sarek::lowerHostFunction(FunctionOpInterface old, const Lowering &lowering) {
   MLIRContext *context = old.getContext();

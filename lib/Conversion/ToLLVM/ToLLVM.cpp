@@ -104,6 +104,7 @@ LogicalResult sarek::convertToLLVMWithHost(ModuleOp module, const Target &target
   if (target.kind == Target::Kind::Cuda)
     module.getContext()->loadDialect<NVVM::NVVMDialect>();
   expandAtomics(module);
+  pollInHostLoops(module);
   if (failed(lowerArithmeticInPlace(module, target, host)) || failed(lowerStructure(module)))
     return failure();
 
