@@ -145,6 +145,8 @@ class _Translated(Specialisation):
         translation = self.translation
         if device.name.startswith("cuda") and _results.has_scalars(translation.result):
             translation = translation.boxed()
+        elif device.name == "cpu" and translation.for_cpu:
+            translation = translation.for_cpu()
         source = b"<python>", translation.text.encode(errors="surrogateescape")
         program = load_program(device, (source,), ENTRY, self.table.options.unchecked)
         return self.programs.setdefault(device, program)

@@ -100,3 +100,5 @@ class Translation:
     boxed: Callable[[], Translation]
     """Translates again, so that a GPU need not be waited for: each strong scalar result that is
     not in a record or a variant is a tensor of one element."""
+    for_cpu: Callable[[], Translation] | None
+    """If the host had better do some scattered writes itself, translates again so that it does."""

@@ -3,7 +3,10 @@
 import math
 
 import numpy as np
-from plain import agrees, ramp
+import pytest
+from plain import agrees, assert_same, ramp
+
+import sarek as sk
 
 M = ramp(4, 6)
 MATRICES = M, ramp(1, 1), ramp(0, 3), ramp(3, 0)
@@ -176,6 +179,38 @@ def test_writes_to_a_local_array(m):
     np.add.at(flat, np.array([1, 1, 2]), 5)
     local[local < 0] += 10
     return write_everywhere(local), local, flat, before
+
+
+def scatter_everywhere(x, i):
+    m = x.reshape(-1, 4)
+    x[i] = np.arange(len(i))
+    x[i // 2] = x[: len(i)]
+    m[i % 3, i % 2] = x[i] * 2
+    m[i % 5] = m[::-1][i % 7] + i[:, None]
+    m.T[1, i % 6] = 3
+    np.add.at(x[::-1], i, i)
+    np.maximum.at(m, i % 2, m[3])
+    return x
+
+
+FEW, MANY = np.array([5, -1, 5, 2]), ramp(150, dtype=np.int64) * 13
+
+
+@pytest.mark.parametrize("i", [FEW, MANY, FEW[:0]])
+def test_the_last_write_to_a_place_wins(i):
+    expected = scatter_everywhere(ramp(200), i)
+    mine = ramp(200)
+    assert_same(sk.jit(lambda x, i: scatter_everywhere(x + 0, i))(mine, i), expected)
+    sk.jit(scatter_everywhere)(mine, i)
+    assert_same(mine, expected)
+
+
+@agrees((np.array([1, 2, 0, 1]), 0), (np.arange(40), 0), (np.arange(40), 39), (np.arange(4), 3))
+def test_indices_are_read_before_they_are_written(k, shift):
+    local = k.copy()
+    local[local[:3]] = local[1:4]
+    k[k[:3] + shift] = k[1:4]
+    return local
 
 
 @agrees((ramp(8), 0), (ramp(8), 3), (ramp(8), 4))

@@ -66,6 +66,7 @@ class Context:
     classify: Callable[[Any], Type] | None
     may_assume: bool
     may_guess: bool
+    is_for_cpu: bool
     buffers: set[Origin]
 
     writer: Writer = field(default_factory=Writer)
@@ -98,6 +99,8 @@ class Context:
     guards: dict[tuple[int, str | None], Guard] = field(default_factory=dict)
     has_assumed: bool = False
     has_guessed: bool = False
+    has_scattered: bool = False
+    """Some write to indexed places is better done in another way on the CPU."""
     types: dict[str, Type] = field(default_factory=dict)
     """What the text of each type stands for."""
 

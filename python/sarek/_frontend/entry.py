@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -48,6 +47,7 @@ class Request:
     may_assume: bool = True
     may_guess: bool = True
     boxes_scalars: bool = False
+    is_for_cpu: bool = False
 
     def translate(self, buffers: set[Origin]) -> Translation:
         with suppress(RecursionError):
@@ -57,7 +57,14 @@ class Request:
 
     def _translate(self, buffers: set[Origin], is_deep: bool) -> Translation:
         while True:
-            now = Context(self.options, self.classify, self.may_assume, self.may_guess, buffers)
+            now = Context(
+                self.options,
+                self.classify,
+                self.may_assume,
+                self.may_guess,
+                self.is_for_cpu,
+                buffers,
+            )
             with entered(now):
                 try:
                     return self._attempt(now)
@@ -91,18 +98,21 @@ class Request:
         header = f"func.func @{ENTRY}({parameters(now.parameters)}) -> ({types(results)})"
         now.writer.define(header, now.writer.prologue)
 
-        general = dataclasses.replace(self, may_assume=False, may_guess=False)
-        cautious = dataclasses.replace(self, may_guess=False)
-        boxed = dataclasses.replace(self, boxes_scalars=True)
+        buffers = frozenset(now.buffers)
+
+        def again(**changes: Any) -> Callable[[], Translation]:
+            return lambda: dataclasses.replace(self, **changes).translate(set(buffers))
+
         return Translation(
             now.writer.text(),
             result_type,
             frozenset(now.written),
             tuple((array, type) for array, type, _ in now.captured.values()),
             tuple(now.guards.values()),
-            functools.partial(general.translate, set(now.buffers)) if now.has_assumed else None,
-            functools.partial(cautious.translate, set(now.buffers)) if now.has_guessed else None,
-            functools.partial(boxed.translate, set(now.buffers)),
+            again(may_assume=False, may_guess=False) if now.has_assumed else None,
+            again(may_guess=False) if now.has_guessed else None,
+            again(boxes_scalars=True),
+            again(is_for_cpu=True) if now.has_scattered else None,
         )
 
     def _run(self, arguments: list[Any], sizes: Sequence[Scalar]) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,7 @@ from .arrays import Array, Shape, decayed, product
 from .broadcasting import broadcast, broadcast_to
 from .checks import checked_index, counter_type, guess, may_guess, require
 from .context import context, fail, writer
+from .control import branch
 from .creation import as_array
 from .elements import pack, unpack
 from .nests import elementwise, iota
@@ -29,8 +31,12 @@ from .scalars import (
     is_number,
     type_of,
 )
+from .storage import Buffer, Tensor
 from .values import Range, describe
-from .writes import assign
+from .writes import assign, buffer_like, write_each
+
+_SPARSE = 8
+"""Writes to fewer than one place in so many cost less than a pass over the array."""
 
 
 def from_end(index: Any, size: Number) -> Number:
@@ -253,21 +259,22 @@ def set_item(array: Array, key: Any, value: Any) -> None:
                 mask = mask.with_new_axis(mask.rank)
             return assign(view, elementwise(lambda m, old: select(m, value, old), mask, view))
 
-    at, values = scattered(selection, value)
-    if isinstance(value, Array) and not all(map(_is_mask, selection.indices)):
-        at[0] = _last_of_duplicates(at, view.shape)
-    assign(view, nests.scatter([view], at, [values])[0])
+    indices, values = _scattered(selection, value)
+    order_matters = isinstance(value, Array) and not all(map(_is_mask, selection.indices))
+
+    def at_once(at: list[Array]) -> None:
+        first = _last_of_duplicates(at, view.shape) if order_matters else at[0]
+        assign(view, nests.scatter([view], [first, *at[1:]], [values])[0])
+
+    _write_places(view, indices, values, lambda _, new: new, at_once, order_matters)
 
 
-def scattered(selection: _Selection, value: Any) -> tuple[list[Array], Array]:
-    """Checked indices and their values, as `sarek.scatter` and `sarek.hist` take them."""
+def _scattered(selection: _Selection, value: Any) -> tuple[list[Array], Array]:
+    """A vector of indices for each indexed axis, and the element or the row for each place."""
     nests.refuse_in_kernel()
     view = selection.view
     shape, indices = broadcast(selection.integer_indices())
-    at = [
-        elementwise(lambda index, size=size: _inside(index, size), merged(array))
-        for array, size in zip(indices, view.shape, strict=False)
-    ]
+    at = list(map(merged, indices))
     rows = view.shape[len(at) :]
     if not isinstance(value, Array):
         return at, nests.full((product(shape), *rows), value, view.element)
@@ -282,10 +289,59 @@ def update_at(array: Array, key: Any, value: Any, neutral: Any, operator: nests.
     view = selection.view
     if not selection.indices:
         return assign(view, elementwise(lambda a, b: operator([a], [b])[0], view, value))
-    at, values = scattered(selection, decayed(value))
-    if view.rank > len(at):
-        neutral = nests.full(view.shape[len(at) :], neutral, view.element)
-    assign(view, nests.hist("ufunc.at", [view], at, [values], [neutral], operator)[0])
+    indices, values = _scattered(selection, decayed(value))
+
+    def at_once(at: list[Array]) -> None:
+        rows = view.shape[len(at) :]
+        neutrals = [nests.full(rows, neutral, view.element) if rows else neutral]
+        assign(view, nests.hist("ufunc.at", [view], at, [values], neutrals, operator)[0])
+
+    _write_places(view, indices, values, lambda old, new: operator([old], [new])[0], at_once)
+
+
+def _write_places(
+    view: Array,
+    indices: list[Array],
+    values: Array,
+    combine: Callable[[Any, Any], Any],
+    at_once: Callable[[list[Array]], None],
+    order_matters: bool = False,
+) -> None:
+    """Calls `at_once` with checked indices, unless a loop on the CPU is quicker.
+
+    The parallel ops take two more passes to keep an order, and copy all of a buffer twice.
+    """
+
+    def in_parallel() -> None:
+        pairs = zip(indices, view.shape, strict=False)
+        at_once([elementwise(_inside, index, size) for index, size in pairs])
+
+    def in_sequence(target: Array = view) -> None:
+        *at, new = map(_snapshot, (*indices, nests.converted(values, view.element)))
+
+        def write(k: Number, *within: Number) -> None:
+            place = map(_inside, (index.get(k, check=False) for index in at), view.shape)
+            element = target.at(*place, *within, check=False)
+            element.put(combine(element.get(), new.get(k, *within, check=False)))
+
+        write_each(target, new.shape, write)
+        assign(view, target)
+
+    now, is_buffer = context(), isinstance(view.storage.base, Buffer)
+    has_choice = not now.bodies and (order_matters or is_buffer)
+    now.has_scattered |= has_choice
+    if not (has_choice and now.is_for_cpu):
+        return in_parallel()
+    are_few = values.size < view.size // _SPARSE
+    if not order_matters or values.rank > 1:
+        branch(are_few, in_sequence, in_parallel)
+    else:
+        # Each write to a tensor asks whether it is shared, so many are quicker on a copy.
+        branch(is_buffer or are_few, in_sequence, lambda: in_sequence(buffer_like(view)))
+
+
+def _snapshot(array: Array) -> Array:
+    return Array.of(Tensor(nests.tensor_of(array), array.element, array.shape))
 
 
 def _last_of_duplicates(at: list[Array], shape: Shape) -> Array:

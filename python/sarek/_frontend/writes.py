@@ -11,7 +11,7 @@ from .arrays import Array, Shape, decayed, product, to_buffer, with_part
 from .broadcasting import broadcast_to
 from .context import context, emit, fail, pure, writer
 from .elements import pack, type_text, unpack
-from .ir import Block, names, parameters, typed
+from .ir import Block, Value, names, parameters, typed
 from .nests import converted, elementwise, full, repeat_times, slice_text, subview, tensor_of
 from .reshapes import Reshaped, in_shape, unravel
 from .scalars import Number, Scalar, bounds_of, ssa
@@ -48,6 +48,26 @@ def assign(target: Array, value: Any) -> None:
         _assign_to_buffer(target, value)
 
 
+def buffer_like(array: Array) -> Array:
+    return Array.of(Buffer(to_buffer(tensor_of(array)), array.element, array.shape))
+
+
+def write_each(target: Array, shape: Shape, write: Callable[..., None]) -> None:
+    """Loops in sequence over the points of a shape. The body changes nothing but `target`."""
+    storage = target.storage.base
+    tensors = [storage] if isinstance(storage, Tensor) else []
+
+    def loop(at: tuple[Number, ...], carried: Sequence[Value]) -> list[Value]:
+        if len(at) < len(shape):
+            return repeat_times(shape[len(at)], [*carried], lambda k, *now: loop((*at, k), now))
+        context().heap.update(zip(tensors, carried, strict=True))
+        write(*at)
+        return [tensor.tensor() for tensor in tensors]
+
+    results = loop((), [tensor.tensor() for tensor in tensors])
+    context().heap.update(zip(tensors, results, strict=True))
+
+
 def _in_storage_order(target: Array, value: Array) -> tuple[Array, Array]:
     moving = [number for number, axis in enumerate(target.axes) if axis.dimension is not None]
     order = sorted(moving, key=lambda number: target.axes[number].dimension or 0)
@@ -74,7 +94,7 @@ def _assign_to_buffer(target: Array, value: Any) -> None:
     if not isinstance(value, Array):
         return _launch_over(target.shape, lambda at: target.at(*at, check=False).put(value))
     if target.path or not target.is_slice:
-        source = Array.of(Buffer(to_buffer(tensor_of(value)), value.element, value.shape))
+        source = buffer_like(value)
         return _launch_over(
             target.shape, lambda at: target.at(*at, check=False).put(source.get(*at))
         )
@@ -96,14 +116,11 @@ def _assign_in_kernel(target: Array, value: Any, may_clobber: bool = False) -> N
         _assign_in_kernel(staged, value)
         value = staged
 
-    def loop(*at: Number) -> list[Any]:
-        if len(at) < target.rank:
-            return repeat_times(target.shape[len(at)], [], lambda index: loop(*at, index))
+    def write(*at: Number) -> None:
         element = value.get(*at, check=False) if isinstance(value, Array) else value
         target.at(*at, check=False).put(element)
-        return []
 
-    loop()
+    write_each(target, target.shape, write)
 
 
 def _could_clobber(target: Array, source: Array) -> bool:
