@@ -6,6 +6,7 @@ The extension module asks once for each class and each dtype, and remembers the 
 from __future__ import annotations
 
 import contextlib
+import enum
 import numbers
 import operator
 import sys
@@ -26,6 +27,7 @@ from ._types import (
     ClosureType,
     DType,
     Element,
+    ListType,
     RecordType,
     ScalarType,
     StaticType,
@@ -117,14 +119,14 @@ def _splitter_of(cls: type) -> Callable[[Any], Split]:
         return _converter(_closures.as_closure)
     if (names := field_names(cls)) is not None:
         return _record_splitter(cls, names)
-    if issubclass(cls, str | bytes | type | np.dtype):
+    if issubclass(cls, str | bytes | type | np.dtype | enum.Enum):
         return _split_static
     if issubclass(cls, np.generic):
         return lambda value: (None, (_pack(value, element_of(value.dtype)),), b"")
     if issubclass(cls, tuple):
         return _converter(tuple)
     if issubclass(cls, list):
-        return _converter(_from_list)
+        return _split_list
     if issubclass(cls, numbers.Integral | float):
         return _converter(float if issubclass(cls, float) else int)
     if hasattr(cls, "__array__") or issubclass(cls, range):
@@ -177,15 +179,15 @@ def _read_only_array(value: object) -> object:
     return array
 
 
-def _from_list(items: list[Any]) -> object:
-    """Numbers, in lists of any depth, make an array. Anything else is taken as a tuple."""
+def _split_list(items: list[Any]) -> Split:
+    """Numbers, in lists of any depth, make an array."""
     first: object = items
     for _ in range(_records.HIGHEST_RANK):
         if not isinstance(first, list) or not first:
             break
         first = first[0]
     is_numeric = isinstance(first, list | numbers.Real | np.bool_)
-    return _read_only_array(items) if is_numeric else tuple(items)
+    return (None, (_read_only_array(items),), b"") if is_numeric else (list, tuple(items), b"")
 
 
 def _pack(value: object, element: Element) -> Packed:
@@ -250,6 +252,8 @@ def _type_of(code: int, detail: Any, rest: Iterator[tuple[int, Any]]) -> Type:
     parts = tuple(_type_of(*next(rest), rest) for _ in range(count))
     if _node_of(code) is Node.TUPLE:
         return TupleType(parts)
+    if detail is list:
+        return ListType(parts)
     if isinstance(detail, type):
         return RecordType(detail, tuple(zip(field_names(detail) or (), parts, strict=True)))
     if isinstance(detail, types.FunctionType):

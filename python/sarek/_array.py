@@ -319,14 +319,16 @@ class Array(_native.Array):
         return self._view(self._address, self.shape[::-1], self.strides[::-1], self.dtype)
 
     def reshape(self, *shape: Any) -> Array:
+        """A view where NumPy's would be, and otherwise a copy."""
         sizes = np.broadcast_to(False, self.shape).reshape(*shape).shape
-        strides = _indexing.dense_strides(sizes, self.itemsize)
-        is_row_major = self._view(0, self.shape, self.strides, self.dtype)._is_dense()
-        dense = self if is_row_major and not self._is_scalar else self.copy()
-        return dense._view(dense._address, sizes, strides, dense.dtype)
+        strides = _indexing.reshaped_strides(self.shape, self.strides, sizes, self.itemsize)
+        if strides is None or self._is_scalar:
+            return self.copy().reshape(sizes)
+        return self._view(self._address, sizes, strides, self.dtype)
 
     def ravel(self) -> Array:
-        return self.reshape(-1)
+        is_row_major = self._view(0, self.shape, self.strides, self.dtype)._is_dense()
+        return (self if is_row_major else self.copy()).reshape(-1)
 
     # Arithmetic.
 

@@ -83,14 +83,14 @@ def _reaches(values: tuple[object, ...], target: FunctionType, seen: set[object]
 def _varies(value: object, takes_numbers: bool) -> bool:
     if isinstance(value, FunctionType | Gradient | MethodType | Constant):
         return True
-    return _is_data(value) if takes_numbers else hasattr(type(value), "__dlpack__")
+    return is_data(value) if takes_numbers else hasattr(type(value), "__dlpack__")
 
 
-def _is_data(value: Any) -> bool:
+def is_data(value: Any) -> bool:
     if (names := field_names(type(value))) is not None:
         value = tuple(getattr(value, name) for name in names)
     if isinstance(value, tuple):
-        return all(part is None or isinstance(part, str) or _is_data(part) for part in value)
+        return all(part is None or isinstance(part, str) or is_data(part) for part in value)
     is_number = type(value) in (int, float) or isinstance(value, np.integer | np.floating)
     return is_number or hasattr(type(value), "__dlpack__")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import numbers
 from collections.abc import Callable
 from typing import Any
 
@@ -40,8 +41,19 @@ def _pull_back(f: Function, args: tuple[Any, ...], cotangent: Any) -> Any:
     return vjp(f, *args)[1](cotangent)
 
 
+def _kept(value: Any) -> Any:
+    """With copies of its arrays, which may be written before a pullback reads them."""
+    from ._closures import is_data
+
+    if type(value) is list:
+        return list(map(_kept, value))
+    is_copied = is_data(value) and not isinstance(value, numbers.Number)
+    return run_compiled(stop_gradient, value) if is_copied else value
+
+
 def vjp(f: Function, *args: Any) -> tuple[Any, Callable[[Any], tuple[Any, ...]]]:
     """`f(*args)`, and a function from a cotangent of that to a tuple with one for each argument."""
+    args = tuple(map(_kept, args))
     return run_compiled(_call, f, args), functools.partial(run_compiled, _pull_back, f, args)
 
 

@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike
 
 from ._native import call
 from ._specialisation import Specialisations
-from ._translation import CompileError, Launch, Options
+from ._translation import Compiled, CompileError, Launch, Options
 
 _DEFAULT_BLOCK = (256,)
 
@@ -46,9 +46,7 @@ def static_parameters(
     return frozenset(found)
 
 
-class _Compiled:
-    __wrapped__: Callable[..., Any]
-    __name__: str
+class _Compiled(Compiled):
     __qualname__: str
 
     def __init__(
@@ -174,7 +172,7 @@ def _sizes(given: Any) -> tuple[Any, ...]:
     return (given,) if type(given) is int or np.ndim(given) == 0 else tuple(given)
 
 
-class _Method:
+class _Method(Compiled):
     """A compiled function or kernel, with its `self`."""
 
     __slots__ = ("_compiled", "_instance")

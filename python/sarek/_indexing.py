@@ -55,8 +55,20 @@ def view_of(shape: tuple[int, ...], strides: tuple[int, ...], items: tuple[Any, 
     return View(offset, [size for size, _ in kept], [stride for _, stride in kept])
 
 
-def dense_strides(shape: tuple[int, ...], itemsize: int) -> list[int]:
-    strides = [itemsize] * len(shape)
-    for axis in reversed(range(len(shape) - 1)):
-        strides[axis] = strides[axis + 1] * shape[axis + 1]
-    return strides
+def reshaped_strides(
+    shape: tuple[int, ...], strides: tuple[int, ...], sizes: tuple[int, ...], itemsize: int
+) -> list[int] | None:
+    """The strides with which these sizes walk the same elements in order, if there are any."""
+    old = [axis for axis in zip(shape, strides, strict=True) if axis[0] > 1 and 0 not in shape]
+    new: list[int] = []
+    # What is left of the old axes that have been taken, from the last: so many, so far apart.
+    count, stride = 1, itemsize
+    for size in reversed(sizes):
+        while old and count % size:
+            length, step = old.pop()
+            if count > 1 and step != count * stride:
+                return None
+            count, stride = count * length, stride if count > 1 else step
+        new.insert(0, stride)
+        count, stride = count // max(size, 1), stride * size
+    return new

@@ -197,7 +197,7 @@ def _adapt(
                 type_, contiguous=contiguous, overlaps=position in overlapping
             )
         case TupleType(items):
-            return TupleType(tuple(map(adapt, items)))
+            return type(type_)(tuple(map(adapt, items)))
         case RecordType(cls, fields):
             return RecordType(cls, tuple((name, adapt(field)) for name, field in fields))
         case ClosureType(function, parts):

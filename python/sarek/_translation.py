@@ -30,12 +30,20 @@ class CompileError(TypeError):
 
 @dataclass(frozen=True)
 class Options:
-    """A compiled function has these as `__sarek_options__`, beside its `__wrapped__`."""
-
     fastmath: bool = False
     contract: bool = True
     unchecked: bool = False
     default_float: DType = np.dtype(np.float64)
+
+
+class Compiled:
+    """A compiled function or kernel. Only the class tells: `functools.wraps` copies attributes."""
+
+    __slots__ = ()
+
+    __sarek_options__: Options
+    __wrapped__: Callable[..., Any]
+    __name__: str
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,8 @@ class Guard(NamedTuple):
     | any other, if `owner` is a dict | `owner[key] is value` |
     | any other | `getattr(owner, key) is value`; for a cell, `key` is "cell_contents" |
 
-    A `value` of `...` says that there is no such key or attribute.
+    An equal number or string will do too. A `value` of `...` says that there is no such key or
+    attribute.
     """
 
     owner: Any
@@ -73,9 +82,20 @@ class Guard(NamedTuple):
                 now is then for now, then in zip(items, value, strict=True)
             )
         try:
-            return (owner[key] if isinstance(owner, dict) else getattr(owner, key)) is value
+            return _is_same(owner[key] if isinstance(owner, dict) else getattr(owner, key), value)
         except (KeyError, AttributeError, ValueError):
             return value is ...
+
+
+def _is_same(now: Any, then: Any) -> bool:
+    """An attribute that is computed is a new object each time."""
+    if now is then or type(now) is not type(then):
+        return now is then
+    if type(now) is tuple:
+        return len(now) == len(then) and all(map(_is_same, now, then))
+    return (
+        isinstance(now, int | float | str | np.number) and now == then and repr(now) == repr(then)
+    )
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,10 @@ class TupleType:
     items: tuple[Type, ...]
 
 
+class ListType(TupleType):
+    """The same, for a list, which does not compare or index an array as a tuple does."""
+
+
 @dataclass(frozen=True)
 class RecordType:
     """A dataclass or a named tuple: the leaves of each field.

@@ -199,3 +199,14 @@ def test_a_choice_of_device_nests_and_belongs_to_its_thread(gpu):
         seen.append(sk.zeros(1).device.name)
     assert [*seen, sk.zeros(1).device.name] == ["cpu", "cpu", f"{gpu}:0"]
     sk.synchronize()
+
+
+@pytest.mark.parametrize("index", [np.s_[:, 0], np.s_[::2], np.s_[::-1, ::2], np.s_[:, :0]])
+@pytest.mark.parametrize("shape", [(-1,), (2, 1, -1), (-1, 2), (2, -1, 2)])
+def test_a_reshape_is_a_view_where_numpys_is(device, index, shape):
+    host = np.arange(24).reshape(4, 6)
+    mine = sk.array(host)
+    for array in host, mine:
+        array[index].ravel()[...] = -1
+        array[index].reshape(shape)[:1] += 100
+    assert mine.tolist() == host.tolist()

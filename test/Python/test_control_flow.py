@@ -1,10 +1,13 @@
 """Python's statements and expressions mean what they do in plain Python."""
 
+import enum
 import functools
 import math
 import operator
+from typing import NamedTuple
 
 import numpy as np
+import pytest
 from plain import agrees, ramp
 
 import sarek as sk
@@ -350,3 +353,46 @@ def test_rounding_to_digits(x):
 @agrees((3, 50, 7), (-5, 0, 1), (2**62 + 1, 2**40 + 3, 2**63 - 25), (2, 2, 0))
 def test_power_with_a_modulus(base, exponent, modulus):
     return pow(base, exponent, modulus)
+
+
+@agrees((ramp(3, 3), [np.array([0, 1]), np.array([2, 2])], 2), (ramp(3, 3), [np.arange(1)], 0))
+def test_a_list_stays_a_list(m, given, n):
+    rows = [0, 0]
+    for i in range(n):
+        rows = [rows[1], i + 1]
+    chosen = [0, 1] if n else [2, 1]
+    return m[rows], m[chosen], m[given], rows == [1, 2], chosen == (0, 1), isinstance(given, list)
+
+
+@agrees(ramp(6))
+def test_a_filtered_item_is_made_once(x):
+    calls = np.zeros(1)
+
+    def noted(value):
+        calls[0] += 1
+        return value
+
+    kept = sum(y for y in (noted(value) for value in x) if y > 0)
+    return kept + sum(filter(None, map(noted, x))), calls
+
+
+class Mode(enum.IntEnum):
+    OFF = 0
+    ON = 1
+
+
+class Switch(NamedTuple):
+    is_on: bool
+
+
+@agrees((Mode.ON, Switch(True), 1), (Mode.OFF, Switch(False), 0))
+def test_members_and_flags_keep_their_identity(mode, switch, n):
+    chosen = Mode.ON if n else Mode.OFF
+    return mode is Mode.ON, isinstance(mode, Mode), chosen is Mode.ON, switch.is_on is True
+
+
+def test_a_float_beyond_64_bits_is_no_integer():
+    whole = sk.jit(lambda x: int(x))
+    assert whole(-9e18) == -9 * 10**18
+    with pytest.raises(ValueError, match="beyond 64 bits"):
+        whole(1e19)

@@ -138,3 +138,10 @@ def test_formulas_have_slopes_at_their_special_points():
     assert float(sk.grad(lambda x: math.gamma(x))(1.0)) == pytest.approx(-np.euler_gamma)
     assert float(sk.grad(sk.grad(lambda x: np.sinc(x)))(0.0)) == pytest.approx(-(np.pi**2) / 3)
     assert sk.grad(lambda y, x: np.arctan2(y, x))(1.0, np.inf) == 0
+
+
+def test_a_pullback_keeps_its_arguments():
+    x, layers = np.array([1.0, 2.0]), [np.array([3.0])]
+    _, pullback = sk.vjp(lambda x, layers: (x * x).sum() * layers[0][0], x, layers)
+    x[:] = layers[0][:] = 0
+    assert_same(pullback(1.0), (np.array([6.0, 12.0]), [np.array([5.0])]))

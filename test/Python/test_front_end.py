@@ -1,9 +1,14 @@
 """Where source is found, what is refused, the options, and the code that comes out."""
 
+import array
+import functools
 import linecache
 import re
 import subprocess
 import sys
+from collections import UserDict, deque
+from fractions import Fraction
+from types import MappingProxyType
 
 import numpy as np
 import pytest
@@ -214,6 +219,89 @@ def test_what_a_function_reads_is_watched():
     table[0], Settings.gain, offset, helper = 5, 3, 1, abs
     weights.append(4)
     assert_same(run(X), abs(X) * 3 + table + 8)
+
+
+def test_every_kind_of_attribute_is_watched():
+    class Model:
+        rate = 1.0
+
+        def __getattr__(self, name):
+            return self.rate * 2
+
+        def bias(self):
+            return 10
+
+    def helper():
+        return helper.offset
+
+    model, helper.offset = Model(), 100
+    run = sk.jit(lambda: model.doubled + model.bias() + helper())
+    assert run() == 112
+    (first,) = run._table.known.values()
+    assert run() == 112
+    assert list(run._table.known.values()) == [first]
+    model.rate = 2.0
+    assert run() == 114
+    model.bias = lambda: 20
+    assert run() == 124
+    helper.offset = 200
+    assert run() == 224
+
+
+@pytest.mark.parametrize(
+    "table", [deque([1]), array.array("d", [1]), UserDict({0: 1}), MappingProxyType({0: 1})]
+)
+def test_a_container_that_cannot_be_watched_is_refused(table):
+    with pytest.raises(sk.CompileError, match="may change unseen"):
+        sk.jit(lambda x: x * table[0])(X)
+
+
+def test_a_decorator_around_a_compiled_function_is_run():
+    inner = sk.jit(lambda x: x * 2)
+
+    @functools.wraps(inner)
+    def plus_one(x):
+        return inner(x) + 1
+
+    assert sk.jit(plus_one)(3) == sk.jit(lambda x: plus_one(x))(3) == 7
+
+
+HALF = Fraction(1, 2)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x: range(len(x)) == range(4),
+        lambda x: f"{len(x)}" == "4",
+        lambda x: {"n": len(x)} == {"n": 4},
+        lambda x: 2 / len(x) == HALF,
+        lambda x: x[0] == (-1, 6),
+    ],
+)
+def test_a_comparison_that_cannot_be_made_is_not_false(function):
+    assert np.any(function(X))
+    with pytest.raises(sk.CompileError, match=r"cannot be compared|only on constants"):
+        sk.jit(function)(X)
+
+
+def test_a_passed_lambda_is_not_told_from_itself():
+    known = (lambda x: x,)
+    for function in (lambda f: f is known[0], lambda f: f in known):
+        with pytest.raises(sk.CompileError, match=r"identity|cannot be compared"):
+            sk.jit(function)(known[0])
+
+
+def test_an_attribute_that_is_an_array_changes_in_place():
+    class Model:
+        @sk.jit
+        def step(self, change):
+            self.weights += change
+
+    model = Model()
+    model.weights = X.copy()
+    model.step(1)
+    assert_same(model.weights, X + 1)
 
 
 def test_lambdas_on_one_line():

@@ -295,3 +295,26 @@ def test_an_array_with_no_axes(x):
     x += 1
     x[...] *= 2
     return float(x)
+
+
+@agrees((ramp(5), ramp(5) > 0))
+def test_take_counts_with_booleans(x, flags):
+    return np.take(x, flags)
+
+
+@agrees((ramp(4, dtype=np.uint8), np.array([3.0, 1.0])), (ramp(4), np.array([0.5, -2.0])))
+def test_at_with_values_of_another_type(x, values):
+    np.add.at(x, [1, 1], values)
+    np.subtract.at(x, [1, 0], 2)
+    np.maximum.at(x, [2, 2], values)
+
+
+@pytest.mark.parametrize(("ufunc", "value"), [(np.multiply, 1.5), (np.maximum, np.int64(-1))])
+def test_at_refuses_a_value_that_it_would_change(ufunc, value):
+    with pytest.raises(ValueError, match="uint8 cannot hold"):
+        sk.jit(lambda x, value: ufunc.at(x, [0, 0], value))(np.ones(2, np.uint8), value)
+
+
+def test_a_total_is_not_broadcast_into_out():
+    with pytest.raises(ValueError, match="cannot be stored"):
+        sk.jit(lambda m: m.sum(axis=0, out=m))(M.copy())

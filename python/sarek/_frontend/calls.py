@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from .._translation import Compiled
 from .._types import ScalarType, field_names, is_scalar_dtype
 from . import creation, host, kernels, objects, operators, statements
 from .arrays import Array
@@ -52,7 +53,7 @@ def call(function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any] | 
         return _apply(implementation, name, arguments, keywords)
     if isinstance(function, MethodType):
         return call(function.__func__, [host.lift(function.__self__), *arguments], keywords)
-    if hasattr(function, "__sarek_options__"):
+    if isinstance(function, Compiled):
         return _call_compiled(function, arguments, keywords)
     if isinstance(function, FunctionType) and is_users(function):
         return _inline(_closure_of(function), arguments, keywords)
@@ -83,6 +84,8 @@ def _apply(
         out = keywords.pop("out", None) if name in _TAKE_OUT else None
     bind(signature, name, arguments, keywords)
     result = implementation(*arguments, **keywords)
+    if isinstance(out, Array) and name != "clip" and out.rank != getattr(result, "rank", 0):
+        fail(f"{describe(result)} cannot be stored in {describe(out)}", ValueError)
     return result if out is None else operators.store_result(result, out)
 
 
@@ -96,7 +99,7 @@ def _implementation(function: Any) -> Callable[..., Any] | None:
             if (cls, name) in FUNCTIONS:
                 return functools.partial(FUNCTIONS[cls, name], receiver)
     receiver, name = _receiver_and_name(function)
-    if name == "launch" and hasattr(receiver, "__sarek_options__"):
+    if name == "launch" and isinstance(receiver, Compiled):
         return functools.partial(kernels.launch_method, receiver)
     is_scalar_class = isinstance(function, type) and issubclass(function, np.generic)
     if is_scalar_class and is_scalar_dtype(np.dtype(function)):
@@ -118,6 +121,8 @@ def static(value: Any) -> Any:
     """A value that has to be known at compile time, as the Python object that it is."""
     if isinstance(value, tuple | list):
         return tuple(map(static, value))
+    if isinstance(value, dict):
+        static(tuple(value.values()))
     if isinstance(value, Scalar | Array | Record | Variant | Local):
         fail(f"this works only on constants, not on {describe(value)} from run time", NotConstant)
     return value

@@ -302,7 +302,7 @@ def _identity(n: Any, dtype: Any = None) -> Array:
     return _eye(n, dtype=dtype)
 
 
-def _all_as_arrays(arrays: Any) -> list[Array]:
+def all_as_arrays(arrays: Any) -> list[Array]:
     message = f"expected a tuple or list of arrays, but got {describe(arrays)}"
     return [as_array(item) for item in items_of(arrays) or fail(message)]
 
@@ -316,7 +316,7 @@ def concatenate(arrays: Any, axis: Any = 0) -> Array:
         number = rows.with_axes([0], keep=False).axis_number(axis)
         joined = merged(rows.with_axis_moved(number + 1, 1), 2)
         return nests.copy(joined.with_axis_moved(0, number))
-    parts = _all_as_arrays(arrays)
+    parts = all_as_arrays(arrays)
     if axis is None:
         parts, axis = [merged(part) for part in parts], 0
     first, number = parts[0], parts[0].axis_number(axis)
@@ -339,5 +339,5 @@ def stack(arrays: Any, axis: Any = 0) -> Array:
     if isinstance(arrays, Array | Counted):
         rows = as_array(arrays)
         return nests.copy(rows.with_axis_moved(0, rows.axis_number(axis)))
-    parts = _all_as_arrays(arrays)
+    parts = all_as_arrays(arrays)
     return concatenate([x.with_new_axis(x.axis_number(axis, extra=1)) for x in parts], axis)

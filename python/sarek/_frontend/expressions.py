@@ -373,8 +373,11 @@ def _generate(
                 with_target(x, narrowed_item) for x, t in zip(items, tests, strict=True) if t
             )
     source = iteration.counted(items)
-    keeps = (lambda k: with_target(source.item(k), passes)) if generator.ifs else None
-    return Counted(source.length, lambda k: with_target(source.item(k), narrowed_item), keeps)
+    if not generator.ifs:
+        return Counted(source.length, lambda k: with_target(source.item(k), narrowed_item))
+    return iteration.filtered(
+        source, lambda x: with_target(x, passes), lambda x: with_target(x, narrowed_item)
+    )
 
 
 def _text(nodes: list[ast.expr]) -> str | Text:

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn, TypeAlias
 
-from .._types import RecordType, ScalarType, StaticType, TupleType, VariantType
+from .._types import ListType, RecordType, ScalarType, StaticType, TupleType, VariantType
 from .arithmetic import adopt, equal, select
 from .checks import require
 from .context import fail, writer
@@ -84,7 +84,7 @@ def form_of(value: Any) -> Form:
     match value:
         case List():
             value.block = None
-            return TupleType(tuple(map(form_of, value)))
+            return ListType(tuple(map(form_of, value)))
         case tuple() | list():
             return TupleType(tuple(map(form_of, value)))
         case Record(cls, fields):
@@ -130,12 +130,17 @@ def widen(a: Form | None, b: Form | None) -> Form:
     if isinstance(a, VariantType) or isinstance(b, VariantType) or _kind(a) != _kind(b):
         return _widen_cases(a, b)
     if isinstance(a, TupleType):
-        return TupleType(tuple(map(widen, a.items, b.items)))
+        kind = type(a) if type(a) is type(b) else TupleType
+        return kind(tuple(map(widen, a.items, b.items)))
     if isinstance(a, RecordType):
         pairs = zip(a.fields, b.fields, strict=True)
         return RecordType(a.cls, tuple((name, widen(x, y)) for (name, x), (_, y) in pairs))
     if isinstance(_travelling(a), Leaf):
         return _travelling(a).widen(b)
+    return _widen_numbers(a, b)
+
+
+def _widen_numbers(a: Form, b: Form) -> ScalarType:
     type = promote(_travelling(a), _travelling(b))
     for form in (a, b):
         is_literal = isinstance(form, StaticType) and isinstance(form.value, int)
@@ -187,7 +192,7 @@ def settle(form: Form) -> Form:
     """Lets travel whatever cannot be seen from here."""
     match form:
         case TupleType(items):
-            return TupleType(tuple(map(settle, items)))
+            return type(form)(tuple(map(settle, items)))
         case RecordType(cls, fields):
             return RecordType(cls, tuple((name, settle(part)) for name, part in fields))
         case VariantType(cases):
@@ -292,6 +297,8 @@ def build(form: Form, supply: Supply, static: Callable[[Any], Any] = lambda valu
             return static(value)
         case ScalarType():
             return Scalar(supply(scalar_type_text(form)), form)
+        case ListType(items):
+            return List((build(item, supply, static) for item in items), None)
         case TupleType(items):
             return tuple(build(item, supply, static) for item in items)
         case RecordType(cls, fields):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 import enum
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, MutableSet
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -15,6 +15,7 @@ from .._types import (
     INT,
     ArrayType,
     ClosureType,
+    ListType,
     RecordType,
     StaticType,
     TupleType,
@@ -70,6 +71,8 @@ def _assembled(type: Type, leaves: Iterator[Any]) -> Any:
     match type:
         case StaticType(value):
             return lift(value)
+        case ListType(items):
+            return List((_assembled(item, leaves) for item in items), None)
         case TupleType(items):
             return tuple(_assembled(item, leaves) for item in items)
         case RecordType(cls, fields):
@@ -136,8 +139,10 @@ def lift(thing: Any) -> Any:
     if kind is dict:
         context().guard(thing, None, (*thing, *thing.values()))
         return {key: lift(item) for key, item in thing.items()}
-    if isinstance(thing, set | list | dict | bytearray):
-        fail(f"a global {kind.__name__} is not supported, since it may change; use a tuple")
+    may_change = isinstance(thing, Mapping | MutableSet) or hasattr(kind, "__setitem__")
+    is_compiled = objects.special_method(thing, "__getitem__") if may_change else None
+    if isinstance(thing, list | dict) or (may_change and not is_compiled):
+        fail(f"this {kind.__name__} may change unseen; use a tuple, a list, a dict or an array")
     return thing
 
 
@@ -154,14 +159,17 @@ def _captured(array: Any) -> Any:
 def attribute_of(owner: Any, name: str) -> Any:
     found = getattr(owner, name)
     home = owner.__name__ if isinstance(owner, ModuleType) else type(owner).__module__
-    home = owner.__module__ if isinstance(owner, type) else home
-    is_fixed = isinstance(owner, tuple | enum.Enum) or home.partition(".")[0] in _NEVER_REBOUND
-    if not is_fixed and getattr(owner, name) is found:
+    home = owner.__module__ if isinstance(owner, type | FunctionType) else home
+    if isinstance(owner, tuple | enum.Enum) or str(home).partition(".")[0] in _NEVER_REBOUND:
+        return lift(found)
+    if not callable(found) or getattr(owner, name) is found:
         namespace = vars(owner) if isinstance(owner, ModuleType) else {}
         context().guard(namespace if name in namespace else owner, name, found)
-    elif not is_fixed and not isinstance(owner, type) and hasattr(type(owner), name):
+    elif not isinstance(owner, type) and hasattr(type(owner), name):
         # A bound method is new each time, unlike the function in its class.
         attribute_of(type(owner), name)
+        if hasattr(owner, "__dict__"):
+            context().guard(vars(owner), name, ...)
     return lift(found)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 import functools
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from .arrays import Array, decayed, product
 from .checks import require
 from .context import NotConstant, fail, writer
 from .creation import shape_of
+from .ir import Block
 from .library import constant, implements
 from .record_views import item_at
 from .reshapes import unravel
@@ -91,6 +93,23 @@ def counted(value: Any) -> Counted:
     return items
 
 
+def filtered(
+    items: Counted, keeps: Callable[[Any], Number], result: Callable[[Any], Any]
+) -> Counted:
+    """Makes an item once for both functions, since making it may write to an array."""
+    tested: dict[Number, tuple[Block, Any]] = {}
+
+    def test(k: Number) -> Number:
+        tested[k] = writer().block, items.item(k)
+        return keeps(tested[k][1])
+
+    def item(k: Number) -> Any:
+        block, made = tested.pop(k, (None, None))
+        return result(made if block and writer().sees(block) else items.item(k))
+
+    return Counted(items.length, item, test)
+
+
 @implements(len)
 def length(value: Any) -> Number:
     value = not_none(value)
@@ -154,13 +173,10 @@ def _map(function: Any, *iterables: Any) -> Any:
 
 @implements(filter)
 def _filter(function: Any, iterable: Any, /) -> Counted:
-    items = counted(iterable)
-
-    def keeps(k: Number) -> Number:
-        item = items.item(k)
+    def keeps(item: Any) -> Number:
         return operators.truth(item if function is None else calls.call(function, [item]))
 
-    return Counted(items.length, items.item, keeps)
+    return filtered(counted(iterable), keeps, lambda item: item)
 
 
 @implements(itertools.product)

@@ -31,8 +31,9 @@ from .scalars import (
 
 def to_int(number: Number) -> Number:
     if is_float(type_of(number)):
-        message = "ValueError: cannot convert NaN or an infinity to an integer"
-        number = checked(number, abs(number) < math.inf, message)
+        message = "ValueError: cannot convert NaN, or a float beyond 64 bits, to an integer"
+        most = 2.0**63 if isinstance(number, Scalar) else math.inf
+        number = checked(number, abs(number) < most, message)
     return (
         convert(number, INT)
         if isinstance(number, Scalar) or not math.isfinite(number)

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from .._translation import Compiled
 from .._types import (
     ScalarType,
     TupleType,
@@ -144,7 +145,7 @@ def _from_class(instance: Any, cls: Any, name: str) -> Any:
     if isinstance(found, property | functools.cached_property):
         context().guard(cls, name, found)
         return calls.call(found.fget if isinstance(found, property) else found.func, [instance])
-    if isinstance(found, types.FunctionType) or hasattr(found, "__sarek_options__"):
+    if isinstance(found, types.FunctionType | Compiled):
         return _bound(host.attribute_of(cls, name), instance, name)
     return host.attribute_of(cls, name)
 
@@ -202,7 +203,7 @@ def set_attribute(owner: Any, name: str, value: Any) -> None:
     elif isinstance(owner, Record):
         if owner.fields.get(name) is not value:
             fail(f"a record cannot change; make another with dataclasses.replace(..., {name}=...)")
-    else:
+    elif not isinstance(value, Array) or attribute(owner, name) is not value:
         fail(f"the attribute '{name}' of {describe(owner)} cannot be assigned")
 
 
@@ -290,7 +291,7 @@ def _replace(record: Any, /, **changes: Any) -> Any:
 def class_of(value: Any) -> type:
     if isinstance(value, Record):
         return value.cls or np.void
-    if is_number(value):
+    if _is_plain_number(value):
         own = type_of(value)
         return {"b": bool, "i": int}.get(own.dtype.kind, float) if own.weak else own.dtype.type
     stand_ins = {Array: np.ndarray, List: list, Text: str, Closure: types.FunctionType}

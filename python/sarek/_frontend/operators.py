@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import numbers
 import operator
 from typing import Any
 
@@ -19,7 +20,19 @@ from .creation import as_array, cast, element_for
 from .library import FUNCTIONS, implements
 from .nests import elementwise
 from .scalars import Number, Scalar, convert, is_integer, is_number, type_of, weak_float
-from .values import Counted, Items, List, Local, Range, Record, Variant, describe, items_of
+from .values import (
+    Closure,
+    Counted,
+    Items,
+    List,
+    Local,
+    Range,
+    Record,
+    Text,
+    Variant,
+    describe,
+    items_of,
+)
 from .variants import for_each_case, holds_for, not_none
 from .writes import assign
 
@@ -65,7 +78,7 @@ def apply(name: str, *operands: Any) -> Any:
     operands = tuple(map(numeric, operands))
     if any(isinstance(operand, Array) for operand in operands):
         operands = tuple(adopted(name, operands, list(map(scalar_type, operands))))
-    return elementwise(lambda *numbers: ufunc(name, *numbers), *operands)
+    return elementwise(lambda *values: ufunc(name, *values), *operands)
 
 
 @implements((np.ufunc, "__call__"))
@@ -85,9 +98,9 @@ def _call_ufunc(
         result = apply(name, *operands)
     elif isinstance(out, Array):
 
-        def chosen(holds: Number, old: Number, *numbers: Number) -> Number:
+        def chosen(holds: Number, old: Number, *given: Number) -> Number:
             def new() -> Number:
-                _check_storable(type_of(value := ufunc(name, *numbers)), out)
+                _check_storable(type_of(value := ufunc(name, *given)), out)
                 return convert(value, type_of(old))
 
             return branch(truth(holds), new, lambda: old)
@@ -192,13 +205,27 @@ def _compared_parts(name: str, a: Any, b: Any) -> tuple[tuple[Any, ...], tuple[A
     return None
 
 
+def _may_equal(a: Any, b: Any) -> bool:
+    """Whether Python may find two values equal, though nothing here can tell."""
+    if is_number(a):
+        is_broadcast = not type_of(a).weak and isinstance(b, tuple | list)
+        return is_broadcast or isinstance(b, numbers.Number)
+    if isinstance(a, Closure):
+        return getattr(b, "__code__", None) is a.source.__code__
+    if isinstance(a, Range):
+        return isinstance(b, Range | range)
+    return isinstance(a, Text) and isinstance(b, Text | str)
+
+
 def _compare_objects(name: str, a: Any, b: Any) -> Any:
     if _is_static(a) and _is_static(b):
         return calls.evaluate_now(PYTHON_OPERATORS[name], a, b)
     if (parts := _compared_parts(name, a, b)) is None:
         if name != "equal":
             fail(f"{describe(a)} and {describe(b)} cannot be ordered")
-        return False
+        if a is not None and b is not None and (_may_equal(a, b) or _may_equal(b, a)):
+            fail(f"{describe(a)} and {describe(b)} cannot be compared")
+        return a is b
     result: Number = PYTHON_OPERATORS[name](*map(len, parts))
     for left, right in reversed(list(zip(*parts, strict=False))):
         decided = False if name == "equal" else truth(binary(name, left, right))
@@ -257,9 +284,14 @@ def identical(a: Any, b: Any) -> Number:
     if isinstance(a, Variant) and isinstance(b, Variant):
         return for_each_case(a, lambda case: identical(case, b))
     a, b = (b, a) if isinstance(b, Variant) or _is_static(a) else (a, b)
-    if isinstance(b, bool) and is_number(a) and type_of(a) == BOOL:
-        return equal(a, b)
+    # A bool that was stored, or a member of an IntEnum that a branch chose, is only a number.
+    is_flag = isinstance(b, bool) and is_number(a) and type_of(a).dtype.kind == "b"
+    is_member = isinstance(b, enum.Enum) and is_number(b) and isinstance(a, Scalar)
+    if is_flag or is_member:
+        return truth(equal(a, b))
     has_identity = _is_static(b) and (isinstance(b, bool | enum.Enum) or not is_number(b))
+    if isinstance(a, Closure) and _may_equal(a, b):
+        fail("a lambda or a nested function loses its identity when it is passed as an argument")
     if not (has_identity or a is b or a is None):
         fail("'is' can only test for None and other constant objects")
     return holds_for(a, lambda case: case is b)
@@ -306,8 +338,6 @@ def get_item(container: Any, key: Any) -> Any:
         if calls.static(key) not in container:
             fail(f"the dict has no key {key!r}")
         return container[key]
-    if is_number(container) and not type_of(container).weak:
-        return indexing.get_item(as_array(container), key)
     if not _is_static(container):
         fail(f"{describe(container)} cannot be indexed")
     return calls.evaluate_now(operator.getitem, container, key)

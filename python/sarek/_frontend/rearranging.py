@@ -13,11 +13,12 @@ from .arrays import Array, decayed, product
 from .broadcasting import broadcast_to
 from .checks import counter_type, guess, may_guess, require
 from .context import context, fail
-from .creation import as_array, concatenate, copy, element_for, shape_of, sizes_of
+from .creation import all_as_arrays, as_array, concatenate, copy, element_for, shape_of, sizes_of
 from .library import constant, implements
 from .reshapes import frozen, in_shape, is_contiguous, merged, ravel, reshape
 from .scalars import (
     ANY_SIZE,
+    BOOL_,
     INT32,
     INT64,
     Number,
@@ -161,6 +162,8 @@ def _roll(a: Any, shift: Any, axis: Any = None) -> Array:
 @implements(np.take, method="take")
 def _take(a: Any, indices: Any, axis: Any = None) -> Any:
     array, axis = (merged(as_array(a)), 0) if axis is None else (as_array(a), axis)
+    if isinstance(indices := operators.numeric(indices), Array) and indices.element == BOOL_:
+        indices = nests.converted(indices, INT64)
     return copy(indexing.get_item(array, (*[slice(None)] * array.axis_number(axis), indices)))
 
 
@@ -169,7 +172,7 @@ def _diff(a: Any, n: Any = 1, axis: Any = -1) -> Any:
     array = as_array(a)
     if constant(n, "the order of diff()") < 0:
         fail(f"the order of diff() cannot be {n}", ValueError)
-    name = "not_equal" if array.element == strong(type_of(True)) else "subtract"
+    name = "not_equal" if array.element == BOOL_ else "subtract"
     for _ in range(n):
         count = maximum(array.shape[number := array.axis_number(axis)] - 1, 0)
         array = operators.apply(name, *(array.sliced(number, start, count) for start in (1, 0)))
@@ -178,14 +181,13 @@ def _diff(a: Any, n: Any = 1, axis: Any = -1) -> Any:
 
 @implements(np.hstack)
 def _hstack(tup: Any) -> Array:
-    arrays = [as_array(item) for item in items_of(tup) or ()]
-    arrays = [array if array.rank else array.with_new_axis(0) for array in arrays]
-    return concatenate(arrays, int(bool(arrays) and arrays[0].rank > 1))
+    arrays = [x if x.rank else x.with_new_axis(0) for x in all_as_arrays(tup)]
+    return concatenate(arrays, int(arrays[0].rank > 1))
 
 
 @implements(np.vstack)
 def _vstack(tup: Any) -> Array:
-    arrays = [as_array(item) for item in items_of(tup) or ()]
+    arrays = all_as_arrays(tup)
     return concatenate([x if x.rank > 1 else merged(x).with_new_axis(0) for x in arrays])
 
 

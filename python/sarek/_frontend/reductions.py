@@ -13,9 +13,9 @@ from .._types import ScalarType
 from . import indexing, nests, operators
 from .arithmetic import comparison, equal, negation, operate, select, ufunc
 from .arrays import Array, decayed, product
-from .checks import counter_type, require
+from .checks import checked, counter_type, require
 from .context import context, fail
-from .creation import as_array, element_for
+from .creation import as_array, cast, element_for
 from .library import FUNCTIONS, METHODS, constant, implements
 from .reshapes import merged
 from .scalars import (
@@ -282,7 +282,19 @@ def _ufunc_outer(function: np.ufunc, a: Any, b: Any, /) -> Any:
 @implements((np.ufunc, "at"))
 def _ufunc_at(function: np.ufunc, a: Any, indices: Any, b: Any) -> None:
     name, (array, type) = function.__name__, _numbers(a)
-    indexing.update_at(array, indices, operators.numeric(b), identity(name, type), _operator(name))
+    given = operators.scalar_type(b := operators.numeric(b))
+
+    def held(value: Number) -> Number:
+        message = f"ValueError: {function.__name__}.at() got a value that {type.dtype} cannot hold"
+        return checked(value, equal(convert(value, type), value), message)
+
+    # NumPy converts each result, where this converts each operand.
+    may_differ = is_float(given) or name not in (*_IDENTITIES, "subtract")
+    if may_differ and not is_float(type) and not name.startswith("logical"):
+        b = nests.elementwise(held, b)
+    if name == "subtract":
+        name, b = "add", operators.apply("negative", cast(b, type))
+    indexing.update_at(array, indices, b, identity(name, type), _operator(name))
 
 
 def _inner(a: Array, b: Array) -> Any:

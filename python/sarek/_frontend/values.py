@@ -173,8 +173,10 @@ def describe(value: Any) -> str:
             return " | ".join(map(describe, value.cases.values()))
         case Closure() | Builtin():
             return f"the function '{value.name}'"
-        case Counted() | Range():
+        case Counted():
             return "an iterator"
+        case Range():
+            return "a range"
         case None | Marker():
             return repr(value)
         case str() | Text():
