@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import tempfile
+import time
 from collections.abc import Callable, Mapping
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
@@ -18,6 +19,16 @@ class Failure(Exception):
     pass
 
 
+def _wait_for_rest() -> None:
+    """A library's threads may spin long after a call, and would slow the next contender."""
+    pause, most_pauses = 0.005, 100
+    for _ in range(most_pauses):
+        before = time.process_time()
+        time.sleep(pause)
+        if time.process_time() - before < pause / 5:
+            return
+
+
 def _serve(connection: Connection, device: str) -> None:
     while True:
         try:
@@ -26,7 +37,9 @@ def _serve(connection: Connection, device: str) -> None:
             os._exit(0)
         try:
             with sk.device(device):
-                connection.send((function(*arguments), None))
+                result = function(*arguments)
+            _wait_for_rest()
+            connection.send((result, None))
         except Exception as error:
             connection.send((None, f"{type(error).__name__}: {error}"[:500]))
 
