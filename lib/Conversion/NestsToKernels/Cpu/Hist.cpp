@@ -310,8 +310,13 @@ void sarek::scheduleCpuHist(Launcher &launcher, const HistLoop &loop) {
   // Grouping is more work than a light body, which does better without it on fewer cores.
   Scalar enough = e.index(loop.cost.hasLoop ? mostTasks : 8 + (loop.cost.arithmetic / 8));
   // The way that floats are grouped shows in their totals, so it must not depend on the threads.
-  if (isExact)
-    enough = enough.min(e.fold<WorkerCountOp>(e.getIndexType()));
+  Scalar tasks = wanted.min(afforded);
+  if (isExact) {
+    // Each thread gets as many copies as the others, and more than one only if they are cheap.
+    Scalar workers = e.fold<WorkerCountOp>(e.getIndexType());
+    enough = enough.min(workers);
+    tasks = tasks.min(afforded.floorDiv(workers * 4).max(1) * workers);
+  }
   auto withBuckets = [&] { runWithBuckets(launcher, loop, bytes, leastPoints); };
   auto withoutCopies = [&] {
     if (!emitsRows(loop))
@@ -321,5 +326,5 @@ void sarek::scheduleCpuHist(Launcher &launcher, const HistLoop &loop) {
         withBuckets);
   };
   e.when((afforded >= wanted.min(enough)) | (loop.bins > Buckets::mostBins),
-         [&] { runWithCopies(launcher, loop, wanted.min(afforded), stride); }, withoutCopies);
+         [&] { runWithCopies(launcher, loop, tasks, stride); }, withoutCopies);
 }
