@@ -38,10 +38,13 @@ typedef struct SarekErrorWord {
  * dense and row-major. Arguments are borrowed; each result comes with a reference. */
 typedef bool (*SarekEntry)(SarekCall *call, const uint64_t *arguments, uint64_t *results);
 
-/* One task of a kernel compiled for the CPU. Tasks start in order, so one may wait for those
- * before it. A CUDA kernel takes its arguments as parameters instead, followed by the error word
- * and three int64_t: the block at which this piece of the grid starts along x, y and z. */
+/* One task of a kernel compiled for the CPU. A CUDA kernel takes its arguments as parameters
+ * instead, followed by the error word and three int64_t: the block at which this piece of the grid
+ * starts along x, y and z. */
 typedef void (*SarekTask)(const uint64_t *arguments, SarekErrorWord *error, int64_t task);
+
+/* Tasks that start in turn may wait for those before them. The others are shared out faster. */
+enum SarekTaskOrder { SarekInTurn = 1, SarekInAnyOrder = 2 };
 
 enum SarekAllocationFlags {
   SarekZeroed = 1,
@@ -61,8 +64,8 @@ bool sarekIsShared(const SarekBuffer *buffer);
 bool sarekRead(SarekCall *call, void *host, const void *device, uint64_t bytes);
 bool sarekWrite(SarekCall *call, void *device, const void *host, uint64_t bytes);
 
-/* Runs a kernel, by its number in the program, over a grid of any size: blocks on a GPU, x tasks on
- * the CPU. It may return before the kernel ends. */
+/* Runs a kernel, by its number in the program, over a grid of any size: blocks on a GPU. The CPU
+ * runs x tasks, in the SarekTaskOrder y. It may return before the kernel ends. */
 bool sarekLaunch(SarekCall *call, int32_t kernel, int64_t x, int64_t y, int64_t z,
                  const uint64_t *arguments, int32_t argumentCount, int32_t site);
 

@@ -82,7 +82,9 @@ public:
           e.replace(op);
         })
         .Case([&](LaunchOp launch) {
-          Values grid = {launch.getSizes().front(), e.index(1), e.index(1)};
+          int order =
+              lowering.numbering.mayWait(launch.getKernel()) ? SarekInTurn : SarekInAnyOrder;
+          Values grid = {launch.getSizes().front(), e.index(order), e.index(1)};
           lowerLaunch(e, op, launch.getKernel(), grid, launch.getArguments());
         })
         .Case([&](gpu::LaunchFuncOp launch) {

@@ -1,5 +1,6 @@
 #include "Conversion/ToLLVM/Numbering.h"
 
+#include "Dialect/Analysis/Holds.h"
 #include "Sarek/IR/BufferOps.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/KernelOps.h"
@@ -29,7 +30,8 @@ Numbering::Numbering(ModuleOp module) {
   siteList.push_back({describe(module.getLoc()), "a run-time check failed"});
   module.walk([&](Operation *op) {
     if (isa<KernelOp, gpu::GPUModuleOp>(op))
-      kernels.try_emplace(SymbolTable::getSymbolName(op), kernels.size());
+      kernels.try_emplace(SymbolTable::getSymbolName(op),
+                          Kernel{static_cast<int32_t>(kernels.size()), holds<PollOp>(op)});
     if (!isa<AssertOp, AllocOp, LaunchOp, gpu::LaunchFuncOp>(op) ||
         !siteNumbers.try_emplace(keyOf(op), siteList.size()).second)
       return;

@@ -19,7 +19,8 @@ public:
 
   Result<> launch(const Grid &grid, std::span<const uint64_t> arguments) override {
     SarekCall &call = SarekCall::current();
-    workers.run(task, grid[0], arguments.data(), call.cpuErrorWord, call.interrupt);
+    workers.run(task, grid[0], SarekTaskOrder(grid[1]), arguments.data(), call.cpuErrorWord,
+                call.interrupt);
     return {};
   }
 
@@ -99,7 +100,8 @@ private:
     auto chunks = static_cast<int64_t>(roundUp(bytes, Transfer::chunk) / Transfer::chunk);
     SarekErrorWord neverSet = {};
     Interrupt never;
-    workers.run(Transfer::task, chunks, reinterpret_cast<const uint64_t *>(&work), neverSet, never);
+    workers.run(Transfer::task, chunks, SarekInAnyOrder, reinterpret_cast<const uint64_t *>(&work),
+                neverSet, never);
   }
 
   HostMemory memory;

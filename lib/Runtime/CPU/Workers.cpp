@@ -8,9 +8,12 @@
 #include <oneapi/tbb/task_arena.h>
 #include <pthread.h>
 
+#include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <optional>
+#include <span>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -22,14 +25,48 @@ constexpr uint64_t workerStackBytes = 16 * MiB;
 
 namespace {
 
-struct Launch {
-  /// Runs the next task, unless there is none to run.
-  bool step() {
+class Launch {
+public:
+  Launch(SarekTask task, int64_t tasks, int64_t stretchCount, const uint64_t *arguments,
+         SarekErrorWord &error, Interrupt &interrupt)
+      : task(task), arguments(arguments), error(error), interrupt(interrupt),
+        stretches(storage.data(), std::clamp<int64_t>(stretchCount, 1, storage.size())) {
+    int64_t first = 0, left = std::ssize(stretches);
+    for (Stretch &stretch : stretches) {
+      stretch.next = first;
+      stretch.end = first += (tasks - first) / left--;
+    }
+  }
+
+  /// Runs tasks until there are none to start, or `shouldStop`. Says whether it stopped.
+  bool workUntil(auto shouldStop) {
+    size_t own = joined.fetch_add(1, std::memory_order_relaxed);
+    for (size_t turn = 0; turn < stretches.size(); ++turn)
+      while (step(stretches[(own + turn) % stretches.size()]))
+        if (shouldStop())
+          return true;
+    return false;
+  }
+
+  void work() {
+    workUntil([] { return false; });
+  }
+
+private:
+  /// Alone in its pair of cache lines, since it is written for each task.
+  struct alignas(128) Stretch {
+    int64_t next, end;
+  };
+
+  /// Runs the next task of `stretch`, unless there is none to run.
+  bool step(Stretch &stretch) {
+    constexpr auto relaxed = std::memory_order_relaxed;
     std::atomic_ref failed(error.failed);
-    if (failed.load(std::memory_order_relaxed))
+    std::atomic_ref next(stretch.next);
+    if (failed.load(relaxed) || next.load(relaxed) >= stretch.end)
       return false;
-    int64_t ticket = next.fetch_add(1, std::memory_order_relaxed);
-    if (ticket >= tasks)
+    int64_t ticket = next.fetch_add(1, relaxed);
+    if (ticket >= stretch.end)
       return false;
     task(arguments, &error, ticket);
     if (pthread_self() == caller && interrupt.isDue() && interrupt.ask())
@@ -37,19 +74,14 @@ struct Launch {
     return true;
   }
 
-  void work() {
-    while (step())
-      continue;
-  }
-
   SarekTask task;
-  int64_t tasks;
   const uint64_t *arguments;
   SarekErrorWord &error;
   Interrupt &interrupt;
   pthread_t caller = pthread_self();
-  /// Alone in its pair of cache lines, since every thread writes it.
-  alignas(128) std::atomic<int64_t> next = 0;
+  std::array<Stretch, 64> storage;
+  std::span<Stretch> stretches;
+  std::atomic<size_t> joined = 0;
 };
 
 } // namespace
@@ -64,8 +96,8 @@ static void workOnNewThreads(Launch &launch, int64_t threads) {
   };
   std::vector<pthread_t> helpers;
   pthread_t helper{};
-  int64_t wanted = std::min(threads, launch.tasks - launch.next) - 1;
-  while (std::ssize(helpers) < wanted && pthread_create(&helper, &attributes, help, &launch) == 0)
+  while (std::ssize(helpers) < threads - 1 &&
+         pthread_create(&helper, &attributes, help, &launch) == 0)
     helpers.push_back(helper);
   pthread_attr_destroy(&attributes);
 
@@ -78,10 +110,8 @@ static void workOnNewThreads(Launch &launch, int64_t threads) {
 /// threads starts its own.
 static void workWithoutPool(Launch &launch, int64_t threads) {
   auto enough = std::chrono::steady_clock::now() + std::chrono::microseconds(20 * threads);
-  while (std::chrono::steady_clock::now() < enough)
-    if (!launch.step())
-      return;
-  workOnNewThreads(launch, threads);
+  if (launch.workUntil([&] { return std::chrono::steady_clock::now() >= enough; }))
+    workOnNewThreads(launch, threads);
 }
 
 struct Workers::Pool {
@@ -107,10 +137,10 @@ Workers::~Workers() {
     std::ignore = pool.release();
 }
 
-void Workers::run(SarekTask task, int64_t tasks, const uint64_t *arguments, SarekErrorWord &error,
-                  Interrupt &interrupt) {
-  Launch launch = {task, tasks, arguments, error, interrupt};
+void Workers::run(SarekTask task, int64_t tasks, SarekTaskOrder order, const uint64_t *arguments,
+                  SarekErrorWord &error, Interrupt &interrupt) {
   int64_t threads = std::min<int64_t>(count, tasks);
+  Launch launch(task, tasks, order == SarekInTurn ? 1 : threads, arguments, error, interrupt);
   if (threads <= 1)
     return launch.work();
 #ifdef __SANITIZE_THREAD__

@@ -18,10 +18,13 @@ public:
   /// Runs tasks 0 to `tasks` - 1, and starts no more once `error` is set, as an interrupt sets
   /// it. Several threads may call this at once.
   ///
-  /// A free thread takes the lowest task that has not started. So a task may wait for an earlier
-  /// one, which is running or done, however few threads turn up.
-  void run(SarekTask task, int64_t tasks, const uint64_t *arguments, SarekErrorWord &error,
-           Interrupt &interrupt);
+  /// In turn, a free thread takes the lowest task that has not started. So a task may wait for an
+  /// earlier one, which is running or done, however few threads turn up.
+  ///
+  /// In any order, each thread first takes a stretch of neighbouring tasks, and then helps with the
+  /// others' stretches. What its core fetches ahead is then what it needs next.
+  void run(SarekTask task, int64_t tasks, SarekTaskOrder order, const uint64_t *arguments,
+           SarekErrorWord &error, Interrupt &interrupt);
 
 private:
   struct Pool;

@@ -14,14 +14,15 @@ using Body = std::function<void(int64_t task, SarekErrorWord &error)>;
 
 class Cpu : public ScriptTest {
 protected:
-  std::string runTasks(unsigned threads, int64_t tasks, const Body &body) {
+  std::string runTasks(unsigned threads, int64_t tasks, const Body &body,
+                       SarekTaskOrder order = SarekInTurn) {
     open("cpu", threads);
     loadOnly(+[](const uint64_t *arguments, SarekErrorWord *error, int64_t task) {
       (*reinterpret_cast<const Body *>(arguments[0]))(task, *error);
     });
     return errorFrom([&](SarekCall *call) {
       uint64_t slot = slotOf(&body);
-      return sarekLaunch(call, 0, tasks, 1, 1, &slot, 1, LaunchSite);
+      return sarekLaunch(call, 0, tasks, order, 1, &slot, 1, LaunchSite);
     });
   }
 };
@@ -37,6 +38,28 @@ TEST_F(Cpu, ATaskMayWaitForEarlierOnes) {
     EXPECT_EQ(runTasks(threads, 200, inTurn), "");
     EXPECT_EQ(turn, 200);
   }
+}
+
+TEST_F(Cpu, RunsEachTaskOnceInAnyOrder) {
+  for (unsigned threads : {1, 2, 9, 70})
+    for (int64_t tasks : {1, 7, 1001}) {
+      std::vector<std::atomic<int>> runs(tasks);
+      Body count = [&](int64_t task, SarekErrorWord &) { ++runs.at(task); };
+      EXPECT_EQ(runTasks(threads, tasks, count, SarekInAnyOrder), "");
+      EXPECT_EQ(std::count(runs.begin(), runs.end(), 1), tasks);
+    }
+}
+
+TEST_F(Cpu, OthersFinishTheStretchOfABusyThread) {
+  constexpr int64_t tasks = 100;
+  std::atomic<int64_t> done = 0;
+  Body holdFirst = [&](int64_t task, SarekErrorWord &) {
+    while (task == 0 && done < tasks - 1)
+      sarekPause();
+    ++done;
+  };
+  EXPECT_EQ(runTasks(2, tasks, holdFirst, SarekInAnyOrder), "");
+  EXPECT_EQ(done, tasks);
 }
 
 TEST_F(Cpu, UsesMoreThreadsThanCoresEachWithALargeStack) {
