@@ -200,8 +200,9 @@ Expected<std::string> sarek::generateCode(mlir::ModuleOp source, const Target &t
   if (isPtx) {
     disguiseFalseRotations(*module);
   } else {
-    unmaskAccesses(*module, *machine);
-    if (!StringRef(target.features).contains("+avx512f"))
+    bool hasMaskRegisters = StringRef(target.features).contains("+avx512f");
+    unmaskAccesses(*module, *machine, hasMaskRegisters);
+    if (!hasMaskRegisters)
       widenMasks(*module);
   }
   machine->setOptLevel(effort == Effort::Full ? CodeGenOptLevel::Default : CodeGenOptLevel::None);

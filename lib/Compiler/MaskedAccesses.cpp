@@ -1,6 +1,7 @@
 #include "Compiler/MaskedAccesses.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -51,7 +52,29 @@ static void loadWholeWithinPage(IntrinsicInst *load) {
   loaded->addIncoming(builder.CreateSelect(mask, all, load->getArgOperand(2)), whole->getParent());
 }
 
-static void unmaskIn(Function &function, const TargetTransformInfo &processor) {
+/// Whether the lanes of `value` differ only by their numbers, and not by what they have loaded.
+static bool followsFromLanes(Value *value, unsigned depth = 8) {
+  if (isa<Constant>(value) || getSplatValue(value))
+    return true;
+  return depth > 0 &&
+         isa<BinaryOperator, CastInst, CmpInst, FreezeInst, SelectInst, ShuffleVectorInst>(value) &&
+         all_of(cast<User>(value)->operands(),
+                [&](Value *operand) { return followsFromLanes(operand, depth - 1); });
+}
+
+static void storeWholeIfAllActive(IntrinsicInst *store) {
+  IRBuilder<> builder(store);
+  Instruction *whole = nullptr, *masked = nullptr;
+  SplitBlockAndInsertIfThenElse(builder.CreateAndReduce(store->getArgOperand(2)), store, &whole,
+                                &masked,
+                                MDBuilder(store->getContext()).createLikelyBranchWeights());
+  store->moveBefore(masked->getIterator());
+  builder.SetInsertPoint(whole);
+  builder.CreateAlignedStore(store->getArgOperand(0), store->getArgOperand(1), Align(1));
+}
+
+static void unmaskIn(Function &function, const TargetTransformInfo &processor,
+                     bool hasMaskRegisters) {
   SmallVector<IntrinsicInst *> calls;
   for (Instruction &instruction : instructions(function))
     if (auto *call = dyn_cast<IntrinsicInst>(&instruction))
@@ -75,11 +98,14 @@ static void unmaskIn(Function &function, const TargetTransformInfo &processor) {
     else if (isMasked(Intrinsic::masked_load, 1) &&
              !processor.isLegalMaskedLoad(call->getType(), Align(1), /*AddressSpace=*/0))
       loadWholeWithinPage(call);
+    else if (isMasked(Intrinsic::masked_store, 2) && !hasMaskRegisters &&
+             followsFromLanes(call->getArgOperand(2)))
+      storeWholeIfAllActive(call);
   }
 }
 
-void sarek::unmaskAccesses(Module &module, const TargetMachine &machine) {
+void sarek::unmaskAccesses(Module &module, const TargetMachine &machine, bool hasMaskRegisters) {
   for (Function &function : module)
     if (!function.isDeclaration())
-      unmaskIn(function, machine.getTargetTransformInfo(function));
+      unmaskIn(function, machine.getTargetTransformInfo(function), hasMaskRegisters);
 }

@@ -3,6 +3,9 @@
 //
 //   gather, scatter    idle lanes access a spare slot on the stack
 //   load               the whole vector is read, if it lies in one page with an active lane
+//
+// Without mask registers, a masked store is slow even where there is an instruction. One that
+// guards the edge of an array gets a branch to a plain store, for when all lanes are active.
 #ifndef SAREK_COMPILER_MASKEDACCESSES_H
 #define SAREK_COMPILER_MASKEDACCESSES_H
 
@@ -14,7 +17,8 @@ class TargetMachine;
 namespace sarek {
 
 /// It comes after optimisation, which would take a read past an array's end for impossible.
-void unmaskAccesses(llvm::Module &module, const llvm::TargetMachine &machine);
+void unmaskAccesses(llvm::Module &module, const llvm::TargetMachine &machine,
+                    bool hasMaskRegisters);
 
 } // namespace sarek
 

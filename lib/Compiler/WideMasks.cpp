@@ -17,6 +17,17 @@ static bool isMask(Type *type) {
 
 static Type *wideTypeOf(Value *mask) { return mask->getType()->getWithNewBitWidth(32); }
 
+/// The sum of the distinct element widths that the comparisons behind `mask` have.
+static unsigned comparedWidths(Value *mask, unsigned depth = 4) {
+  if (auto *comparison = dyn_cast<CmpInst>(mask))
+    return comparison->getOperand(0)->getType()->getScalarSizeInBits();
+  unsigned widths = 0;
+  if (isa<BinaryOperator, SelectInst>(mask) && depth > 0)
+    for (Value *operand : cast<User>(mask)->operands())
+      widths |= comparedWidths(operand, depth - 1);
+  return widths;
+}
+
 namespace {
 
 class Widening {
@@ -63,7 +74,8 @@ private:
     bool joinsWide = isLogic(mask) && any_of(mask->operands(), [&](Value *operand) {
                        return widened.contains(operand);
                      });
-    if (!isa<PHINode>(mask) && !leavesBlock && !joinsWide)
+    bool joinsWidths = isLogic(mask) && comparedWidths(mask) == 32 + 64;
+    if (!isa<PHINode>(mask) && !leavesBlock && !joinsWide && !joinsWidths)
       return;
     builder.SetInsertPoint(isa<PHINode>(mask) ? mask : mask->getNextNode());
     Value *wide = isa<PHINode>(mask) ? builder.CreatePHI(wideTypeOf(mask), 2) : emitWide(mask);
@@ -102,7 +114,8 @@ private:
                                        builder.CreateSExt(bit, builder.getInt32Ty()));
     Value *extended = builder.CreateSExt(mask, wideTypeOf(mask));
     extensions.insert(extended);
-    return extended;
+    // Otherwise the instruction selector moves the logic back before the extension.
+    return builder.CreateFreeze(extended);
   }
 
   void narrowAtUses(Value *mask, Value *wide) {

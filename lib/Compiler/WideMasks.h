@@ -1,6 +1,7 @@
 // Without mask registers, LLVM packs a mask into bytes at the end of a block and spreads it out
 // again in the next, in every step of a loop whose lanes diverge. This keeps the masks that pass
 // between blocks as lanes of 32 bits, the form that comparisons give and blends take, as ISPC does.
+// It does the same for logic on comparisons of both 32 and 64 bits, as in an argmax.
 #ifndef SAREK_COMPILER_WIDEMASKS_H
 #define SAREK_COMPILER_WIDEMASKS_H
 
