@@ -39,10 +39,40 @@ static Values scratch(Emitter &e, TypeRange elements, int64_t count) {
   return Lanes(e, 1).scratch(elements, count);
 }
 
-/// Calls `update(histogram, bin, values)` for each point from `start` to `end` that has a bin.
+/// Takes the number of a histogram, one of its bins, and values for that.
+using BinUpdate = function_ref<void(unsigned, Scalar, Values)>;
+
+/// Whether the body does so little that its values are best read straight into scalars.
+static bool onlyReads(const HistLoop &loop) {
+  constexpr unsigned addressing = 2;
+  unsigned arithmetic = loop.cost.arithmetic;
+  for (const Histogram &histogram : loop.histograms)
+    arithmetic -= histogram.combine.arithmetic() + 1;
+  return arithmetic <= addressing && !loop.cost.hasLoop && loop.destinations.empty() &&
+         FusedOp(loop.loop).getSizes().size() == 1;
+}
+
+static void updateInScalars(Emitter &e, const HistLoop &loop, Scalar start, Scalar end,
+                            BinUpdate update) {
+  auto updateIfInside = [&](unsigned number, Scalar, Scalar bin, const Values &values) {
+    e.when(bin.isBelow(loop.histograms[number].count), [&] { update(number, bin, values); });
+  };
+  loop.rewrite(e, updateIfInside, [&](const FlatLoop &flat) {
+    forEachInGroups(e, start, end, [&](ArrayRef<Scalar> group) {
+      Values points(group.begin(), group.end());
+      for (auto [point, begun] : llvm::zip_equal(points, flat.beginTogether(e, points)))
+        flat.finish(e, point, begun.carried);
+    });
+  });
+}
+
+/// Calls `update` for each point from `start` to `end` that has a bin.
 static void forEachUpdate(Launcher &launcher, const HistLoop &loop, Scalar start, Scalar end,
-                          function_ref<void(unsigned, Scalar, Values)> update) {
+                          BinUpdate update) {
   Emitter &e = launcher.e;
+  if (onlyReads(loop))
+    return updateInScalars(e, loop, start, end.max(start), update);
+
   constexpr unsigned batch = 128;
   Values bins;
   SmallVector<Values> values;
