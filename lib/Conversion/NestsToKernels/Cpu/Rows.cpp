@@ -5,6 +5,7 @@
 // the matrix at a time, from side to side, so that it reads memory in order.
 #include "Conversion/NestsToKernels/Rows.h"
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
+#include "Conversion/NestsToKernels/Cpu/Reuse.h"
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Dialect/Builder/Nests.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -205,10 +206,14 @@ static void scheduleAlongRows(Launcher &launcher, const Rows &rows) {
   Scalar chunk = e(rows.count).floorDiv(leastTasks).max(e.index(leastPoints).floorDiv(length));
   chunk = chunk.min(e.index(pointsPerTask).floorDiv(length)).max(1);
   launcher.as("each row in vectors, several rows to a task");
+  Rows reusing = rows;
+  reusing.loop = cast<FusedOp>(e.clone(*reusing.loop));
+  reuseAlongRows(reusing.loop);
   launcher.tasks(e(rows.count).ceilDiv(chunk), [&] {
     Scalar first = e.fold<GlobalIdOp>(Axis::X) * chunk;
-    runRows(e, launcher.target, rows, first, (first + chunk).min(rows.count));
+    runRows(e, launcher.target, reusing, first, (first + chunk).min(rows.count));
   });
+  reusing.loop.erase();
 }
 
 namespace {
