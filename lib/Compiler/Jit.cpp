@@ -22,6 +22,7 @@ static void *findSymbol(StringRef name) {
       {"sarekRead", reinterpret_cast<void *>(sarekRead)},
       {"sarekWrite", reinterpret_cast<void *>(sarekWrite)},
       {"sarekLaunch", reinterpret_cast<void *>(sarekLaunch)},
+      {"sarekPoll", reinterpret_cast<void *>(sarekPoll)},
       {"sarekWorkerCount", reinterpret_cast<void *>(sarekWorkerCount)},
       {"sarekFail", reinterpret_cast<void *>(sarekFail)},
       {"sarekPause", reinterpret_cast<void *>(sarekPause)}};

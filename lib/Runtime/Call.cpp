@@ -69,9 +69,8 @@ bool SarekCall::isInterrupted() {
 
 bool SarekCall::launch(int32_t kernel, const Grid &grid, std::span<const uint64_t> arguments,
                        int32_t site) {
-  // Host loops launch an empty grid, of no kernel, to learn of an interrupt.
   if (error || std::ranges::min(grid) <= 0)
-    return !error && proceed({}, site);
+    return !error;
   // Waiting first keeps the device's work out of the time that is set aside as compiling.
   if (!loaded.kernels[kernel] &&
       !(finish() && proceed(loaded.loadKernel(kernel, compileMilliseconds), site)))
@@ -140,6 +139,8 @@ bool sarekLaunch(SarekCall *call, int32_t kernel, int64_t x, int64_t y, int64_t 
                  const uint64_t *arguments, int32_t argumentCount, int32_t site) {
   return call->launch(kernel, {x, y, z}, std::span(arguments, argumentCount), site);
 }
+
+bool sarekPoll(SarekCall *call) { return call->proceed({}, 0); }
 
 int64_t sarekWorkerCount(const SarekCall *call) { return call->device.info().processorCount; }
 

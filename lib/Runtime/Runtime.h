@@ -69,6 +69,9 @@ bool sarekWrite(SarekCall *call, void *device, const void *host, uint64_t bytes)
 bool sarekLaunch(SarekCall *call, int32_t kernel, int64_t x, int64_t y, int64_t z,
                  const uint64_t *arguments, int32_t argumentCount, int32_t site);
 
+/* Looks for an interrupt, or for a launch that has failed. */
+bool sarekPoll(SarekCall *call);
+
 /* The threads that run tasks on the CPU. */
 int64_t sarekWorkerCount(const SarekCall *call);
 

@@ -114,7 +114,7 @@ private:
     e.continueIf(e(done).ne(0), failed);
   }
 
-  /// Counts down in a register, and at zero launches an empty grid, which looks for an interrupt.
+  /// Counts down in a register, and asks the runtime only at zero.
   void poll(LLVMEmitter &e) {
     Value left = e(e.make<LLVM::LoadOp>(e.getI64Type(), roundsLeft)) - 1;
     e.make<LLVM::StoreOp>(left, roundsLeft);
@@ -124,8 +124,7 @@ private:
     Block *next = e.getInsertionBlock();
     e.setInsertionPointToEnd(due);
     e.make<LLVM::StoreOp>(e.i64(roundsBetweenPolls), roundsLeft);
-    Value zero = e.i32(0), none = e.i64(0), noArguments = e.make<LLVM::ZeroOp>(e.pointerType());
-    attempt(e, "sarekLaunch", {zero, none, none, none, noArguments, zero, zero});
+    attempt(e, "sarekPoll", {});
     e.make<LLVM::BrOp>(next);
   }
 
