@@ -42,6 +42,11 @@ static void fuseWithSource(ReshapeOp reshape) {
   bool isRead = llvm::all_of(reshape->getUsers(), llvm::IsaPred<tensor::ExtractOp, tensor::DimOp>);
   if (!isRead || !llvm::all_of(loop->getUsers(), isOnlyUser))
     return;
+  // A contraction is tiled only while its columns have an index of their own.
+  if (loop.getSizes().size() > 1 && !isInBody(loop) && Cost(*loop.getBody()).hasLoop &&
+      (reshape.getSizes().empty() ||
+       Size::of(loop.getSizes().back()) != Size::of(reshape.getSizes().back())))
+    return;
 
   Emitter e(reshape);
   e.setLoc(loop.getLoc());

@@ -122,3 +122,23 @@ func.func @reshape_in_a_body(%cubes: tensor<?x?x?x3xf32>) -> !Row {
   }
   return %totals : !Row
 }
+
+// A contraction keeps its rows and columns, which its tiles need.
+// CHECK-LABEL: func @flattened_contraction
+// CHECK:         sarek.fused [%{{[^,]+}}, %{{[^,]+}}] -> tensor<?x?xf32>
+// CHECK:           sarek.fused
+// CHECK:         sarek.reshape
+// CHECK:         sarek.fused
+func.func @flattened_contraction(%x: !Matrix, %y: !Matrix) -> f32 {
+  %table = sarek.map ins(%x : !Matrix) -> !Matrix (%a: !Row) {
+    %row = sarek.map ins(%y : !Matrix) -> !Row (%b: !Row) {
+      %products = arith.mulf %a, %b : !Row
+      %dot = func.call @sum(%products) : (!Row) -> f32
+      sarek.yield %dot : f32
+    }
+    sarek.yield %row : !Row
+  }
+  %flat = tensor.collapse_shape %table [[0, 1]] : !Matrix into !Row
+  %total = func.call @sum(%flat) : (!Row) -> f32
+  return %total : f32
+}
