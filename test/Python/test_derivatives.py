@@ -140,6 +140,14 @@ def test_formulas_have_slopes_at_their_special_points():
     assert sk.grad(lambda y, x: np.arctan2(y, x))(1.0, np.inf) == 0
 
 
+def test_formulas_have_slopes_where_they_are_zero():
+    def f(x):
+        return (x % 1 + x % -1 + np.modf(x)[0] + np.ldexp(x, 3)).sum() + math.remainder(x[0], 2)
+
+    assert_same(sk.grad(f)(np.array([0.0, 3.0, -2.0])), np.array([12.0, 11.0, 11.0]))
+    assert sk.grad(sk.grad(lambda x: np.hypot(x, 4)))(0.0) == 0.25
+
+
 def test_a_pullback_keeps_its_arguments():
     x, layers = np.array([1.0, 2.0]), [np.array([3.0])]
     _, pullback = sk.vjp(lambda x, layers: (x * x).sum() * layers[0][0], x, layers)

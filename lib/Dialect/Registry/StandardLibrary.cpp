@@ -25,10 +25,11 @@ static Values op(Emitter &e, ValueRange operands, TypeRange results) {
 /// Squares overflow and underflow long before the result does, so extreme operands are scaled.
 static Values hypotenuse(Emitter &e, ValueRange sides, TypeRange) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
-  Real x = Real(e, sides[0]).abs(), y = Real(e, sides[1]).abs();
+  // The sides keep their signs, since `abs` would hide the curvature where one is zero.
+  Real x(e, sides[0]), y(e, sides[1]), width = x.abs();
   double limit = x.element().isF32() ? 0x1p50 : 0x1p500;
   double step = x.element().isF32() ? 0x1p100 : 0x1p600;
-  Real larger(e, e.make<arith::MaxNumFOp>(x, y));
+  Real larger(e, e.make<arith::MaxNumFOp>(width, y.abs()));
   Scalar huge = larger > limit, tiny = larger < 1 / limit;
   auto factor = [&](double ifHuge) {
     return x.like(1).unless(huge, ifHuge).unless(tiny, 1 / ifHuge);

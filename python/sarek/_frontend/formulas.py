@@ -34,6 +34,7 @@ from .scalars import (
     reinterpreted,
     scalar_type_text,
     ssa,
+    type_of,
 )
 
 
@@ -102,10 +103,16 @@ def _power(base: Scalar, exponent: Scalar) -> Number:
     return integer_op("math.ipowi", INT64, base, exponent)
 
 
+def signed_zero(zero: Number, sign: Number) -> Number:
+    """`copysign(zero, sign)`, but with the slope of `zero`."""
+    # Subtracting +0 keeps either sign. Some drivers turn `0 - zero` into a negation.
+    return float_op("math.copysign", type_of(zero), 0, sign) - ((1 - zero) - 1)
+
+
 def _float_remainder(a: Scalar, b: Scalar) -> Number:
     rest = float_op("arith.remf", a.type, a, b)
     moved = select((rest < 0) ^ (b < 0), rest + b, rest)
-    return select(equal(rest, 0), float_op("math.copysign", a.type, 0, b), moved)
+    return select(equal(rest, 0), signed_zero(rest, b), moved)
 
 
 def _float_floor_divide(a: Scalar, b: Scalar) -> Number:

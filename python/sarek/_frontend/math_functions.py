@@ -11,8 +11,9 @@ import numpy as np
 
 from .._types import BOOL, INT, ScalarType
 from . import calls, iteration, nests, operators, prelude
-from .arithmetic import float_op, operate, select, ufunc
+from .arithmetic import equal, float_op, operate, select, ufunc
 from .checks import checked
+from .formulas import signed_zero
 from .library import FUNCTIONS, implements
 from .scalars import (
     INT32,
@@ -107,7 +108,7 @@ def _dist(p: Any, q: Any, /) -> Number:
 def _modf(x: Any, /) -> tuple[Number, Number]:
     whole = real_function("trunc", x)
     rest = select(ufunc("isinf", x), 0, operate("subtract", x, whole))
-    return real_function("copysign", rest, x), whole
+    return convert(select(equal(rest, 0), signed_zero(rest, x), rest), type_of(whole)), whole
 
 
 def _on_integers(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -212,7 +213,8 @@ def _elementwise(function: Callable[..., Number], *operands: Any) -> Any:
 
 def _real(x: Any) -> Any:
     """In the type that NumPy's functions of floats compute in."""
-    return operators.apply("copysign", x, x)
+    is_real = is_float(operators.scalar_type(operators.numeric(x)))
+    return operators.apply("positive", x) if is_real else operators.apply("copysign", x, x)
 
 
 FUNCTIONS[np.gcd] = lambda a, b, /: _elementwise(_gcd, a, b)

@@ -135,11 +135,11 @@ def sumprod(p: Any, q: Any) -> Any:
 
 def remainder(x: float, y: float) -> float:
     size = abs(y)
-    rest = math.fmod(abs(x), size)
+    rest = math.fmod(x, size)
     is_odd = math.fmod(abs(x), 2 * size) >= size
-    if rest > size - rest or (rest == size - rest and is_odd):
-        rest -= size
-    return math.copysign(1, x) * rest
+    if abs(rest) > size - abs(rest) or (abs(rest) == size - abs(rest) and is_odd):
+        rest -= math.copysign(size, x)
+    return rest
 
 
 def frexp(x: float) -> tuple[float, int]:
