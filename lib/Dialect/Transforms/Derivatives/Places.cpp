@@ -98,6 +98,8 @@ Places::Places(Emitter &e, Contribution contribution) : e(e), ahead(contribution
     isAffine &= form.has_value();
     place.push_back(form.value_or(Form()));
   }
+  // A condition that fails leaves the first axis empty, so there must be one.
+  isAffine &= !sizes.empty() || conditions.empty();
 }
 
 Form Places::formOfSize(Value size) {

@@ -340,7 +340,10 @@ bool sarek::cutLongLoops(Operation *root, const Activity &activity) {
     loop.walk([&](tensor::ExtractOp read) {
       if (FusedOp map = activity.has(read) ? mapThatShares(read, loop) : nullptr) {
         top = top && top->isAncestor(map) ? top : map;
-        reads.push_back(read);
+        // The reads of an inner loop are erased when that is cut.
+        if (llvm::none_of(chosen,
+                          [&](auto &inner) { return std::get<0>(inner)->isAncestor(read); }))
+          reads.push_back(read);
       }
     });
     if (top && !holds<PrintfOp>(top))

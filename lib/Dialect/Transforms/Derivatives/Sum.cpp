@@ -148,7 +148,11 @@ bool Summation::peelBorders(Affine &affine, Places &places) {
     if (std::max(width[0], width[1]) > thickest)
       return false;
   }
-  if (!places.conditions.empty())
+  // The places of a border are computed whether or not it exists, so they must read nothing.
+  Lookahead ahead(affine.contribution.loop);
+  ahead.allow(affine.contribution.axes());
+  if (!places.conditions.empty() ||
+      !llvm::all_of(affine.contribution.place(), [&](Value at) { return ahead.canCompute(at); }))
     return false;
 
   for (auto [axis, width, whole] : llvm::enumerate(widths, affine.contribution.sizes())) {

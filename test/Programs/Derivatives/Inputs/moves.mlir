@@ -147,3 +147,25 @@ func.func private @rows_of_different_lengths(%x: !V) -> f32 {
   %y = func.call @weigh(%sums) : (!V) -> f32
   return %y : f32
 }
+
+// Each element is followed by the next, and the last by one that is looked up.
+// At [5, 6, 7]; [2, 2, 1] the gradient is [0, 101, 10]; [0, 0, 0]
+// At []; [] the gradient is []; []
+func.func private @border_that_is_looked_up(%x: !V, %places: !V) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %x, %c0 : !V
+  %last = arith.subi %n, %c1 : index
+  %others = arith.fptosi %places : !V to tensor<?xi32>
+  %is = sarek.iota %n : tensor<?xindex>
+  %found = sarek.map ins(%is, %others : tensor<?xindex>, tensor<?xi32>) -> !V (%i: index, %k: i32) {
+    %other = arith.index_cast %k : i32 to index
+    %next = arith.addi %i, %c1 : index
+    %is_last = arith.cmpi eq, %i, %last : index
+    %at = arith.select %is_last, %other, %next : index
+    %a = tensor.extract %x[%at] : !V
+    sarek.yield %a : f32
+  }
+  %y = func.call @weigh(%found) : (!V) -> f32
+  return %y : f32
+}
