@@ -1,5 +1,6 @@
 #include "Conversion/NestsToKernels/Bufferize.h"
 
+#include "Conversion/NestsToKernels/Launcher.h"
 #include "Dialect/Analysis/Cost.h"
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/Analysis/SizeEqualities.h"
@@ -149,6 +150,13 @@ static bool mayWrite(Operation *op, Value buffer) {
   });
 }
 
+/// Whether an op of one block, from `first` to `last`, may write `buffer`.
+static bool mayWriteBetween(Operation *first, Operation *last, Value buffer) {
+  return std::any_of(first->getIterator(), std::next(last->getIterator()), [&](Operation &op) {
+    return holds(&op, [&](Operation *inner) { return mayWrite(inner, buffer); });
+  });
+}
+
 /// The last op of `block` that reads `tensor`, or null if something does more than read it.
 static Operation *lastRead(Value tensor, Block &block, bool mayReshape) {
   Operation *last = block.findAncestorOpInBlock(*tensor.getDefiningOp());
@@ -199,12 +207,24 @@ static void readInPlace(FusedOp loop) {
   bool isWhole = load.getMemRefType().getLayout().isIdentity() &&
                  SizeEqualities().hasSizes(buffer, loop.getSizes());
   Operation *last = lastRead(tensor, *loop->getBlock(), isWhole);
-  if (!last)
+  if (last && !mayWriteBetween(loop, last, buffer))
+    readFrom(buffer, tensor, loop.getSizes());
+}
+
+/// A load from a memref can be left to the kernels that use it only if they would find the same.
+static void loadEarlyIfOverwritten(memref::LoadOp load) {
+  if (!load->hasAttr(totalLoadName))
     return;
-  for (Operation *op = loop; op != last->getNextNode(); op = op->getNextNode())
-    if (holds(op, [&](Operation *inner) { return mayWrite(inner, buffer); }))
-      return;
-  readFrom(buffer, tensor, loop.getSizes());
+  Operation *last = load;
+  SetVector<Operation *> users(llvm::from_range, load->getUsers());
+  for (size_t next = 0; next < users.size(); ++next) {
+    if (isScalarArithmetic(users[next]))
+      users.insert_range(users[next]->getUsers());
+    Operation *user = load->getBlock()->findAncestorOpInBlock(*users[next]);
+    last = last->isBeforeInBlock(user) ? user : last;
+  }
+  if (mayWriteBetween(load, last, load.getMemref()))
+    load->removeAttr(totalLoadName);
 }
 
 /// A view with a stride of 0 has one element in many places.
@@ -319,6 +339,7 @@ void sarek::bufferize(Operation *function) {
   function->walk([&](FusedOp loop) { loops.push_back(loop); });
   llvm::for_each(loops, readInPlace);
   function->walk(writeInPlace);
+  function->walk(loadEarlyIfOverwritten);
   function->walk(markIfFollowsInsert);
 
   auto retype = [](ValueRange values) {

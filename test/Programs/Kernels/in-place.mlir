@@ -86,6 +86,27 @@ func.func @update(%m: memref<?x?xi32>) -> memref<?x?xi32> {
   return %m : memref<?x?xi32>
 }
 
+// On a GPU, kernels load such an element themselves, unless it has changed by the time that they run.
+// RUN: %on-each-device %{run} --entry element_then_update | FileCheck %s --check-prefix=ELEMENT
+// ELEMENT:      {{\[}}[-1, 0], [1, 2], [3, 4]]
+// ELEMENT-NEXT: [2, 2, 2]
+func.func @element_then_update(%m: memref<?x?xi32>) -> (memref<?x?xi32>, tensor<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %m, %c0 : memref<?x?xi32>
+  %width = memref.dim %m, %c1 : memref<?x?xi32>
+  %t = bufferization.to_tensor %m : memref<?x?xi32> to tensor<?x?xi32>
+  %first = tensor.extract %t[%c0, %c0] : tensor<?x?xi32>
+  %second = tensor.extract %t[%c0, %c1] : tensor<?x?xi32>
+  %twice = arith.addi %first, %first : i32
+  %offsets = tensor.splat %second[%n, %width] : tensor<?x?xi32>
+  %lowered = arith.subi %t, %offsets : tensor<?x?xi32>
+  %staged = bufferization.to_buffer %lowered : tensor<?x?xi32> to memref<?x?xi32>
+  memref.copy %staged, %m : memref<?x?xi32> to memref<?x?xi32>
+  %later = sarek.replicate %n, %twice : i32
+  return %m, %later : memref<?x?xi32>, tensor<?xi32>
+}
+
 // Each point reads what another writes: through another view, and then at another index.
 // RUN: %on-each-device %{run} --entry update_from_others | FileCheck %s --check-prefix=OTHERS
 // RUN: %{run} --entry update_from_others --device cpu && %{launches}=FOUR
