@@ -10,6 +10,7 @@
 #include "Compiler/Jit.h"
 #include "Compiler/Source.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Parser/Parser.h"
 
 #include <atomic>
@@ -122,6 +123,8 @@ private:
 
   llvm::Error readFlatProgram() {
     startCompiler();
+    // A kernel for the CPU may call LLVM's intrinsics.
+    context->loadDialect<LLVM::LLVMDialect>();
     std::string cause;
     ScopedDiagnosticHandler handler(context.get(), [&](Diagnostic &error) { cause = error.str(); });
     auto module = parseSourceString<ModuleOp>(

@@ -36,6 +36,15 @@ func.func @other(%xs: tensor<?xi32>, %divide: i1) -> tensor<?xi32> {
   return %xs : tensor<?xi32>
 }
 """
+FILTER = """
+func.func @main(%xs: tensor<?xi32>, %least: i32) -> tensor<?xi32> {
+  %kept = sarek.filter ins(%xs : tensor<?xi32>) (%x: i32) {
+    %isKept = arith.cmpi sge, %x, %least : i32
+    sarek.yield %isKept : i1
+  }
+  return %kept : tensor<?xi32>
+}
+"""
 LIBRARY = """
 module @Mine {
   func.func @factor() -> i32 {
@@ -82,6 +91,11 @@ class Entries(CacheTest):
         self.assertTrue(self.hits(divide=1, prints="[3, 2]"))
         self.assertTrue(self.hits(xs="[1]", prints="[6]"))
         self.assertRegex(self.start(xs="[0]", divide=1).stderr, r"^a\.mlir:6:12: error: .*zero")
+
+    def test_a_later_process_can_add_a_kernel_that_calls_intrinsics(self) -> None:
+        (self.folder / "filter.mlir").write_text(FILTER)
+        self.assertFalse(self.hits(file="filter.mlir", xs="[]", prints="[]"))
+        self.assertFalse(self.hits(file="filter.mlir", xs="[2, -1, 3]", prints="[2, 3]"))
 
 
 class Keys(CacheTest):
