@@ -109,13 +109,6 @@ bool Contraction::separate() {
     return mayFail(op) || (isInInner(op) && !isMemoryEffectFree(op));
   });
 
-  // Operands are read first, so no check of a pair may stand guard over a read.
-  bool isGuarded = false;
-  for (Operation *op : whole.ops) {
-    if (isGuarded && costOf(op).reads > 0)
-      return false;
-    isGuarded |= isOfPair(op) && mayFail(op);
-  }
   auto isFixed = [&](Operation *op) { return (variation.of(op) & depthBit) == 0; };
   Ops perTerm = llvm::filter_to_vector(whole.ops, isOfPair);
   bool readsOfPair =
@@ -132,10 +125,10 @@ bool Contraction::separate() {
   for (Operation *op : term.ops)
     used.insert_range(valuesUsedBy(op));
   if (readsOfPair)
-    ofPair = Slice(whole.ops,
-                   llvm::filter_to_vector<6>(
-                       used, [&](Value value) { return variation.of(value) == pairBits; }),
-                   [&](Operation *op) { return mayFail(op) && isFixed(op); });
+    ofPair = Slice::guarded(whole.ops,
+                            llvm::filter_to_vector<6>(
+                                used, [&](Value value) { return variation.of(value) == pairBits; }),
+                            [&](Operation *op) { return mayFail(op) && isFixed(op); });
   for (Side side : {Row, Column}) {
     unsigned own = side == Row ? rowBit : columnBit, other = pairBits ^ own;
     // What varies with neither goes with the rows.
@@ -146,7 +139,7 @@ bool Contraction::separate() {
     if (llvm::none_of(values, [&](Value value) { return variation.of(value) == (own | depthBit); }))
       return false;
     Operand &operand = operands[side];
-    operand.slice = Slice(whole.ops, values, [&](Operation *op) {
+    operand.slice = Slice::guarded(whole.ops, values, [&](Operation *op) {
       return mayFail(op) && (variation.of(op) & other) == 0;
     });
     operand.isAlongDepth = llvm::any_of(
@@ -169,13 +162,15 @@ IRMapping Contraction::at(ValueRange batch, Value row, Value column) const {
 }
 
 Values Contraction::read(Emitter &e, Side side, ValueRange batch, Value index, Value k) const {
-  IRMapping mapping = at(batch, index, index);
+  Value first = e.index(0);
+  IRMapping mapping = side == Row ? at(batch, index, first) : at(batch, first, index);
   mapping.map(indices.back(), k);
   return operands[side].slice.emit(e, mapping);
 }
 
 Values Contraction::readOfPair(Emitter &e, ValueRange batch, Value row, Value column) const {
   IRMapping mapping = at(batch, row, column);
+  mapping.map(indices.back(), e.index(0));
   return ofPair.emit(e, mapping);
 }
 

@@ -1,8 +1,7 @@
 // A reduction at each pair of a row and a column, in which every read ignores one of the two:
 //
 //   sarek.fused [%rows, %columns] (%i, %j) {
-//     %total = sarek.fused [%depth] (%k) { sarek.total term(rowOperand(%i, %k), columnOperand(%j,
-//     %k)) }
+//     %total = sarek.fused [%depth] (%k) { sarek.total term(row(%i, %k), column(%j, %k)) }
 //     ...
 //   }
 //
@@ -37,6 +36,7 @@ public:
     bool isAlongDepth = false;
   };
 
+  /// Checks on the way that need the other side are made at its first row, or column.
   Values read(Emitter &e, Side side, mlir::ValueRange batch, mlir::Value index,
               mlir::Value k) const;
   /// What the term needs that is the same at every depth.

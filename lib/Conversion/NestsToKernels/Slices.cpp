@@ -64,6 +64,15 @@ Slice::Slice(ArrayRef<Operation *> candidates, ValueRange results,
   std::ranges::reverse(ops);
 }
 
+Slice Slice::guarded(ArrayRef<Operation *> candidates, ValueRange results,
+                     function_ref<bool(Operation *)> isKept) {
+  Slice bare(candidates, results, isKept);
+  if (bare.ops.empty())
+    return bare;
+  return {ArrayRef(candidates.begin(), llvm::find(candidates, bare.ops.back()) + 1), results,
+          [&](Operation *op) { return isKept(op) || costOf(op).mayFail; }};
+}
+
 Values Slice::emit(Emitter &e, IRMapping &mapping) const {
   for (Operation *op : ops)
     if (op->getNumResults() == 0 || !mapping.contains(op->getResult(0)))

@@ -35,6 +35,9 @@ struct Slice {
   /// Those of `candidates` that `results` need, or that an op for which `isKept` holds needs.
   Slice(llvm::ArrayRef<mlir::Operation *> candidates, mlir::ValueRange results,
         llvm::function_ref<bool(mlir::Operation *)> isKept);
+  /// Also takes each check that comes before one of those ops, and so may be what makes it safe.
+  static Slice guarded(llvm::ArrayRef<mlir::Operation *> candidates, mlir::ValueRange results,
+                       llvm::function_ref<bool(mlir::Operation *)> isKept);
 
   /// Clones the ops, except those whose results `mapping` already has, and gives the results.
   Values emit(Emitter &e, mlir::IRMapping &mapping) const;

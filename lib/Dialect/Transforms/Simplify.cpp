@@ -171,6 +171,8 @@ static bool mayFault(Operation *op) {
   }
   if (auto cast = dyn_cast<tensor::CastOp>(op))
     return !tensor::preservesStaticInformation(cast.getType(), cast.getSource().getType());
+  if (auto cast = dyn_cast<memref::CastOp>(op))
+    return !memref::CastOp::canFoldIntoConsumerOp(cast);
   return isa<tensor::ExtractOp, tensor::InsertOp>(op);
 }
 

@@ -84,7 +84,7 @@ func.func @limited(%limits: tensor<?xindex>, %n: index) -> tensor<?xi32> {
 }
 
 // A map with no points does not check the cast, so nothing may copy as much as that claims.
-// RUN: %on-each-compiled-device sarek-run %s --entry claimed --input '[]' --input '[[1]]' | FileCheck %s --check-prefix=CLAIMED
+// RUN: %on-each-device sarek-run %s --entry claimed --input '[]' --input '[[1]]' | FileCheck %s --check-prefix=CLAIMED
 // CLAIMED: {{^}}[]{{$}}
 !Wide = tensor<?x10000000xindex>
 func.func @claimed(%xs: tensor<?xindex>, %table: tensor<?x?xindex>) -> tensor<?xindex> {
@@ -108,6 +108,39 @@ func.func @copied(%xs: tensor<?xi32>, %at: index) -> i32 {
   // COPIED: before-reads.mlir:[[@LINE+1]]:8: error: index 0 is out of bounds for size 0
   %y = tensor.extract %heads[%at] : tensor<?xi32>
   return %y : i32
+}
+
+// Only the checks of the row keep the read of the column in bounds, and tiles read columns first.
+// RUN: %on-each-device not sarek-run %s --entry tiled --input random:12x300 --input random:1x2000000 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=TILED
+func.func @tiled(%a: tensor<?x?xi32>, %b: tensor<?x?xi32>) -> tensor<?x?xi32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c12 = arith.constant 12 : index
+  %rows = tensor.dim %a, %c0 : tensor<?x?xi32>
+  %depth = tensor.dim %a, %c1 : tensor<?x?xi32>
+  %height = tensor.dim %b, %c0 : tensor<?x?xi32>
+  %width = tensor.dim %b, %c1 : tensor<?x?xi32>
+  %columns = arith.minsi %width, %c12 : index
+  %product = tensor.generate %rows, %columns {
+  ^bb0(%i: index, %j: index):
+    %head = tensor.extract %a[%i, %c0] : tensor<?x?xi32>
+    %wanted = arith.index_cast %head : i32 to index
+    %length = arith.maxsi %wanted, %depth : index
+    %fits = arith.cmpi sle, %length, %height : index
+    // TILED: before-reads.mlir:[[@LINE+1]]:5: error: assertion failed: too long
+    cf.assert %fits, "too long"
+    %terms = tensor.generate %depth {
+    ^bb0(%k: index):
+      %x = tensor.extract %a[%i, %k] : tensor<?x?xi32>
+      %y = tensor.extract %b[%k, %j] : tensor<?x?xi32>
+      %term = arith.muli %x, %y : i32
+      tensor.yield %term : i32
+    } : tensor<?xi32>
+    %sum = func.call @sum(%terms) : (tensor<?xi32>) -> i32
+    tensor.yield %sum : i32
+  } : tensor<?x?xi32>
+  return %product : tensor<?x?xi32>
 }
 
 func.func private @sum(%xs: tensor<?xi32>) -> i32 {

@@ -284,8 +284,9 @@ static void runWithOwnedRows(Launcher &launcher, const HistLoop &whole) {
   const Histogram &histogram = whole.histograms.front();
   EmitOp emit = histogram.emit;
   Variation variation(loop, loop.getIndices()[1]);
-  Slice number(opsBefore(emit), emit.getAt()[0],
-               [&](Operation *op) { return costOf(op).mayFail && variation.of(op) == 0; });
+  Slice number = Slice::guarded(opsBefore(emit), emit.getAt()[0], [&](Operation *op) {
+    return costOf(op).mayFail && variation.of(op) == 0;
+  });
   Scalar columns = e(loop.getSizes()[1]);
   // Looking at a number costs far less than updating four columns.
   Scalar owners = e.select(columns >= 256, e.index(64), e.select(columns >= 64, e.index(16), 4));
@@ -309,7 +310,7 @@ static void runWithOwnedRows(Launcher &launcher, const HistLoop &whole) {
     };
     e.loop(0, loop.getSizes()[0], 1, [&](Scalar line) {
       IRMapping mapping;
-      mapping.map(loop.getIndices()[0], line);
+      mapping.map(loop.getIndices(), Values{line, e.index(0)});
       e.when((e(number.emit(e, mapping).front()) & (owners - 1)).eq(task), [&] {
         lanes.forEachVector(0, columns, {}, [&](Scalar first, Value active, const Values &) {
           return lanes.run(active, {}, [&](Scalar lane, const Values &) {
