@@ -1,6 +1,7 @@
 #include "Compiler/CodeGen.h"
 
 #include "Compiler/Installation.h"
+#include "Compiler/InterleavedStores.h"
 #include "Compiler/MaskedAccesses.h"
 #include "Compiler/SplitFunctions.h"
 #include "Compiler/WideMasks.h"
@@ -127,13 +128,15 @@ static void optimize(Module &module, TargetMachine &machine) {
   if (machine.getTargetTriple().isNVPTX()) {
     passes = builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2);
   } else {
-    cantFail(builder.parsePassPipeline(passes, "always-inline,function(sroa)"));
+    auto add = [&](StringRef text) { cantFail(builder.parsePassPipeline(passes, text)); };
+    add("always-inline,function(sroa)");
     passes.addPass(SplitLongFunctions());
-    cantFail(builder.parsePassPipeline(
-        passes, "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,"
-                "simplifycfg,loop-mssa(loop-rotate,licm,simple-loop-unswitch),loop(indvars),"
-                "loop-unroll<O2;no-runtime;no-peeling>,sroa,gvn,instcombine<no-verify-fixpoint>,"
-                "simplifycfg)"));
+    add("function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+        "loop-mssa(loop-rotate,licm,simple-loop-unswitch),loop(indvars))");
+    passes.addPass(createModuleToFunctionPassAdaptor(sarek::UnrollShortRows()));
+    add("function(loop-unroll<O2;no-runtime;no-peeling>,sroa,gvn)");
+    passes.addPass(createModuleToFunctionPassAdaptor(sarek::InterleaveStores()));
+    add("function(instcombine<no-verify-fixpoint>,simplifycfg)");
   }
   passes.run(module, modules);
 }
