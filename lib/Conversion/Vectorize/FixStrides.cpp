@@ -9,8 +9,8 @@
 using namespace mlir;
 using namespace sarek;
 
-/// The value of `launch` that most often multiplies a lane's place, or null if none does.
-static Value commonestStride(KernelOp kernel, LaunchOp launch) {
+/// The values of `launch` that multiply a lane's place, with the commonest first.
+static Values stridesOf(KernelOp kernel, LaunchOp launch) {
   SetVector<Value> places;
   kernel.walk([&](LanesOp lanes) { places.insert(lanes.getBody()->getArgument(0)); });
   llvm::MapVector<Value, unsigned> uses;
@@ -25,17 +25,37 @@ static Value commonestStride(KernelOp kernel, LaunchOp launch) {
             argument && argument.getOwner() == &kernel.front())
           ++uses[launch.getArguments()[argument.getArgNumber()]];
     }
-  return uses.empty() ? Value() : llvm::max_element(uses, llvm::less_second())->first;
+  Values strides(uses.keys());
+  if (!uses.empty())
+    std::swap(strides.front(),
+              strides[llvm::max_element(uses, llvm::less_second()) - uses.begin()]);
+  return strides;
 }
 
-static KernelOp withStride(KernelOp kernel, LaunchOp launch, Value stride, int64_t fixed) {
+static KernelOp withStride(KernelOp kernel, LaunchOp launch, ValueRange strides, int64_t fixed) {
   KernelOp version = kernel.clone();
   version.setName((kernel.getName() + "_stride" + Twine(fixed)).str());
   Value constant = Emitter(&version.front().front()).index(fixed);
   for (auto [argument, passed] : llvm::zip_equal(version.getArguments(), launch.getArguments()))
-    if (passed == stride)
+    if (llvm::is_contained(strides, passed))
       argument.replaceAllUsesWith(constant);
   return version;
+}
+
+/// Launches a version in the place of `launch` whenever all of `strides` are one small number.
+static void addVersions(SymbolTable &symbols, KernelOp kernel, LaunchOp launch,
+                        ValueRange strides) {
+  for (int64_t fixed = 1; fixed <= longestFixedStride; ++fixed) {
+    KernelOp version = withStride(kernel, launch, strides, fixed);
+    symbols.insert(version, kernel->getIterator());
+    Emitter e(launch);
+    Scalar suits = e.constant(1, e.getI1Type());
+    for (Value stride : strides)
+      suits = e(stride).eq(fixed) & suits;
+    e.when(
+        suits, [&] { cast<LaunchOp>(e.clone(*launch)).setKernel(version.getName()); },
+        [&] { launch->moveBefore(e.getInsertionBlock(), e.getInsertionPoint()); });
+  }
 }
 
 void sarek::fixStrides(ModuleOp module) {
@@ -49,19 +69,14 @@ void sarek::fixStrides(ModuleOp module) {
     auto kernel = symbols.lookup<KernelOp>(name);
     int ops = 0;
     kernel.walk([&](Operation *) { ++ops; });
+    if (ops * std::ssize(alike) > mostOps)
+      continue;
     for (LaunchOp launch : alike) {
-      Value stride = ops * std::ssize(alike) <= mostOps ? commonestStride(kernel, launch) : Value();
-      if (!stride)
-        continue;
-      for (int64_t fixed = 1; fixed <= longestFixedStride; ++fixed) {
-        KernelOp version = withStride(kernel, launch, stride, fixed);
-        symbols.insert(version, kernel->getIterator());
-        Emitter e(launch);
-        e.when(
-            e(stride).eq(fixed),
-            [&] { cast<LaunchOp>(e.clone(*launch)).setKernel(version.getName()); },
-            [&] { launch->moveBefore(e.getInsertionBlock(), e.getInsertionPoint()); });
-      }
+      Values strides = stridesOf(kernel, launch);
+      if (strides.size() > 1)
+        addVersions(symbols, kernel, launch, strides);
+      if (!strides.empty())
+        addVersions(symbols, kernel, launch, strides.front());
     }
   }
 }
