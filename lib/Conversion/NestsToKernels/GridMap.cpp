@@ -69,24 +69,6 @@ IRMapping GridMap::at(ValueRange point, ValueRange known) const {
   return mapping;
 }
 
-void sarek::launchStrips(Launcher &launcher, const GridMap &map, size_t dimension) {
-  Emitter &e = launcher.e;
-  Values outer = map.sizes;
-  outer.erase(outer.begin() + dimension);
-  // An empty array's other sizes may be huge.
-  Values range = {e.select(e(map.sizes[dimension]).eq(0), e.index(0), outer.pop_back_val())};
-  if (!outer.empty())
-    range.push_back(e.product(outer));
-  launcher.as("a lane for each short row or column").range(range, [&] {
-    Values point = outer.empty() ? Values() : delinearize(e, e.fold<GlobalIdOp>(Axis::Y), outer);
-    point.push_back(e.fold<GlobalIdOp>(Axis::X));
-    e.loop(0, map.sizes[dimension], 1, [&](Scalar step) {
-      point.insert(point.begin() + dimension, step);
-      e.inlineBlock(*FusedOp(map.loop).getBody(), point);
-    });
-  });
-}
-
 void sarek::scheduleGridMap(Launcher &launcher, FusedOp loop, ValueRange outputs) {
   auto oneThreadEach = [&] { scheduleThreads(launcher, loop); };
   // A point that loops has work enough for a thread.

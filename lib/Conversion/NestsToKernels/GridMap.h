@@ -39,9 +39,6 @@ struct GridMap {
 /// Emits the tiled versions, and one thread for each point for sizes that do not suit them.
 void scheduleGridMap(Launcher &launcher, FusedOp loop, mlir::ValueRange outputs);
 
-/// A lane runs all the points along `dimension`, which is short, and the lanes lie along another.
-void launchStrips(Launcher &launcher, const GridMap &map, size_t dimension);
-
 void scheduleCpuGridMap(Launcher &launcher, const GridMap &map,
                         llvm::function_ref<void()> otherwise);
 void scheduleGpuGridMap(Launcher &launcher, const GridMap &map,

@@ -43,6 +43,25 @@ void sarek::scheduleThreads(Launcher &launcher, FusedOp loop) {
   });
 }
 
+void sarek::scheduleStrips(Launcher &launcher, FusedOp loop, size_t dimension) {
+  Emitter &e = launcher.e;
+  Values outer = loop.getSizes();
+  Scalar length = e(outer[dimension]);
+  outer.erase(outer.begin() + dimension);
+  // An empty array's other sizes may be huge.
+  Values range = {e.select(length.eq(0), e.index(0), outer.pop_back_val())};
+  if (!outer.empty())
+    range.push_back(e.product(outer));
+  launcher.as("a lane for each short row or column").range(range, [&] {
+    Values point = outer.empty() ? Values() : delinearize(e, e.fold<GlobalIdOp>(Axis::Y), outer);
+    point.push_back(e.fold<GlobalIdOp>(Axis::X));
+    e.loop(0, length, 1, [&](Scalar step) {
+      point.insert(point.begin() + dimension, step);
+      withBody(e, loop, point, runInnerLoopsInSequence);
+    });
+  });
+}
+
 void sarek::runOnlyIf(Value condition, Operation *op) {
   Emitter e(op);
   e.when(condition, [&] { op->moveBefore(e.getInsertionBlock(), e.getInsertionPoint()); });

@@ -67,6 +67,8 @@ void scheduleGpuRows(Launcher &launcher, const Rows &rows,
 
 /// A kernel with one thread for each point of `loop`, which stores its own results.
 void scheduleThreads(Launcher &launcher, FusedOp loop);
+/// Likewise, but a thread runs all the points along `dimension`, which is short.
+void scheduleStrips(Launcher &launcher, FusedOp loop, size_t dimension);
 
 } // namespace sarek
 

@@ -124,6 +124,8 @@ struct CpuTuning {
   /// Scattered updates whose places fit the general registers.
   static constexpr unsigned updatesTogether = 4;
 
+  /// Fewer than these leave too much of a vector empty.
+  const int64_t fewestLanes = target.vectorBytes / 4 * 3 / 4;
   /// Rows up to this long are quicker one to a lane, even if they fill half a vector.
   static constexpr int64_t longestAcross = 7;
   /// Fewer columns than this leave so many lanes idle that each is better gathered on its own.

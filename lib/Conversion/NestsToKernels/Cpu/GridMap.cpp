@@ -8,6 +8,7 @@
 
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
 #include "Conversion/NestsToKernels/Interior.h"
+#include "Conversion/NestsToKernels/Rows.h"
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/Builder/Nests.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -136,7 +137,6 @@ void sarek::scheduleCpuGridMap(Launcher &launcher, const GridMap &map,
   Value isLarge = shouldBypassCache(e, e.product(map.sizes), map.outputs, map.outputs);
   auto bypassing = [&] { launchTiles(launcher, map, /*bypassCache=*/true); };
   auto cached = [&] { launchTiles(launcher, map, /*bypassCache=*/false); };
-  const int64_t fewest = launcher.target.vectorBytes / 4 * 3 / 4;
 
   auto wide = [&] {
     auto tiles = [&] { isLarge ? e.when(isLarge, bypassing, cached) : cached(); };
@@ -145,10 +145,10 @@ void sarek::scheduleCpuGridMap(Launcher &launcher, const GridMap &map,
     if (!map.isTransposed())
       return isLarge ? e.when((map.columns(e) >= 128) & isLarge, bypassing, otherwise)
                      : otherwise();
-    e.when(map.rows(e).min(map.columns(e)) >= fewest, tiles,
-           [&] { launchStrips(launcher, map, map.rowDimension); });
+    e.when(map.rows(e).min(map.columns(e)) >= CpuTuning(launcher.target).fewestLanes, tiles,
+           [&] { scheduleStrips(launcher, map.loop, map.rowDimension); });
   };
-  // Rows that leave a vector mostly empty are turned side on, if that fills it better.
-  e.when((map.columns(e) < fewest) & (map.columns(e) < map.rows(e)),
-         [&] { launchStrips(launcher, map, map.sizes.size() - 1); }, wide);
+  e.when(
+      isNarrow(e, launcher.target, map.rows(e), map.columns(e)),
+      [&] { scheduleStrips(launcher, map.loop, map.sizes.size() - 1); }, wide);
 }

@@ -71,6 +71,10 @@ Values Lanes::halve(const Operator &scalar, ValueRange left, ValueRange right) {
   return combine(scalar, even, odd);
 }
 
+Values Lanes::merge(const Operator &scalar, ValueRange left, ValueRange right) {
+  return scalar.isCommutative() ? combine(scalar, left, right) : halve(scalar, left, right);
+}
+
 Values Lanes::forEachVector(Term from, Scalar to, ValueRange initial,
                             function_ref<Values(Scalar, Value, Values)> body) {
   Scalar left = to.mod(width), wholeEnd = to - left;
@@ -185,6 +189,10 @@ void Lanes::write(ValueRange outputs, Scalar first, Value active, ValueRange inp
         std::min(width * scalarBytes(getElementTypeOrSelf(output)), CpuTuning::lineBytes));
     e.make<vector::StoreOp>(vector, output, Values{first}, bypassCache, alignment);
   }
+}
+
+Value sarek::isNarrow(Emitter &e, const Target &target, Value rows, Value columns) {
+  return (e(columns) < CpuTuning(target).fewestLanes) & (e(columns) < rows);
 }
 
 Value sarek::shouldBypassCache(Emitter &e, Scalar points, ValueRange inputs, ValueRange outputs) {

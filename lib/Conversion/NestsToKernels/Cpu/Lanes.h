@@ -22,6 +22,8 @@ public:
   Values scan(const Operator &scalar, Values vectors);
   /// Combines each pair of neighbours in `left` followed by `right`.
   Values halve(const Operator &scalar, mlir::ValueRange left, mlir::ValueRange right);
+  /// One vector with the same total as two: lane by lane if the operator commutes, else by halving.
+  Values merge(const Operator &scalar, mlir::ValueRange left, mlir::ValueRange right);
 
   /// Folds `body(offset, active, state)` over the vectors that cover offsets `from` to `to`.
   /// `active` is null for all but a partial last one.
@@ -60,6 +62,9 @@ void forEachInGroups(Emitter &e, Term from, Scalar to,
                      llvm::function_ref<void(llvm::ArrayRef<Scalar>)> body);
 /// Adds one to each of the `counters` that `numbers` name, in turn, and gives what they held.
 Values takePlaces(Emitter &e, mlir::Value counters, mlir::ValueRange numbers);
+
+/// Whether the rows of a grid leave a vector mostly empty, and its columns would fill it better.
+mlir::Value isNarrow(Emitter &e, const Target &target, mlir::Value rows, mlir::Value columns);
 
 /// Whether a loop over these buffers is too large for its outputs to be worth caching, or null if
 /// it never is. Writing around the cache saves reading them first.

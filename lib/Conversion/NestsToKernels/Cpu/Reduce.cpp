@@ -12,11 +12,6 @@
 using namespace mlir;
 using namespace sarek;
 
-static Values halve(Lanes &lanes, const Operator &combine, ValueRange left, ValueRange right) {
-  return combine.isCommutative() ? lanes.combine(combine, left, right)
-                                 : lanes.halve(combine, left, right);
-}
-
 /// Leaves the combination of the first `count` vectors of `stored` in the first.
 static void halveStored(Lanes &lanes, const Operator &combine, ValueRange stored, Scalar count) {
   Emitter &e = lanes.e;
@@ -28,7 +23,7 @@ static void halveStored(Lanes &lanes, const Operator &combine, ValueRange stored
         e.loop(0, pairs * lanes.width, lanes.width, [&](Scalar at) {
           Values first = lanes.load(stored, at * 2);
           Values second = lanes.load(stored, at * 2 + lanes.width);
-          lanes.store(halve(lanes, combine, first, second), stored, at);
+          lanes.store(lanes.merge(combine, first, second), stored, at);
         });
         return Values{pairs};
       });
@@ -71,7 +66,7 @@ static Values reduceChunk(Lanes &lanes, const FlatLoop &loop, unsigned group, Va
     for (unsigned i = 0; i < group; ++i)
       vectors.push_back(compute(number * groupSize + i * lanes.width, nullptr));
     Values halved = combineAsTree(vectors, [&](const Values &left, const Values &right) {
-      return halve(lanes, combine, left, right);
+      return lanes.merge(combine, left, right);
     });
     lanes.store(halved, stored, number * lanes.width);
   });

@@ -49,14 +49,17 @@ static Values foldRow(Lanes &lanes, const FlatLoop &loop) {
   auto pair = [&](const Values &left, const Values &right) {
     return byLane ? lanes.combine(combine, left, right) : combine(e, left, right);
   };
-  auto vectorAt = [&](Scalar first, Value active) {
-    Values vectors = contribute(lanes, loop, first, active);
-    return byLane ? vectors : reduceVector(lanes, combine, vectors);
+  auto totalOf = [&](ArrayRef<Values> vectors) {
+    Values one = combineAsTree(vectors, [&](const Values &left, const Values &right) {
+      return lanes.merge(combine, left, right);
+    });
+    return byLane ? one : reduceVector(lanes, combine, one);
   };
 
-  // Several vectors a step keep a cheap operator from waiting for its own last result.
+  // Several vectors a step keep a cheap operator from waiting for its own last result, and share
+  // the shuffles of one that keeps its order.
   constexpr unsigned cheapArithmetic = 12;
-  unsigned group = byLane && !loop.cost.hasLoop && loop.cost.arithmetic <= cheapArithmetic ? 4 : 1;
+  unsigned group = !loop.cost.hasLoop && loop.cost.arithmetic <= cheapArithmetic ? 4 : 1;
   unsigned step = group * lanes.width;
   Scalar grouped = e(loop.size).floorDiv(step) * step;
   Values sum = foldInBlocks(e, e.index(0), grouped, step,
@@ -64,12 +67,12 @@ static Values foldRow(Lanes &lanes, const FlatLoop &loop) {
                             [&](Scalar first, const Values &before) {
                               SmallVector<Values> vectors;
                               for (unsigned i = 0; i < step; i += lanes.width)
-                                vectors.push_back(vectorAt(first + i, nullptr));
-                              return pair(before, combineAsTree(vectors, pair));
+                                vectors.push_back(contribute(lanes, loop, first + i, nullptr));
+                              return pair(before, totalOf(vectors));
                             });
   return lanes.forEachVector(grouped, e(loop.size), sum,
                              [&](Scalar first, Value active, const Values &before) {
-                               return pair(before, vectorAt(first, active));
+                               return pair(before, totalOf(contribute(lanes, loop, first, active)));
                              });
 }
 
@@ -317,13 +320,21 @@ void sarek::scheduleCpuRows(Launcher &launcher, const Rows &rows,
     return alongRows();
 
   const int64_t lanes = launcher.target.vectorBytes / 4;
+  auto acrossRows = [&] {
+    ValueRange sizes = FusedOp(rows.loop).getSizes();
+    if (sizes.size() == 1)
+      return oneThreadEach();
+    e.when(
+        isNarrow(e, launcher.target, sizes[sizes.size() - 2], sizes.back()),
+        [&] { scheduleStrips(launcher, rows.loop, sizes.size() - 1); }, oneThreadEach);
+  };
   auto wholeRows = [&] {
     Scalar across = e(rows.length) <= std::max(lanes / 2, CpuTuning::longestAcross);
     if (!rows.isContiguous)
       across = across | (e(rows.count) >= lanes * 16);
     else if (rows.slides)
       across = across | (e(rows.count) >= e(rows.length) * (lanes * 16));
-    e.when(across, oneThreadEach, alongRows);
+    e.when(across, acrossRows, alongRows);
   };
   if (!rows.canSplit || !readsColumns(rows.loop))
     return wholeRows();

@@ -7,6 +7,7 @@
 
 #include "Conversion/NestsToKernels/Gpu/Block.h"
 #include "Conversion/NestsToKernels/Interior.h"
+#include "Conversion/NestsToKernels/Rows.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -95,7 +96,7 @@ void sarek::scheduleGpuGridMap(Launcher &launcher, const GridMap &map,
   auto narrow = [&] {
     e.when(
         map.columns(e) >= launcher.gpu.fewestThreads,
-        [&] { launchStrips(launcher, map, map.rowDimension); }, otherwise);
+        [&] { scheduleStrips(launcher, map.loop, map.rowDimension); }, otherwise);
   };
   if (map.isTransposed())
     return e.when(
