@@ -2,12 +2,14 @@
 
 #include "Conversion/ArraysToNests/CombineRows.h"
 #include "Dialect/Analysis/Cost.h"
+#include "Dialect/Analysis/Holds.h"
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Analysis/Uses.h"
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/Builder/Views.h"
 #include "Dialect/IR/Body.h"
 #include "Dialect/IR/Marks.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -300,13 +302,24 @@ static Scalar chunkLength(Emitter &e, ValueRange inputs, Value length) {
   return e(length).ceilDiv(chunks).max(fewest).min(most).max(1);
 }
 
-/// The map that makes `array`, if nothing needs the array stored.
+/// The map that makes `array`, if nothing needs the array stored. A memref may have changed by the
+/// time that the stream runs.
 static FusedOp unstoredMap(Value array) {
   auto map = array.getDefiningOp<FusedOp>();
   bool isOnlyRead = llvm::all_of(array.getUsers(), [](Operation *user) {
     return isa<tensor::ExtractOp, tensor::DimOp, StreamOp>(user);
   });
-  return map && isMap(map) && isOnlyRead && isArray(array.getType()) ? map : nullptr;
+  return map && isMap(map) && isOnlyRead && isArray(array.getType()) && !holds<memref::LoadOp>(map)
+             ? map
+             : nullptr;
+}
+
+/// Under a branch, as in a concatenation, a read may be of an array that is shorter than `map`.
+static bool isReadAtEveryRow(tensor::ExtractOp read, FusedOp map) {
+  for (Operation *around = read->getParentOp(); around != map; around = around->getParentOp())
+    if (!isa<FusedOp>(around))
+      return false;
+  return read.getIndices().front() == map.getIndices().front();
 }
 
 /// `count` rows of `array` from `first`. Maps that lead up to it are run for those rows alone, so
@@ -323,8 +336,8 @@ static Value chunkOf(Emitter &e, Value array, Scalar first, Value count,
   SmallVector<tensor::ExtractOp> reads;
   for (Operation *user : map.getIndices().front().getUsers())
     if (auto read = dyn_cast<tensor::ExtractOp>(user))
-      if (read.getIndices().front() == map.getIndices().front() &&
-          isDefinedOutside(read.getTensor(), map) && unstoredMap(read.getTensor()))
+      if (isReadAtEveryRow(read, map) && isDefinedOutside(read.getTensor(), map) &&
+          unstoredMap(read.getTensor()))
         reads.push_back(read);
   for (tensor::ExtractOp read : reads)
     chunkOf(e, read.getTensor(), first, count, chunks);

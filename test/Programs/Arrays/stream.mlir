@@ -53,3 +53,38 @@ func.func @short(%x: tensor<?xi32>) -> tensor<?xi32> {
   }
   return %joined : tensor<?xi32>
 }
+
+func.func private @rejoin(%x: tensor<?xi32>) -> tensor<?xi32> {
+  %same = sarek.stream ins(%x : tensor<?xi32>) init() -> tensor<?xi32> (%chunk: tensor<?xi32>) {
+    sarek.yield %chunk : tensor<?xi32>
+  }
+  return %same : tensor<?xi32>
+}
+
+// The input is what the memref held when it was copied.
+// RUN: %on-each-device sarek-run %s --entry copied --input '[1, 2]' | FileCheck %s --match-full-lines --check-prefix=COPIED
+// COPIED: [1, 2]
+func.func @copied(%m: memref<?xi32>) -> tensor<?xi32> {
+  %c0 = arith.constant 0 : index
+  %nine = arith.constant 9 : i32
+  %x = bufferization.to_tensor %m : memref<?xi32> to tensor<?xi32>
+  memref.store %nine, %m[%c0] : memref<?xi32>
+  %same = func.call @rejoin(%x) : (tensor<?xi32>) -> tensor<?xi32>
+  return %same : tensor<?xi32>
+}
+
+// A map that makes only the front of the input does not run past its end.
+// RUN: %on-each-device sarek-run %s --entry front --input 2 --input '[8, 9]' | FileCheck %s --match-full-lines --check-prefix=FRONT
+// FRONT: [0, 1, 8, 9]
+func.func @front(%n: index, %back: tensor<?xi32>) -> tensor<?xi32> {
+  %is = sarek.iota %n : tensor<?xindex>
+  %front = sarek.map ins(%is : tensor<?xindex>) -> tensor<?xi32> (%i: index) {
+    %left = arith.subi %n, %i : index
+    %quotient = arith.divui %i, %left : index
+    %narrow = arith.index_cast %quotient : index to i32
+    sarek.yield %narrow : i32
+  }
+  %x = tensor.concat dim(0) %front, %back : (tensor<?xi32>, tensor<?xi32>) -> tensor<?xi32>
+  %same = func.call @rejoin(%x) : (tensor<?xi32>) -> tensor<?xi32>
+  return %same : tensor<?xi32>
+}
