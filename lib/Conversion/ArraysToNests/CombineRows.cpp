@@ -54,7 +54,7 @@ static FusedOp elementwiseLoop(Block &body) {
   }
   for (Value side : body.getArguments())
     for (Operation *user : side.getUsers())
-      if (!isa<tensor::DimOp>(user) && !readsOwnElement(user))
+      if (isa<tensor::DimOp>(user) ? loop->isAncestor(user) : !readsOwnElement(user))
         return nullptr;
   return loop;
 }

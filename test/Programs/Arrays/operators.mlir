@@ -99,3 +99,21 @@ func.func @rank_zero(%n: index, %x: tensor<f32>) -> tensor<?xf32> {
   %copies = sarek.replicate %n, %x : tensor<f32>
   return %copies : tensor<?xf32>
 }
+
+// The operator on each element may ask how long the rows are.
+// RUN: %on-each-device sarek-run %s --entry modulo_length --input '[[1, 2, 0], [2, 2, 1]]' --input '[0, 0, 0]' | FileCheck %s --match-full-lines --check-prefix=MODULO
+// MODULO: [0, 1, 1]
+!Row = tensor<?xindex>
+func.func @modulo_length(%rows: tensor<?x?xindex>, %zeros: !Row) -> !Row {
+  %c0 = arith.constant 0 : index
+  %sums = sarek.reduce ins(%rows : tensor<?x?xindex>) neutral(%zeros : !Row) (%l: !Row, %r: !Row) {
+    %both = sarek.map ins(%l, %r : !Row, !Row) -> !Row (%a: index, %b: index) {
+      %length = tensor.dim %r, %c0 : !Row
+      %sum = arith.addi %a, %b : index
+      %rest = arith.remui %sum, %length : index
+      sarek.yield %rest : index
+    }
+    sarek.yield %both : !Row
+  }
+  return %sums : !Row
+}
