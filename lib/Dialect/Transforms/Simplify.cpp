@@ -3,6 +3,7 @@
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Analysis/Uses.h"
 #include "Dialect/IR/Marks.h"
+#include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/NestOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -30,10 +31,11 @@ static bool isUnsound(StringRef patternName) {
 }
 
 /// Upstream finds no iterations in a loop whose step, or the distance between whose bounds, has its
-/// sign bit set.
+/// sign bit set. And it would erase an empty loop together with the check of its step.
 static bool isMiscounted(scf::ForOp loop) {
   APInt from, to, step;
-  if (matchPattern(loop.getStep(), m_ConstantInt(&step)) && step.isNegative())
+  if (loop.getStep().getDefiningOp<CheckOp>() ||
+      (matchPattern(loop.getStep(), m_ConstantInt(&step)) && step.isNegative()))
     return true;
   return !loop.getUnsignedCmp() && matchPattern(loop.getLowerBound(), m_ConstantInt(&from)) &&
          matchPattern(loop.getUpperBound(), m_ConstantInt(&to)) && from.slt(to) &&

@@ -101,3 +101,13 @@ func.func @wrapped(%places: tensor<?xindex>, %n: index) -> tensor<?xindex> {
   }
   return %found : tensor<?xindex>
 }
+
+// RUN: %on-each-device not sarek-run %s --entry idle --input 3 --input 0 2>&1 | FileCheck %s --check-prefix=IDLE
+func.func @idle(%n: index, %step: index) -> index {
+  // IDLE: scalars.mlir:[[@LINE+1]]:10: error: loop step 0 is below 1{{$}}
+  %sum = scf.for %i = %n to %n step %step iter_args(%so_far = %n) -> index {
+    %next = arith.addi %so_far, %i : index
+    scf.yield %next : index
+  }
+  return %sum : index
+}
