@@ -62,26 +62,10 @@ static Value lower(Emitter &e, tensor::InsertSliceOp slice) {
                    [&](const Values &at) { return placeInWhole(e, slice, at); });
 }
 
-/// The product of sizes, or the largest index if that overflows.
-static Value saturatedProduct(Emitter &e, ArrayRef<Value> sizes, ArrayRef<int64_t> chosen) {
-  Type word = e.getI64Type();
-  Scalar count = e(sizes[chosen.front()]).signedTo(word);
-  for (int64_t dimension : chosen.drop_front()) {
-    auto product = e.make<arith::MulUIExtendedOp>(count, e(sizes[dimension]).signedTo(word));
-    count = e.select(e(product.getHigh()).eq(0) & (e(product.getLow()) >= 0), product.getLow(),
-                     INT64_MAX);
-  }
-  return count.signedTo(e.getIndexType());
-}
-
 static Value lower(Emitter &e, tensor::CollapseShapeOp collapse) {
   Values old = e.dims(collapse.getSrc()), sizes;
-  for (const ReassociationIndices &group : collapse.getReassociationIndices()) {
-    sizes.push_back(e.product(ValueRange(old).slice(group.front(), group.size())));
-    // An array that is never stored may have more elements than an index can count.
-    if (group.size() > 1)
-      assertSameLength(e, sizes.back(), saturatedProduct(e, old, group));
-  }
+  for (const ReassociationIndices &group : collapse.getReassociationIndices())
+    sizes.push_back(countElements(e, ValueRange(old).slice(group.front(), group.size())));
   assertFitsType(e, sizes, collapse.getResultType());
   return reshape(e, collapse.getResultType(), collapse.getSrc(), sizes);
 }
@@ -94,7 +78,8 @@ static Value lower(Emitter &e, tensor::ExpandShapeOp expand) {
   if (expand.getSrcType().getRank() == 0)
     assertSameLength(e, e.index(1), e.product(sizes));
   for (auto [length, group] : llvm::zip(e.dims(expand.getSrc()), expand.getReassociationIndices()))
-    assertSameLength(e, length, saturatedProduct(e, sizes, group));
+    assertSameLength(e, length,
+                     multiplySizes(e, ValueRange(sizes).slice(group.front(), group.size())));
   return reshape(e, expand.getResultType(), expand.getSrc(), sizes);
 }
 

@@ -1,6 +1,7 @@
 #include "Dialect/Builder/Views.h"
 
 #include "Dialect/Analysis/SizeEqualities.h"
+#include "Dialect/Builder/Checks.h"
 #include "Dialect/IR/Marks.h"
 #include "Sarek/IR/DerivativeOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -19,6 +20,39 @@ bool sarek::isInBody(Operation *op) {
 
 Value sarek::addSizes(Emitter &e, Value first, Value second) {
   return e.fold<arith::MinUIOp>(e(first) + second, e.index(INT64_MAX));
+}
+
+Value sarek::multiplySizes(Emitter &e, ValueRange sizes) {
+  if (sizes.size() <= 1)
+    return e.product(sizes);
+  Type word = e.getI64Type();
+  Scalar count = e(sizes.front()).signedTo(word);
+  for (Value size : sizes.drop_front()) {
+    auto product = e.make<arith::MulUIExtendedOp>(count, e(size).signedTo(word));
+    count = e.select(e(product.getHigh()).eq(0) & (e(product.getLow()) >= 0), product.getLow(),
+                     INT64_MAX);
+  }
+  return count.signedTo(e.getIndexType());
+}
+
+Value sarek::countElements(Emitter &e, ValueRange sizes) {
+  Value count = e.product(sizes);
+  if (sizes.size() > 1)
+    assertSameLength(e, count, multiplySizes(e, sizes));
+  return count;
+}
+
+bool sarek::isElementCount(Value count, Operation *user) {
+  auto saturates = [](Value other) {
+    if (auto cast = other.getDefiningOp<arith::IndexCastOp>())
+      other = cast.getIn();
+    auto choice = other.getDefiningOp<arith::SelectOp>();
+    return choice && isConstantIntValue(choice.getFalseValue(), INT64_MAX);
+  };
+  return llvm::any_of(count.getUsers(), [&](Operation *check) {
+    return isLengthAssertion(check) && saturates(check->getOperands().back()) &&
+           check->getBlock()->findAncestorOpInBlock(*user);
+  });
 }
 
 Value sarek::emptyArray(Emitter &e, Type array, ValueRange sizes) {

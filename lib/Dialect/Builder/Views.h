@@ -12,6 +12,16 @@ bool isInBody(mlir::Operation *op);
 /// The sum of two sizes, or the largest index if that overflows.
 mlir::Value addSizes(Emitter &e, mlir::Value first, mlir::Value second);
 
+/// Likewise for the product of any number.
+mlir::Value multiplySizes(Emitter &e, mlir::ValueRange sizes);
+
+/// The product of `sizes`, which is checked not to overflow. That of an array that is never stored
+/// may.
+mlir::Value countElements(Emitter &e, mlir::ValueRange sizes);
+
+/// Whether `countElements` has checked `count` wherever `user` runs.
+bool isElementCount(mlir::Value count, mlir::Operation *user);
+
 /// An array whose elements may be anything. It is a loop that yields zeros, so every step knows
 /// what to do with it, but it is marked so that nothing is written if it is stored.
 mlir::Value emptyArray(Emitter &e, mlir::Type array, mlir::ValueRange sizes);

@@ -132,8 +132,10 @@ bool sarek::splitFlatTotals(Operation *root) {
   root->walk([&](FusedOp loop) { loops.push_back(loop); });
   bool changed = false;
   for (FusedOp loop : loops)
-    while ((loop = splitFlatTotal(loop)))
-      changed = true;
+    // The user's own product may wrap, and then has other rows than its factors say.
+    if (isElementCount(loop.getSizes().front(), loop))
+      while ((loop = splitFlatTotal(loop)))
+        changed = true;
   return changed;
 }
 

@@ -75,3 +75,25 @@ func.func @inner(%sizes: tensor<?xindex>) -> tensor<?xindex> {
   }
   return %r : tensor<?xindex>
 }
+
+// A size may be a product that has wrapped: four times this number is 4.
+// RUN: %on-each-device sarek-run %s --entry wrapped --input '[-4611686018427387903]' | FileCheck %s --match-full-lines --check-prefix=WRAPPED
+// WRAPPED: [6]
+func.func @wrapped(%counts: tensor<?xindex>) -> tensor<?xindex> {
+  %c0 = arith.constant 0 : index
+  %c4 = arith.constant 4 : index
+  %sums = sarek.map ins(%counts : tensor<?xindex>) -> tensor<?xindex> (%count: index) {
+    %n = arith.muli %count, %c4 : index
+    %columns = tensor.generate %n {
+    ^bb0(%i: index):
+      %column = arith.remui %i, %c4 : index
+      tensor.yield %column : index
+    } : tensor<?xindex>
+    %sum = sarek.reduce ins(%columns : tensor<?xindex>) neutral(%c0 : index) (%l: index, %r: index) {
+      %both = arith.addi %l, %r : index
+      sarek.yield %both : index
+    }
+    sarek.yield %sum : index
+  }
+  return %sums : tensor<?xindex>
+}
