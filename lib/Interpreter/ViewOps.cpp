@@ -3,6 +3,7 @@
 #include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "llvm/ADT/TypeSwitch.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -53,12 +54,34 @@ static void decodeDim(Decoder &d, Operation *op) {
   });
 }
 
+/// Checks the offset and the strides that `type` states, of those that place an element.
+static void checkLayout(Thread &t, const Array &view, MemRefType type) {
+  if (view.count() == 0 || view.element.bytes == 0)
+    return;
+  auto expect = [&](StringRef what, int64_t bytes, int64_t stated) {
+    int64_t actual = bytes / view.element.bytes;
+    return ShapedType::isDynamic(stated) || actual == stated ||
+           t.fail(llvm::formatv("the memref has {} {}, not {}", what, actual, stated));
+  };
+  auto [strides, offset] = type.getStridesAndOffset();
+  if (type.getLayout().isIdentity())
+    strides = computeSuffixProduct(view.sizes);
+  bool fits = expect("offset", view.offset, offset);
+  for (auto [size, bytes, stated] : llvm::zip(view.sizes, view.strides, strides))
+    fits = fits && (size == 1 || expect("stride", bytes, stated));
+}
+
 static void decodeCast(Decoder &d, Operation *op) {
   Value result = op->getResult(0);
-  d.emitArray(result, [source = d.source(op->getOpOperand(0)),
-                       shape = cast<ShapedType>(result.getType()).getShape()](Thread &t) {
-    return t.checkShape(t.array(source.slot).sizes, shape) ? source.take(t).array : nullptr;
-  });
+  d.emitArray(result,
+              [source = d.source(op->getOpOperand(0)),
+               type = cast<ShapedType>(result.getType())](Thread &t) -> ArrayPtr {
+                if (!t.checkShape(t.array(source.slot).sizes, type.getShape()))
+                  return nullptr;
+                if (auto buffer = dyn_cast<MemRefType>(type); buffer && buffer.isStrided())
+                  checkLayout(t, t.array(source.slot), buffer);
+                return source.take(t).array;
+              });
 }
 
 /// A view of a memref as it is, or of a tensor with its elements packed.

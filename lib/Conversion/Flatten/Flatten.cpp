@@ -1,6 +1,7 @@
 #include "Conversion/Flatten/Flatten.h"
 
 #include "Conversion/Flatten/View.h"
+#include "Dialect/Builder/Views.h"
 #include "Sarek/IR/BufferOps.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/KernelOps.h"
@@ -39,20 +40,6 @@ static arith::AtomicRMWKind onStoredBit(arith::AtomicRMWKind kind) {
   if (kind == Kind::maxs)
     return Kind::andi;
   return kind == Kind::mins ? Kind::ori : kind;
-}
-
-/// The product of `sizes`, or the largest index if it overflows, which no device can allocate.
-static Value elementCount(Emitter &e, ValueRange sizes) {
-  if (sizes.size() <= 1)
-    return e.product(sizes);
-  Type word = e.getI64Type();
-  Scalar count = e.constant(1, word);
-  for (Value size : sizes) {
-    auto product = e.make<arith::MulUIExtendedOp>(count, e(size).signedTo(word));
-    count = e.select(e(product.getHigh()).eq(0) & (e(product.getLow()) >= 0), product.getLow(),
-                     INT64_MAX);
-  }
-  return count.signedTo(e.getIndexType());
 }
 
 /// Exported source calls the parts of an argument `x`, `x_len` and so on.
@@ -217,6 +204,11 @@ private:
   void flattenAccess(Emitter &e, AccessOp op) {
     size_t valueCount = op->getNumOperands() - op.getIndices().size() - 1;
     View view = views.at(op->getOperand(valueCount));
+    if (view.buffer.getDefiningOp<ub::PoisonOp>()) {
+      for (Value result : op->getResults())
+        result.replaceAllUsesWith(e.constant(0, result.getType()));
+      return replaced.push_back(op);
+    }
     Values operands;
     for (Value value : op->getOperands().take_front(valueCount))
       operands.push_back(e(value).unsignedTo(storedType(value.getType())));
@@ -244,7 +236,10 @@ private:
           MemRefType type = array.getType();
           Value buffer = e.clone(*array)->getResult(0);
           buffer.setType(View::bufferType(type).clone(type.getNumElements()));
-          return View::fromParts(e, type, buffer);
+          if (auto alloca = buffer.getDefiningOp<memref::AllocaOp>())
+            alloca.getSymbolOperandsMutable().clear();
+          MemRefType dense = MemRefType::Builder(type).setLayout({});
+          return narrow(e, View::fromParts(e, dense, buffer), dense, type);
         })
         .Case([&](ub::PoisonOp unused) {
           auto type = cast<MemRefType>(unused.getType());
@@ -253,7 +248,11 @@ private:
           return View::fromParts(e, type, parts);
         })
         .Case([&](TakeOp take) { return views.at(take.getBuffer()); })
-        .Case([&](memref::CastOp cast) { return narrow(e, views.at(cast.getSource()), cast); })
+        .Case([&](memref::CastOp cast) {
+          return narrow(e, views.at(cast.getSource()),
+                        llvm::cast<MemRefType>(cast.getSource().getType()),
+                        llvm::cast<MemRefType>(cast.getType()));
+        })
         .Case(
             [&](memref::SubViewOp slice) { return sliceOf(e, views.at(slice.getSource()), slice); })
         .Case([&](memref::ReinterpretCastOp cast) {
@@ -280,7 +279,7 @@ private:
         View::fromParts(e, type, concatenate(Values{nullptr}, allocation.getDynamicSizes()));
     Values count;
     if (!allocation.getContents())
-      count.push_back(elementCount(e, view.sizes));
+      count.push_back(multiplySizes(e, view.sizes));
     auto buffer = cast<AllocOp>(e.clone(*allocation));
     buffer->setOperands(count);
     buffer.getResult().setType(count.empty() ? cast<MemRefType>(flat.clone(type.getNumElements()))
@@ -289,18 +288,22 @@ private:
     return view;
   }
 
-  /// A cast may claim an offset and strides that the source's type left open.
-  static View narrow(Emitter &e, View source, memref::CastOp cast) {
-    auto type = llvm::cast<MemRefType>(cast.getType());
-    View claimed = View::fromParts(e, type, source.parts(e, type));
-    auto expect = [&](StringRef what, Value actual, Value expected) {
-      e.make<AssertOp>(e(actual).eq(expected), ("the memref has " + what + " {}, not {}").str(),
-                       ValueRange{actual, expected});
-    };
-    if (llvm::cast<MemRefType>(cast.getSource().getType()).getLayout() != type.getLayout()) {
-      expect("offset", source.offset, claimed.offset);
-      for (auto [actual, expected] : llvm::zip(source.strides, claimed.strides))
-        expect("stride", actual, expected);
+  /// A type may claim an offset and strides that the source's left open. Those that place no
+  /// element do not matter.
+  static View narrow(Emitter &e, View source, MemRefType from, MemRefType to) {
+    View claimed = View::fromParts(e, to, source.parts(e, to));
+    if (from.getLayout() != to.getLayout()) {
+      Scalar isEmpty = e.constant(0, e.getI1Type());
+      for (Value size : source.sizes)
+        isEmpty = e(size).eq(0) | isEmpty;
+      auto expect = [&](StringRef what, Value actual, Value expected, Scalar isMoot) {
+        e.make<AssertOp>(isMoot | e(actual).eq(expected),
+                         ("the memref has " + what + " {}, not {}").str(),
+                         ValueRange{actual, expected});
+      };
+      expect("offset", source.offset, claimed.offset, isEmpty);
+      for (auto [actual, expected, size] : llvm::zip(source.strides, claimed.strides, source.sizes))
+        expect("stride", actual, expected, e(size).eq(1) | isEmpty);
     }
     claimed.buffer = source.buffer;
     return claimed;

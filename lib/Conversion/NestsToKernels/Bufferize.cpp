@@ -318,7 +318,7 @@ static Value replacementFor(Emitter &e, Operation *op) {
 
 /// Entry functions take and return dense buffers, whatever layouts they were written with.
 static void makeSignatureDense(func::FuncOp function) {
-  Emitter e(&function.front().front());
+  Emitter e(function.getLoc(), &function.front().front());
   for (BlockArgument argument : function.getArguments())
     if (Type type = argument.getType(); isa<MemRefType>(type) && type != denseType(argument)) {
       argument.setType(denseType(argument));

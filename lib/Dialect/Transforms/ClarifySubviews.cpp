@@ -33,6 +33,21 @@ Value sarek::clarifySubview(memref::SubViewOp view) {
   return result;
 }
 
+static void spellOutStrides(memref::SubViewOp view) {
+  MemRefType type = view.getType();
+  auto [strides, offset] = type.getStridesAndOffset();
+  if (!type.getLayout().isIdentity() || ShapedType::isStaticShape(strides))
+    return;
+  view.getResult().setType(MemRefType::Builder(type).setLayout(
+      StridedLayoutAttr::get(type.getContext(), offset, strides)));
+  Emitter e(view.getLoc(), view->getNextNode());
+  auto claim = e.make<memref::CastOp>(type, view);
+  view.getResult().replaceAllUsesExcept(claim, claim);
+}
+
 void sarek::clarifySubviews(ModuleOp module) {
-  module.walk([](memref::SubViewOp view) { clarifySubview(view); });
+  module.walk([](memref::SubViewOp view) {
+    spellOutStrides(view);
+    clarifySubview(view);
+  });
 }

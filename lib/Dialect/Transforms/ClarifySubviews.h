@@ -4,6 +4,9 @@
 //
 //   %v = memref.subview %m[%i, %j] [1, 1] [2, 2]   =>   %u = memref.subview %m[%i, %j] [%c1, 1] ...
 //          : ... to memref<1xf32, ...>                  %v = memref.cast %u
+//
+// Upstream also lets any part of a `memref<?x?xf32>` have that type, which here says that rows lie
+// end to end. Such a view gets strides, and a cast that checks them.
 #ifndef SAREK_DIALECT_TRANSFORMS_CLARIFYSUBVIEWS_H
 #define SAREK_DIALECT_TRANSFORMS_CLARIFYSUBVIEWS_H
 

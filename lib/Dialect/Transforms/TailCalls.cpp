@@ -87,9 +87,30 @@ std::string Cycle::describe(unsigned caller, unsigned callee) const {
   return path;
 }
 
+static MemRefType placeholderType(MemRefType type) {
+  SmallVector<int64_t> shape(type.getShape());
+  llvm::replace(shape, ShapedType::kDynamic, int64_t{1});
+  return MemRefType::get(shape, type.getElementType(), AffineMap(), type.getMemorySpace());
+}
+
+/// A slot states no layout that its placeholder lacks.
+static Type slotType(Type type) {
+  auto buffer = dyn_cast<MemRefType>(type);
+  if (!buffer ||
+      memref::CastOp::areCastCompatible(TypeRange(placeholderType(buffer)), TypeRange(type)))
+    return type;
+  SmallVector<int64_t> strides(buffer.getRank(), ShapedType::kDynamic);
+  return MemRefType::Builder(buffer).setLayout(
+      StridedLayoutAttr::get(type.getContext(), ShapedType::kDynamic, strides));
+}
+
+static Value castTo(Emitter &e, Value value, Type type) {
+  return value.getType() == type ? value : e.make<memref::CastOp>(type, value);
+}
+
 SmallVector<unsigned> Slots::assign(TypeRange wanted, llvm::BitVector available) {
   SmallVector<unsigned> assigned;
-  for (Type type : wanted) {
+  for (Type type : llvm::map_range(wanted, slotType)) {
     auto free = available.set_bits();
     auto slot = llvm::find_if(free, [&](unsigned candidate) { return types[candidate] == type; });
     if (slot == free.end()) {
@@ -183,18 +204,10 @@ static LogicalResult verifyOnlyTailCalls(const Cycle &cycle) {
 }
 
 static Value placeholderBuffer(Emitter &e, MemRefType type) {
-  SmallVector<int64_t> shape(type.getShape());
-  llvm::replace(shape, ShapedType::kDynamic, int64_t{1});
-  auto own = MemRefType::get(shape, type.getElementType(), AffineMap(), type.getMemorySpace());
-  Value buffer =
-      type.getMemorySpace() ? Value(e.make<SharedOp>(own)) : Value(e.make<memref::AllocaOp>(own));
-  if (!memref::CastOp::areCastCompatible(TypeRange(own), TypeRange(type))) {
-    SmallVector<int64_t> strides(type.getRank(), ShapedType::kDynamic);
-    auto anyLayout = StridedLayoutAttr::get(e.getContext(), ShapedType::kDynamic, strides);
-    buffer =
-        e.make<memref::CastOp>(MemRefType(MemRefType::Builder(own).setLayout(anyLayout)), buffer);
-  }
-  return buffer.getType() == type ? buffer : e.make<memref::CastOp>(type, buffer);
+  MemRefType own = placeholderType(type);
+  return castTo(
+      e, own.getMemorySpace() ? Value(e.make<SharedOp>(own)) : Value(e.make<memref::AllocaOp>(own)),
+      type);
 }
 
 /// A value for a slot that nothing reads before it is written.
@@ -250,7 +263,7 @@ void LoopBuilder::endWithNextState(Block &block, ValueRange held) {
       if (isa<TensorType>(slots.types[slot]) && !llvm::is_contained(places, slot))
         state[1 + slot] = placeholder(e, slots.types[slot]);
     for (auto [slot, value] : llvm::zip_equal(places, values))
-      state[1 + slot] = value;
+      state[1 + slot] = castTo(e, value, slots.types[slot]);
     return state;
   };
 
@@ -277,13 +290,20 @@ Operation *LoopBuilder::branchToNextState(Operation *branch, ValueRange held) {
   return e.create(copy);
 }
 
+static Values readSlots(Emitter &e, ValueRange held, ArrayRef<unsigned> places, TypeRange types) {
+  Values values;
+  for (auto [slot, type] : llvm::zip_equal(places, types))
+    values.push_back(castTo(e, held[slot], type));
+  return values;
+}
+
 Values LoopBuilder::runOneFunction(Emitter &e, ValueRange state) {
   ValueRange held = state.drop_front();
   auto run = [&](unsigned number) {
     Block &body = FuncOp(cycle.functions[number]).front();
     endWithNextState(body, held);
-    auto inSlot = [&](unsigned slot) { return held[slot]; };
-    return e.inlineBlock(body, llvm::map_to_vector(slots.ofArguments[number], inSlot));
+    return e.inlineBlock(body,
+                         readSlots(e, held, slots.ofArguments[number], body.getArgumentTypes()));
   };
   unsigned count = cycle.functions.size();
   if (count == 1)
@@ -308,7 +328,7 @@ void LoopBuilder::callLoop(unsigned number, FuncOp loop) {
   Emitter e(function.getLoc(), &body, body.end());
   Values held(slots.types.size());
   for (auto [slot, argument] : llvm::zip(slots.ofArguments[number], body.getArguments()))
-    held[slot] = argument;
+    held[slot] = castTo(e, argument, slots.types[slot]);
   for (auto [type, value] : llvm::zip(slots.types, held)) {
     if (value)
       continue;
@@ -334,8 +354,8 @@ void LoopBuilder::build(SymbolTable &symbols) {
   symbols.insert(loop);
   e.setInsertionPointToEnd(loop.addEntryBlock());
   auto repeat = e.make<scf::WhileOp>(stateTypes, loop.getArguments(), nullptr, nullptr);
-  e.make<func::ReturnOp>(llvm::map_to_vector(
-      slots.ofResults, [&](unsigned slot) -> Value { return repeat.getResult(1 + slot); }));
+  e.make<func::ReturnOp>(
+      readSlots(e, repeat.getResults().drop_front(), slots.ofResults, first.getResultTypes()));
 
   e.setInsertionPointToEnd(repeat.getBeforeBody());
   Values next = runOneFunction(e, repeat.getBeforeArguments());
