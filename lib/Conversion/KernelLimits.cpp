@@ -1,7 +1,9 @@
 #include "Conversion/KernelLimits.h"
 
+#include "Dialect/Analysis/Roots.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -51,11 +53,27 @@ static LogicalResult verifyMemory(KernelOp kernel, StringRef kind, uint64_t limi
          << " memory, over this device's limit of " << limit << " bytes";
 }
 
+/// A thread has one array for each alloca, however often it runs it.
+static LogicalResult verifyArraysStay(KernelOp kernel) {
+  WalkResult walk = kernel.walk([](scf::YieldOp next) -> WalkResult {
+    Operation *loop = next->getParentOp();
+    for (Value carried : next.getOperands())
+      if (isa<LoopLikeOpInterface>(loop) && isa<MemRefType>(carried.getType()))
+        for (Value root : rootsOf(carried))
+          if (auto array = root.getDefiningOp<memref::AllocaOp>(); array && loop->isAncestor(array))
+            return emitError(array.getLoc())
+                   << "a per-thread array cannot outlive the iteration that makes it";
+    return success();
+  });
+  return failure(walk.wasInterrupted());
+}
+
 LogicalResult sarek::verifyKernelLimits(ModuleOp module, const Target &target) {
   for (KernelOp kernel : module.getOps<KernelOp>())
     if (!kernel.isTask() &&
         (failed(verifyMemory<SharedOp>(kernel, "shared", target.sharedBytes)) ||
-         failed(verifyMemory<memref::AllocaOp>(kernel, "per-thread", mostBytesPerThread))))
+         failed(verifyMemory<memref::AllocaOp>(kernel, "per-thread", mostBytesPerThread)) ||
+         failed(verifyArraysStay(kernel))))
       return failure();
   WalkResult walk = module.walk([&](LaunchOp launch) -> WalkResult {
     return launch.isRange() ? success() : verifyBlock(launch, target);

@@ -2,6 +2,7 @@
 
 #include "Dialect/Builder/DynamicSizes.h"
 #include "Dialect/Builder/Nests.h"
+#include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -24,21 +25,28 @@ static Value copyToBuffer(Emitter &e, Value tensor, MemRefType type) {
   return buffer.getType() == type ? buffer : e.make<memref::CastOp>(type, buffer);
 }
 
-static bool isInArrayOp(Operation *op) {
-  while ((op = op->getParentOp()))
-    if (isa<MapOp, ReduceOp, ScanOp, FilterOp, HistOp, StreamOp, tensor::GenerateOp, tensor::PadOp>(
-            op))
-      return true;
-  return false;
+/// `tensor.generate` and `tensor.pad` are loops by now. They may read a memref, as a copy does.
+static LogicalResult verifyHasOrder(Operation *op) {
+  bool usesMemRef = llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>) ||
+                    llvm::any_of(op->getResultTypes(), llvm::IsaPred<MemRefType>);
+  if (isa<memref::DimOp>(op) || (!usesMemRef && !isa<LaunchOp>(op)))
+    return success();
+  for (Operation *around = op->getParentOp(); around; around = around->getParentOp()) {
+    if (!isa<MapOp, ReduceOp, ScanOp, FilterOp, HistOp, StreamOp, FusedOp>(around))
+      continue;
+    if (!usesMemRef)
+      return op->emitError("the body of an array op cannot launch a kernel");
+    if (!isa<FusedOp>(around) || !isa<memref::LoadOp, memref::SubViewOp, memref::CastOp>(op))
+      return op->emitError("the body of an array op cannot use a memref; read one through "
+                           "'bufferization.to_tensor', outside the body");
+  }
+  return success();
 }
 
 LogicalResult sarek::copiesToNests(ModuleOp module) {
   WalkResult walk = module.walk([](Operation *op) -> WalkResult {
-    if ((llvm::any_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>) ||
-         llvm::any_of(op->getResultTypes(), llvm::IsaPred<MemRefType>)) &&
-        !isa<memref::DimOp>(op) && isInArrayOp(op))
-      return op->emitError("the body of an array op cannot use a memref; read one through "
-                           "'bufferization.to_tensor', outside the body");
+    if (failed(verifyHasOrder(op)))
+      return failure();
     Emitter e(op);
     Value copy;
     if (auto toBuffer = dyn_cast<bufferization::ToBufferOp>(op))

@@ -4,8 +4,8 @@
 //   %m = bufferization.to_buffer %t    =>    %m = memref.alloc(%n)
 //                                            sarek.fused [%n] (%i) { memref.store %t[%i], %m[%i] }
 //
-// Those loops are the only ones that touch a memref. Any other has no order in which to do so, and
-// is refused.
+// Those loops are the only ones that write a memref. Any other has no order in which to do so, or
+// to launch kernels, and is refused.
 #ifndef SAREK_CONVERSION_ARRAYSTONESTS_COPIESTONESTS_H
 #define SAREK_CONVERSION_ARRAYSTONESTS_COPIESTONESTS_H
 

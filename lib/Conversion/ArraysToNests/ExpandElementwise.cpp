@@ -91,6 +91,10 @@ static Values expand(Emitter &e, Operation *op) {
   if (auto empty = dyn_cast<tensor::EmptyOp>(op))
     return {
         emptyArray(e, empty.getType(), allSizesOf(e, empty.getType(), empty.getDynamicSizes()))};
+  if (isa<ub::PoisonOp>(op)) {
+    auto type = cast<ShapedType>(result.getType());
+    return {emptyArray(e, type, allSizesOf(e, type, Values(type.getNumDynamicDims(), e.index(0))))};
+  }
   if (auto generate = dyn_cast<tensor::GenerateOp>(op))
     return {tabulate(
         e, generate.getType(), allSizesOf(e, generate.getType(), generate.getDynamicExtents()),

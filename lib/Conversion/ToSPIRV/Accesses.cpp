@@ -1,5 +1,6 @@
 // Rewrites accesses into those that a shader can make.
 #include "Conversion/ToSPIRV/Shader.h"
+#include "Dialect/Analysis/Roots.h"
 #include "Sarek/IR/BufferOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -15,44 +16,6 @@ using namespace sarek;
 // Buffers that are chosen at run time
 //===----------------------------------------------------------------------===//
 
-static bool isRoot(Value buffer) {
-  if (auto argument = dyn_cast<BlockArgument>(buffer))
-    return isa<gpu::GPUFuncOp>(argument.getOwner()->getParentOp());
-  return isa<memref::AllocaOp>(buffer.getDefiningOp());
-}
-
-/// The values that a buffer which is not a root takes its own from.
-static Values sourcesOf(Value buffer) {
-  auto argument = dyn_cast<BlockArgument>(buffer);
-  Operation *op = argument ? argument.getOwner()->getParentOp() : buffer.getDefiningOp();
-  unsigned number = argument ? argument.getArgNumber() : cast<OpResult>(buffer).getResultNumber();
-  if (auto loop = dyn_cast<scf::ForOp>(op)) {
-    number -= argument ? 1 : 0;
-    return {loop.getInitArgs()[number], loop.getYieldedValues()[number]};
-  }
-  if (auto loop = dyn_cast<scf::WhileOp>(op)) {
-    if (argument && argument.getOwner() == loop.getBeforeBody())
-      return {loop.getInits()[number], loop.getYieldOp().getOperand(number)};
-    return {loop.getConditionOp().getArgs()[number]};
-  }
-  Values sources;
-  for (Region &region : op->getRegions())
-    sources.push_back(region.front().getTerminator()->getOperand(number));
-  llvm::append_range(sources, llvm::make_filter_range(op->getOperands(), [](Value operand) {
-                       return isa<MemRefType>(operand.getType());
-                     }));
-  return sources;
-}
-
-static Values rootsOf(Value buffer) {
-  SetVector<Value> reached;
-  reached.insert(buffer);
-  for (unsigned next = 0; next < reached.size(); ++next)
-    if (!isRoot(reached[next]))
-      reached.insert_range(sourcesOf(reached[next]));
-  return llvm::filter_to_vector(reached, isRoot);
-}
-
 /// Repeats `access` for whichever of `roots` has the number that is in its buffer's place.
 static Values dispatch(Emitter &e, Access access, ArrayRef<Value> roots,
                        function_ref<Value(Emitter &, Value)> numberOf) {
@@ -61,6 +24,8 @@ static Values dispatch(Emitter &e, Access access, ArrayRef<Value> roots,
     Access{copy}.root().set(roots.front());
     return Values(copy->getResults());
   };
+  if (roots.empty())
+    return access.reads() ? Values{e.constant(0, access.type())} : Values();
   if (roots.size() == 1)
     return onFirst();
   return e.choose(e(access.root().get()).eq(numberOf(e, roots.front())), onFirst,

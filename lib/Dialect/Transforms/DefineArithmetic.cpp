@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -107,6 +108,9 @@ void sarek::defineArithmetic(ModuleOp module, bool unchecked) {
       renumberCases(e, choice);
     } else if (auto angle = dyn_cast<math::Atan2Op>(op)) {
       avoidOrigin(e, angle);
+    } else if (auto poison = dyn_cast<ub::PoisonOp>(op); poison && isScalar(poison.getType())) {
+      poison.replaceAllUsesWith(Value(e.constant(0, poison.getType())));
+      poison.erase();
     }
   });
 }

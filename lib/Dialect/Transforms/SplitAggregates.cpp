@@ -294,10 +294,16 @@ std::optional<Values> Splitter::emitReplacement(Emitter &e, Operation *op) {
       .Case([&](tensor::DimOp dim) {
         return Values{e.make<tensor::DimOp>(partsOf(dim.getSource()).front(), dim.getIndex())};
       })
-      .Case<arith::SelectOp, ub::PoisonOp, ReplicateOp, ReshapeOp, StopGradientOp, TransposeOp,
-            tensor::CastOp, tensor::CollapseShapeOp, tensor::ConcatOp, tensor::EmptyOp,
-            tensor::ExpandShapeOp, tensor::ExtractOp, tensor::ExtractSliceOp,
-            tensor::FromElementsOp, tensor::InsertOp, tensor::InsertSliceOp, tensor::SplatOp>(
+      .Case([&](ub::PoisonOp poison) {
+        if (isa<ShapedType>(poison.getType()))
+          return repeatForEachPart(e, op);
+        return llvm::map_to_vector<6>(partTypes(poison.getType()),
+                                      [&](Type type) -> Value { return e.constant(0, type); });
+      })
+      .Case<arith::SelectOp, ReplicateOp, ReshapeOp, StopGradientOp, TransposeOp, tensor::CastOp,
+            tensor::CollapseShapeOp, tensor::ConcatOp, tensor::EmptyOp, tensor::ExpandShapeOp,
+            tensor::ExtractOp, tensor::ExtractSliceOp, tensor::FromElementsOp, tensor::InsertOp,
+            tensor::InsertSliceOp, tensor::SplatOp>(
           [&](Operation *) { return repeatForEachPart(e, op); })
       .Case<MapOp, ReduceOp, ScanOp, FilterOp, ScatterOp, HistOp, SortOp, StreamOp, FusedOp,
             PrefixOp, TotalOp, DeriveOp, CustomOp, YieldOp, LaunchOp, SharedOp, scf::ConditionOp,

@@ -6,6 +6,7 @@
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -16,6 +17,9 @@ bool sarek::needsBlock(Operation *op) {
 }
 
 static bool needsKernel(Operation *op) {
+  // The host counts the references to each of its buffers, and so needs them all to exist.
+  if (auto poison = dyn_cast<ub::PoisonOp>(op))
+    return isa<MemRefType>(poison.getType());
   return needsBlock(op) || isa<GlobalIdOp, FenceOp, PrintfOp, AtomicCasOp, AtomicLoadOp,
                                AtomicStoreOp, memref::AtomicRMWOp>(op);
 }

@@ -65,6 +65,9 @@ static LogicalResult verifyOp(Operation *op, const SymbolTable &symbols) {
   if (auto constant = dyn_cast<arith::ConstantOp>(op))
     if (!isa<IntegerAttr, FloatAttr, DenseElementsAttr>(constant.getValue()))
       return op->emitError() << "expected a number or a 'dense' array";
+  if (isa<arith::ConstantOp, arith::BitcastOp, arith::IndexCastOp, arith::IndexCastUIOp>(op) &&
+      isa<MemRefType>(op->getResult(0).getType()))
+    return op->emitError() << "'" << op->getName() << "' makes scalars and tensors, not memrefs";
   for (Region &region : op->getRegions()) {
     if (!region.empty() && !region.hasOneBlock())
       return op->emitError() << "expected one block: control flow is written with 'scf' ops";

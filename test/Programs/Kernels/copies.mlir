@@ -32,3 +32,34 @@ func.func @in_a_body(%is: tensor<?xindex>, %m: memref<?xf32>) -> tensor<?xf32> {
   }
   return %xs : tensor<?xf32>
 }
+
+// RUN: not sarek-run %s --device cpu --entry written --input '[1]' 2>&1 | FileCheck %s --check-prefix=WRITTEN
+func.func @written(%m: memref<?xindex>) -> tensor<1xindex> {
+  %is = tensor.generate {
+  ^bb0(%i: index):
+    // WRITTEN: copies.mlir:[[@LINE+1]]:5: error: the body of an array op cannot use a memref
+    memref.store %i, %m[%i] : memref<?xindex>
+    tensor.yield %i : index
+  } : tensor<1xindex>
+  return %is : tensor<1xindex>
+}
+
+// RUN: not sarek-run %s --device cpu --entry launched --input '[1]' 2>&1 | FileCheck %s --check-prefix=LAUNCHED
+sarek.kernel @idle() {
+  sarek.return
+}
+func.func @launched(%ns: tensor<?xindex>) -> tensor<?xindex> {
+  %same = sarek.map ins(%ns : tensor<?xindex>) -> tensor<?xindex> (%n: index) {
+    // LAUNCHED: copies.mlir:[[@LINE+1]]:5: error: the body of an array op cannot launch a kernel
+    sarek.launch @idle range(%n)
+    sarek.yield %n : index
+  }
+  return %same : tensor<?xindex>
+}
+
+// RUN: not sarek-run %s --device cpu --entry cast --input '[1]' 2>&1 | FileCheck %s --check-prefix=CAST
+func.func @cast(%m: memref<?xi32>) -> memref<?xf32> {
+  // CAST: copies.mlir:[[@LINE+1]]:11: error: 'arith.bitcast' makes scalars and tensors, not memrefs
+  %bits = arith.bitcast %m : memref<?xi32> to memref<?xf32>
+  return %bits : memref<?xf32>
+}
