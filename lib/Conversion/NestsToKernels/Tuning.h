@@ -1,5 +1,6 @@
-// The numbers by which schedules fit their work to a device. They were measured on an H100 and on
-// Xeons with AVX-512, and follow the number of processors, the subgroup and the width of vectors.
+// The numbers by which schedules fit their work to a device. They were measured on an H100, on
+// Xeons with AVX-512 and on an EPYC with AVX2, and follow the number of processors, the subgroup
+// and the width of vectors.
 #ifndef SAREK_CONVERSION_NESTSTOKERNELS_TUNING_H
 #define SAREK_CONVERSION_NESTSTOKERNELS_TUNING_H
 
@@ -128,6 +129,8 @@ struct CpuTuning {
   const int64_t fewestLanes = target.vectorBytes / 4 * 3 / 4;
   /// Rows up to this long are quicker one to a lane, even if they fill half a vector.
   static constexpr int64_t longestAcross = 7;
+  /// Of uneven rows that gather. Longer ones would pile up rounding errors in one total.
+  static constexpr int64_t longestInScalars = 256;
   /// Fewer columns than this leave so many lanes idle that each is better gathered on its own.
   static constexpr int64_t fewestColumns = 3;
 

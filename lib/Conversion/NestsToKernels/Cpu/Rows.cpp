@@ -8,6 +8,7 @@
 #include "Conversion/NestsToKernels/Cpu/Reuse.h"
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Dialect/Builder/Nests.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -38,6 +39,13 @@ static Values contribute(Lanes &lanes, const FlatLoop &loop, Scalar first, Value
     return point.contribution;
   });
   return lanes.pad(contributions, active, loop.combine.neutral());
+}
+
+/// Runs one step in scalars, and adds it to `before`.
+static Values foldStep(Emitter &e, const FlatLoop &loop, Scalar step, const Values &before) {
+  FlatLoop::Begun point = loop.begin(e, step);
+  loop.finish(e, step, point.carried);
+  return loop.combine(e, before, point.contribution);
 }
 
 /// Gives a total for each lane if the operator commutes, and otherwise the row's.
@@ -122,6 +130,30 @@ static Values runAlongRow(Emitter &e, const Target &target, const FlatLoop &loop
   return {};
 }
 
+/// Whether a loop reads at places that it has read, as a sparse product does.
+static bool gathers(FusedOp along) {
+  auto isOwnLoad = [&](Operation *op) { return isa<memref::LoadOp>(op) && along->isAncestor(op); };
+  return llvm::any_of(along.getOps<memref::LoadOp>(), [&](memref::LoadOp load) {
+    return llvm::any_of(load.getIndices(),
+                        [&](Value index) { return followsFrom(index.getDefiningOp(), isOwnLoad); });
+  });
+}
+
+/// A light reduction that gathers gains too little from vectors to pay for the ends of most rows.
+static Values runUnevenRow(Emitter &e, const Target &target, FusedOp along) {
+  FlatLoop loop(along);
+  auto inVectors = [&] { return runAlongRow(e, target, loop); };
+  if (loop.kind != FlatLoop::Kind::Reduce || loop.cost.hasLoop ||
+      loop.cost.arithmetic >= CpuTuning::longChain || !gathers(along))
+    return inVectors();
+  auto inScalars = [&] {
+    return loop.resultsFrom(
+        e.loop(0, loop.size, 1, loop.combine.neutral(),
+               [&](Scalar step, const Values &before) { return foldStep(e, loop, step, before); }));
+  };
+  return e.choose(e(loop.size) <= CpuTuning::longestInScalars, inScalars, inVectors);
+}
+
 /// Whether a row has so much to do after its reduction that rows should do that side by side.
 static bool hasLongEnding(const Rows &rows) {
   constexpr unsigned cheapArithmetic = 12;
@@ -175,8 +207,10 @@ static void runRows(Emitter &e, const Target &target, const Rows &rows, Scalar f
     return runRowsTogether(e, target, rows, first, end);
   if (!hasLongEnding(rows))
     return e.loop(first, end, 1, [&](Scalar row) {
-      rows.emit(e, row, nullptr,
-                [&](FusedOp along) { return runAlongRow(e, target, FlatLoop(along)); });
+      rows.emit(e, row, nullptr, [&](FusedOp along) {
+        return rows.length ? runAlongRow(e, target, FlatLoop(along))
+                           : runUnevenRow(e, target, along);
+      });
     });
 
   Lanes lanes(e, target.vectorBytes / 4);
@@ -258,9 +292,7 @@ void Columns::accumulate(const FlatLoop &loop, Scalar from, Scalar start, Scalar
   const Operator &combine = loop.combine;
   Scalar to = (from + sweep).min(end);
   Values total = e.loop(from, to, 1, combine.neutral(), [&](Scalar step, const Values &before) {
-    FlatLoop::Begun point = loop.begin(e, step);
-    loop.finish(e, step, point.carried);
-    return combine(e, before, point.contribution);
+    return foldStep(e, loop, step, before);
   });
   auto after = [&](Value isFirst, ValueRange earlier, Scalar at) {
     return e.choose(
