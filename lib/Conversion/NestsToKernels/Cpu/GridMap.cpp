@@ -7,6 +7,7 @@
 #include "Conversion/NestsToKernels/GridMap.h"
 
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
+#include "Conversion/NestsToKernels/Cpu/Sizing.h"
 #include "Conversion/NestsToKernels/Interior.h"
 #include "Conversion/NestsToKernels/Rows.h"
 #include "Dialect/Analysis/Holds.h"

@@ -5,6 +5,7 @@
 // by bucket, and then one task for each bucket applies its group from every chunk. Whole rows
 // need no grouping: each task looks at the number of every row, and updates its share in vectors.
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
+#include "Conversion/NestsToKernels/Cpu/ScatteredUpdates.h"
 #include "Conversion/NestsToKernels/Histogram.h"
 #include "Conversion/NestsToKernels/Slices.h"
 #include "Dialect/Analysis/Sizes.h"

@@ -1,7 +1,6 @@
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
 
 #include "Conversion/NestsToKernels/Tuning.h"
-
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -82,26 +81,6 @@ Values Lanes::forEachVector(Term from, Scalar to, ValueRange initial,
     return body(offset, nullptr, before);
   });
   return e.choose(left.ne(0), [&] { return body(wholeEnd, left, state); }, [&] { return state; });
-}
-
-void sarek::forEachInGroups(Emitter &e, Term from, Scalar to,
-                            function_ref<void(ArrayRef<Scalar>)> body) {
-  constexpr unsigned group = CpuTuning::updatesTogether;
-  Scalar grouped = to - (to - from).mod(group);
-  e.loop(from, grouped, group, [&](Scalar first) {
-    body(llvm::map_to_vector(llvm::seq(group), [&](unsigned i) { return first + i; }));
-  });
-  e.loop(grouped, to, 1, body);
-}
-
-Values sarek::takePlaces(Emitter &e, Value counters, ValueRange numbers) {
-  Values places;
-  for (Value number : numbers) {
-    Scalar counter = e(number).unsignedTo(e.getIndexType()), place = e.load(counters, counter);
-    e.store(place + 1, counters, counter);
-    places.push_back(place);
-  }
-  return places;
 }
 
 Values Lanes::splat(ValueRange scalars) {
@@ -189,33 +168,4 @@ void Lanes::write(ValueRange outputs, Scalar first, Value active, ValueRange inp
         std::min(width * scalarBytes(getElementTypeOrSelf(output)), CpuTuning::lineBytes));
     e.make<vector::StoreOp>(vector, output, Values{first}, bypassCache, alignment);
   }
-}
-
-Value sarek::isNarrow(Emitter &e, const Target &target, Value rows, Value columns) {
-  return (e(columns) < CpuTuning(target).fewestLanes) & (e(columns) < rows);
-}
-
-Value sarek::shouldBypassCache(Emitter &e, Scalar points, ValueRange inputs, ValueRange outputs) {
-  // A core can gather only so many part-written cache lines at once.
-  constexpr unsigned mostOutputs = 4;
-  if (outputs.empty() || outputs.size() > mostOutputs)
-    return nullptr;
-  unsigned bytes = 0;
-  for (Value buffer : concatenate(inputs, outputs))
-    bytes += scalarBytes(getElementTypeOrSelf(buffer));
-  return points > CpuTuning::sharedBytes / bytes;
-}
-
-void sarek::chooseCachePolicy(Emitter &e, const FlatLoop &loop, function_ref<void(bool)> launch) {
-  Value isLarge =
-      loop.cost.hasLoop ? nullptr : shouldBypassCache(e, e(loop.size), loop.streams, loop.outputs);
-  if (!isLarge)
-    return launch(false);
-  e.when(isLarge, [&] { launch(true); }, [&] { launch(false); });
-}
-
-Scalar sarek::chunkSize(Emitter &e, const FlatLoop &loop, unsigned multiple, unsigned most) {
-  unsigned least = loop.cost.hasLoop ? 1 : CpuTuning::leastWork / (loop.cost.arithmetic + 1);
-  return e(loop.size).floorDiv(CpuTuning::tasks).max(least).max(1).min(most).ceilDiv(multiple) *
-         multiple;
 }

@@ -55,28 +55,6 @@ public:
   const unsigned width;
 };
 
-/// Gives `body` the indices from `from` to `to`, a few at a time, so that it can read for all
-/// before it writes for any. A processor may hold a read back until it knows where earlier writes
-/// go.
-void forEachInGroups(Emitter &e, Term from, Scalar to,
-                     llvm::function_ref<void(llvm::ArrayRef<Scalar>)> body);
-/// Adds one to each of the `counters` that `numbers` name, in turn, and gives what they held.
-Values takePlaces(Emitter &e, mlir::Value counters, mlir::ValueRange numbers);
-
-/// Whether the rows of a grid leave a vector mostly empty, and its columns would fill it better.
-mlir::Value isNarrow(Emitter &e, const Target &target, mlir::Value rows, mlir::Value columns);
-
-/// Whether a loop over these buffers is too large for its outputs to be worth caching, or null if
-/// it never is. Writing around the cache saves reading them first.
-mlir::Value shouldBypassCache(Emitter &e, Scalar points, mlir::ValueRange inputs,
-                              mlir::ValueRange outputs);
-/// Emits `launch(false)`, and `launch(true)` for when `loop` should bypass the cache.
-void chooseCachePolicy(Emitter &e, const FlatLoop &loop, llvm::function_ref<void(bool)> launch);
-
-/// The points in a task, a multiple of `multiple` up to `most`: few enough to share the loop among
-/// many cores, and enough to pay for starting one. It does not depend on the number of threads.
-Scalar chunkSize(Emitter &e, const FlatLoop &loop, unsigned multiple, unsigned most);
-
 } // namespace sarek
 
 #endif // SAREK_CONVERSION_NESTSTOKERNELS_CPU_LANES_H

@@ -1,5 +1,6 @@
 // A map on the CPU: each task walks its chunk a vector at a time.
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
+#include "Conversion/NestsToKernels/Cpu/Sizing.h"
 #include "Conversion/NestsToKernels/Schedules.h"
 
 using namespace mlir;

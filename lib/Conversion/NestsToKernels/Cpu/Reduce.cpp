@@ -6,6 +6,7 @@
 // that finishes last combines the tasks' results. The tree depends only on the size, not on the
 // threads.
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
+#include "Conversion/NestsToKernels/Cpu/Sizing.h"
 #include "Conversion/NestsToKernels/Schedules.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

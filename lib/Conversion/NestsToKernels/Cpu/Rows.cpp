@@ -6,6 +6,7 @@
 #include "Conversion/NestsToKernels/Rows.h"
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
 #include "Conversion/NestsToKernels/Cpu/Reuse.h"
+#include "Conversion/NestsToKernels/Cpu/Sizing.h"
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Dialect/Builder/Nests.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -239,7 +240,7 @@ static void scheduleAlongRows(Launcher &launcher, const Rows &rows) {
   for (FusedOp along : outermostLoopsIn(rows.loop))
     for (Operation &op : *along.getBody())
       cost.add(&op);
-  int64_t leastPoints = cost.hasLoop ? 1 : CpuTuning::leastWork / (cost.arithmetic + 1);
+  int64_t leastPoints = leastPointsInTask(cost);
   Scalar chunk = e(rows.count).floorDiv(leastTasks).max(e.index(leastPoints).floorDiv(length));
   chunk = chunk.min(e.index(pointsPerTask).floorDiv(length)).max(1);
   launcher.as("each row in vectors, several rows to a task");

@@ -3,6 +3,7 @@
 // A task scans its chunk into scratch arrays that stay in the cache. It then takes the prefix that
 // the task before it hands on, hands on its own, and finishes its points from the scratch arrays.
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
+#include "Conversion/NestsToKernels/Cpu/Sizing.h"
 #include "Conversion/NestsToKernels/Schedules.h"
 #include "Sarek/IR/CheckOps.h"
 

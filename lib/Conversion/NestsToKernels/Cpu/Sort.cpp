@@ -4,6 +4,7 @@
 // counts say. Elements wait in a *line* for their digit and leave a whole line at a time, since 256
 // streams of single writes would evict each other. A digit that all keys share gets no pass.
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
+#include "Conversion/NestsToKernels/Cpu/ScatteredUpdates.h"
 #include "Conversion/NestsToKernels/RadixSort.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
