@@ -5,6 +5,7 @@
 #include "Conversion/NestsToKernels/Filter.h"
 
 #include "Conversion/NestsToKernels/Cpu/Packer.h"
+#include "Conversion/NestsToKernels/Cpu/Sizing.h"
 #include "Conversion/NestsToKernels/Schedules.h"
 
 using namespace mlir;
