@@ -79,12 +79,11 @@ Values sarek::printfArguments(LLVMEmitter &e, PrintfOp print) {
       llvm::cantFail(widenFormat(print.getFormat(), print.getValues().getTypes(), &isUnsigned));
   Values arguments = {e.bytes(format + '\0')};
   for (auto [value, zeroExtend] : llvm::zip_equal(print.getValues(), isUnsigned)) {
-    if (value.getType().isIntOrIndex())
-      arguments.push_back(zeroExtend ? e(value).unsignedTo(e.getI64Type())
-                                     : e(value).signedTo(e.getI64Type()));
+    Type word = e.getI64Type();
+    if (isa<FloatType>(value.getType()))
+      arguments.push_back(value);
     else
-      arguments.push_back(value.getType().isF64() ? value
-                                                  : e.make<arith::ExtFOp>(e.getF64Type(), value));
+      arguments.push_back(zeroExtend ? e(value).unsignedTo(word) : e(value).signedTo(word));
   }
   return arguments;
 }

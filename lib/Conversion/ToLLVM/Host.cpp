@@ -92,7 +92,6 @@ public:
                       {launch.getGridSizeX(), launch.getGridSizeY(), launch.getGridSizeZ()},
                       launch.getKernelOperands());
         })
-        .Case([&](PrintfOp print) { callPrintf(e, print); })
         .Case([&](func::ReturnOp end) {
           storeSlots(e, end.getOperands(), results);
           e.make<LLVM::ReturnOp>(e.constant(1, e.getI8Type()));

@@ -27,6 +27,14 @@ static ConversionConfig withoutRollback() {
   return config;
 }
 
+/// C's `printf` takes doubles. The casts are arithmetic, and so are made before that is lowered.
+static void widenPrintedFloats(PrintfOp print) {
+  Emitter e(print);
+  for (OpOperand &value : print->getOpOperands())
+    if (Type type = value.get().getType(); isa<FloatType>(type) && !type.isF64())
+      value.set(e.make<arith::ExtFOp>(e.getF64Type(), value.get()));
+}
+
 /// Host code calls the CPU's math library even if its kernels are for a GPU.
 static LogicalResult lowerArithmeticInPlace(ModuleOp module, const Target &target,
                                             const Target &host) {
@@ -104,6 +112,7 @@ LogicalResult sarek::convertToLLVMWithHost(ModuleOp module, const Target &target
   if (target.kind == Target::Kind::Cuda)
     module.getContext()->loadDialect<NVVM::NVVMDialect>();
   expandAtomics(module);
+  module.walk(widenPrintedFloats);
   pollInHostLoops(module);
   if (failed(lowerArithmeticInPlace(module, target, host)) || failed(lowerStructure(module)))
     return failure();

@@ -26,3 +26,16 @@ func.func @main(%xs: memref<?xf32>) -> index {
   sarek.launch @report range(%n) args(%xs : memref<?xf32>)
   return %n : index
 }
+
+// RUN: %on-each-device sarek-run %s --entry halves --input -1.5 --input 0.25 | FileCheck %s --check-prefix=HALVES
+// HALVES: {{^}}-1.5 and 0.25{{$}}
+sarek.kernel @show(%a: bf16, %b: f16) {
+  sarek.printf "%g and %g\n", %a, %b : bf16, f16
+  sarek.return
+}
+
+func.func @halves(%a: bf16, %b: f16) {
+  %c1 = arith.constant 1 : index
+  sarek.launch @show range(%c1) args(%a, %b : bf16, f16)
+  return
+}
