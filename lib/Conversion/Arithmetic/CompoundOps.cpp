@@ -92,17 +92,9 @@ static Values floatPower(Real base, Value exponent) {
   return {floatToIntegerPower(base, whole, /*approximate=*/false)};
 }
 
-/// What the `scaling_` casts multiply by: the scale's exponent alone, as in `f8E8M0FNU`.
-static Real powerOfTwoScale(Real scale, FloatType type) {
-  Real single = scale.to(scale.emitter().getF32Type());
-  Real power = single.withBits(single.bits() & 0x7f800000);
-  return power.unless(power.eq(infinity), std::numeric_limits<double>::quiet_NaN()).to(type);
-}
-
 Values sarek::expandCompoundOp(Emitter &e, Operation *op, const Target &) {
   auto integer = [&](unsigned operand) { return e(op->getOperand(operand)); };
   auto real = [&](unsigned operand) { return Real(e, op->getOperand(operand)); };
-  auto resultElement = [&] { return Real(e, op->getResult(0)).element(); };
 
   return TypeSwitch<Operation *, Values>(op)
       .Case<arith::CeilDivSIOp, arith::FloorDivSIOp>([&](auto) -> Values {
@@ -138,15 +130,6 @@ Values sarek::expandCompoundOp(Emitter &e, Operation *op, const Target &) {
         APFloat smallest = APFloat::getSmallestNormalized(size.element().getFloatSemantics());
         Scalar largeEnough = size >= smallest.convertToDouble();
         return {largeEnough & (size < infinity)};
-      })
-      .Case([&](arith::ScalingExtFOp) -> Values {
-        Real wide = real(0).to(resultElement());
-        return {wide * powerOfTwoScale(real(1), resultElement())};
-      })
-      .Case([&](arith::ScalingTruncFOp cast) -> Values {
-        Real scaled = real(0) / powerOfTwoScale(real(1), real(0).element());
-        return {e.make<arith::TruncFOp>(cast.getType(), scaled, cast.getRoundingmodeAttr(),
-                                        arith::FastMathFlagsAttr())};
       })
       .Default([](Operation *) { return Values(); });
 }

@@ -3,7 +3,7 @@
 //   %k = sarek.filter ins(%x) {...}    =>    %all, %count = sarek.fused [%n] (%i) {
 //                                              %before = sarek.prefix exclusive (%keep ? 1 : 0) {+}
 //                                              sarek.emit unique at(%keep ? %before : -1)
-//                                              ins(%x[%i])
+//                                                ins(%x[%i])
 //                                              ...
 //                                            }
 //                                            %k = the first %count elements of %all

@@ -214,7 +214,7 @@ void TaskBuilder::emitBody(function_ref<Value(Operation *)> replacement) {
   });
 }
 
-LogicalResult sarek::kernelsToTasks(ModuleOp module, const Target &target) {
+void sarek::kernelsToTasks(ModuleOp module, const Target &target) {
   SymbolTable symbols(module);
   using Version = std::pair<Attribute, unsigned>;
   DenseMap<Operation *, llvm::MapVector<Version, SmallVector<LaunchOp>>> launches;
@@ -237,5 +237,4 @@ LogicalResult sarek::kernelsToTasks(ModuleOp module, const Target &target) {
     }
     kernel.erase();
   }
-  return success();
 }

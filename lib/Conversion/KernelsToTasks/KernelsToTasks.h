@@ -21,7 +21,7 @@
 
 namespace sarek {
 
-mlir::LogicalResult kernelsToTasks(mlir::ModuleOp module, const Target &target);
+void kernelsToTasks(mlir::ModuleOp module, const Target &target);
 
 } // namespace sarek
 

@@ -1,8 +1,7 @@
 // Gives each GPU kernel one constant block shape, and makes every launch a grid of three sizes.
 //
-//   sarek.launch @k range(%n)    =>    sarek.launch @k grid(ceil(%n / 256), 1, 1) block(256)
-//   args(%n)
-//                                      with the body of @k under `if global_id < n`
+//   sarek.launch @k range(%n)   =>   sarek.launch @k grid(ceil(%n / 256), 1, 1) block(256) args(%n)
+//                                    with the body of @k under `if global_id < n`
 //
 // A kernel that is launched in several shapes is cloned. Afterwards kernels use no ids but
 // `thread_id` and `block_id`.

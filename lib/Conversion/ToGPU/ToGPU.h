@@ -1,7 +1,9 @@
 // Moves flat kernels into upstream's `gpu` dialect, each in a module of its own.
 //
-//   sarek.kernel @k { sarek.thread_id x }    =>    gpu.module @k { gpu.func @k { gpu.thread_id x }
-//   } sarek.launch @k grid(...)                      gpu.launch_func @k::@k blocks in (...)
+//   sarek.kernel @k {                  gpu.module @k {
+//     sarek.thread_id x          =>      gpu.func @k { gpu.thread_id x }
+//   }                                  }
+//   sarek.launch @k grid(...)          gpu.launch_func @k::@k blocks in (...)
 //
 // Checks, atomics and the like, which `gpu` has no word for, stay as they are.
 #ifndef SAREK_CONVERSION_TOGPU_TOGPU_H
