@@ -1,5 +1,4 @@
 // The contract allows 4 ULP, so each function is the fastest version that stays within that.
-// `arith.remf` stays as it is, and reaches C's `fmod`: SLEEF's is wrong for large quotients.
 #include "Conversion/Arithmetic/Polynomials.h"
 #include "Conversion/Arithmetic/Sleef.h"
 #include "Conversion/Arithmetic/Stages.h"
@@ -96,6 +95,17 @@ static Real inverseRoot(Real x) {
   return patch(y, ~isPositiveNormal(x), [&] { return x.like(1) / x.sqrt(); });
 }
 
+/// A quotient that has room for its whole part truncates to that or to one more, and then a fused
+/// multiply-add is exact. The others reach C's `fmod`: SLEEF's is wrong for large quotients.
+static Real remainderOf(Real dividend, Real divisor) {
+  Emitter &e = dividend.emitter();
+  Real a = dividend.abs(), b = divisor.abs(), quotient = a / b;
+  Real rest = (-Real(e, e.make<math::TruncOp>(quotient))).fma(b, a);
+  Scalar isExact = (quotient < (a.element().isF32() ? 0x1p23 : 0x1p52)) & ~rest.isNaN();
+  return patch(rest.unless(rest < 0, rest + b).withSignOf(dividend), ~isExact,
+               [&] { return Real(e, e.make<arith::RemFOp>(dividend, divisor)); });
+}
+
 /// The `f32` functions that need no call; nothing for the others.
 static Values inlineFunction(const Sleef &sleef, Operation *op, Real x) {
   if (isa<math::ExpOp>(op))
@@ -144,9 +154,11 @@ Values sarek::lowerCpuFunction(Emitter &e, Operation *op, const Target &target) 
     return {inverseRoot(x)};
 
   StringRef accuracy = sleefAccuracy(op);
-  if (accuracy.empty())
+  if (accuracy.empty() && !isa<arith::RemFOp>(op))
     return {};
   Sleef sleef(e, target, SymbolTable::getNearestSymbolTable(op));
+  if (isa<arith::RemFOp>(op))
+    return sleef.hasFma() ? Values{remainderOf(x, Real(e, op->getOperand(1)))} : Values();
   if (x.element().isF32() && sleef.hasFma())
     if (Values inlined = inlineFunction(sleef, op, x); !inlined.empty())
       return inlined;

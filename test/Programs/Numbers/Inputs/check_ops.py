@@ -160,6 +160,8 @@ def check_exact(kind: Float) -> None:
     a, b, c = floats(kind, 3)
     # An addend that is all but lost decides the ties of fma.
     c[::3] = kind.round(c[::3] * Wide(2) ** -(4 * kind.precision))
+    # A dividend beside a multiple of the divisor has a quotient that may round up to that.
+    a[-COUNT::2] = kind.round(b[-COUNT::2] * np.rint(2 ** random.uniform(0, 60, len(a[-COUNT::2]))))
     # These round once in f64, and harmlessly twice in the narrower types.
     x, y = a.astype("f8"), b.astype("f8")
     unary = {
