@@ -1,11 +1,14 @@
 #include "Conversion/Vectorize/Lanes.h"
 
 #include "Conversion/KernelLimits.h"
+#include "Dialect/Analysis/Cost.h"
 #include "Dialect/Transforms/Polls.h"
 #include "Sarek/IR/ArrayOps.h"
+#include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -19,18 +22,43 @@ LanesOp sarek::emitLanes(Emitter &e, int64_t width, Value active, function_ref<v
   return lanes;
 }
 
+/// Whether `value` comes, by a few steps of arithmetic, from what each thread loads for itself.
+static bool isLoadedByThread(Value value, bool isIndex = false, unsigned steps = 12) {
+  Operation *op = value.getDefiningOp();
+  if (!op || steps == 0 || op->getNumRegions() != 0)
+    return false;
+  if (isa<GlobalIdOp>(op))
+    return isIndex;
+  return llvm::any_of(op->getOperands(), [&](Value operand) {
+    return isLoadedByThread(operand, isIndex || isa<memref::LoadOp>(op), steps - 1);
+  });
+}
+
+/// Whether each thread reads its own stretch of memory and does little else, as for a sparse row.
+/// Lanes would gather every element, and all wait for the longest stretch.
+static bool walksOwnStretch(Operation *op) {
+  // About what a gather costs, and enough for the read's index and its check.
+  constexpr unsigned arithmeticPerRead = 10;
+  auto loop = dyn_cast<scf::ForOp>(op);
+  if (!loop || !isLoadedByThread(loop.getLowerBound()))
+    return false;
+  Cost cost(*loop.getBody());
+  return !cost.hasLoop && cost.arithmetic <= arithmeticPerRead * cost.reads;
+}
+
 int64_t sarek::lanesFor(ArrayRef<Operation *> ops, const Target &target) {
-  bool waits = false, loops = false;
+  bool waits = false, walks = false, loops = false;
   uint64_t privateBytes = 0;
   for (Operation *outer : ops)
     outer->walk([&](Operation *op) {
       waits |= mayWait(op);
+      walks |= walksOwnStretch(op);
       loops |= isa<LoopLikeOpInterface>(op) && op->getNumResults() > 0;
       if (auto alloca = dyn_cast<memref::AllocaOp>(op); alloca && alloca.getType().hasStaticShape())
         privateBytes += arrayBytes(alloca.getType());
     });
   // A lane that has taken a lock would wait, at the end of the loop, for those that want it next.
-  if (waits)
+  if (waits || walks)
     return 1;
 
   constexpr uint64_t mostPrivateBytes = uint64_t{256} << 10;
