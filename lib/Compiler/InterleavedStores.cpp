@@ -39,16 +39,21 @@ static unsigned strideOf(Value *mask) {
   return stride;
 }
 
+static std::optional<int64_t> bytesBetween(Value *from, Value *to, ScalarEvolution &evolution) {
+  std::optional<APInt> bytes =
+      evolution.computeConstantDifference(evolution.getSCEV(to), evolution.getSCEV(from));
+  return bytes ? bytes->trySExtValue() : std::nullopt;
+}
+
 /// `alike` have one mask. Puts them in the order of their addresses, if those are neighbours.
 static bool sortIfNeighbours(Stores &alike, ScalarEvolution &evolution) {
   IntrinsicInst *first = alike.front();
   SmallVector<std::pair<int64_t, IntrinsicInst *>> placed;
   for (IntrinsicInst *store : alike) {
-    std::optional<APInt> bytes = evolution.computeConstantDifference(
-        evolution.getSCEV(addressOf(store)), evolution.getSCEV(addressOf(first)));
+    std::optional<int64_t> bytes = bytesBetween(addressOf(first), addressOf(store), evolution);
     if (!bytes || bitsOf(store) != bitsOf(first))
       return false;
-    placed.emplace_back(bytes->getSExtValue(), store);
+    placed.emplace_back(*bytes, store);
   }
   sort(placed, less_first());
   for (auto [number, place] : enumerate(placed))
@@ -58,17 +63,38 @@ static bool sortIfNeighbours(Stores &alike, ScalarEvolution &evolution) {
   return true;
 }
 
+/// Whether all that is used of `load` lies between the elements that `store` writes.
+static bool readsOtherFields(LoadInst *load, IntrinsicInst *store, ScalarEvolution &evolution) {
+  std::optional<int64_t> bytes =
+      bytesBetween(addressOf(store), load->getPointerOperand(), evolution);
+  const int64_t elementBytes = bitsOf(store) / 8, stride = strideOf(maskOf(store));
+  if (!bytes || *bytes % elementBytes != 0 ||
+      load->getType()->getScalarSizeInBits() != bitsOf(store))
+    return false;
+  return all_of(load->uses(), [&](Use &use) {
+    auto *shuffle = dyn_cast<ShuffleVectorInst>(use.getUser());
+    return shuffle && none_of(shuffle->getShuffleMask(), [&](int64_t source) {
+             int64_t length = lengthOf(load), element = source - use.getOperandNo() * length;
+             return element >= 0 && element < length &&
+                    (*bytes / elementBytes + element) % stride == 0;
+           });
+  });
+}
+
 /// Whether `stores`, in program order, can all wait until the last.
-static bool canWait(ArrayRef<IntrinsicInst *> stores, AAResults &aliases) {
-  AAMDNodes scopes = stores.front()->getAAMetadata();
-  for (IntrinsicInst *store : stores)
-    scopes = scopes.intersect(store->getAAMetadata());
-  auto written = MemoryLocation::getBeforeOrAfter(addressOf(stores.front()), scopes);
-  return none_of(make_range(stores.front()->getIterator(), stores.back()->getIterator()),
-                 [&](Instruction &between) {
-                   return !is_contained(stores, &between) &&
-                          isModOrRefSet(aliases.getModRefInfo(&between, written));
-                 });
+static bool canWait(ArrayRef<IntrinsicInst *> stores, AAResults &aliases,
+                    ScalarEvolution &evolution) {
+  for (IntrinsicInst *store : stores) {
+    auto written = MemoryLocation::getBeforeOrAfter(addressOf(store), store->getAAMetadata());
+    for (Instruction &between : make_range(store->getIterator(), stores.back()->getIterator())) {
+      auto *load = dyn_cast<LoadInst>(&between);
+      if (!is_contained(stores, &between) &&
+          isModOrRefSet(aliases.getModRefInfo(&between, written)) &&
+          !(load && readsOtherFields(load, store, evolution)))
+        return false;
+    }
+  }
+  return true;
 }
 
 /// Replaces `fields`, which are in the order of their addresses, by one store where `last` is.
@@ -83,13 +109,17 @@ static void merge(ArrayRef<IntrinsicInst *> fields, IntrinsicInst *last) {
   for (IntrinsicInst *store : fields)
     values.push_back(
         builder.CreateBitCast(perLane(valueOf(store)), perLane(valueOf(last))->getType()));
-  builder.CreateMaskedStore(
+  CallInst *merged = builder.CreateMaskedStore(
       builder.CreateShuffleVector(concatenateVectors(builder, values),
                                   createInterleaveMask(lanes, stride)),
       addressOf(fields.front()), Align(1),
       builder.CreateShuffleVector(perLane(mask), createReplicatedMask(stride, lanes)));
-  for (IntrinsicInst *store : fields)
+  AAMDNodes scopes = last->getAAMetadata();
+  for (IntrinsicInst *store : fields) {
+    scopes = scopes.intersect(store->getAAMetadata());
     store->eraseFromParent();
+  }
+  merged->setAAMetadata(scopes);
 }
 
 PreservedAnalyses sarek::UnrollShortRows::run(Function &function,
@@ -129,8 +159,9 @@ PreservedAnalyses sarek::InterleaveStores::run(Function &function,
       if (stride == 1 || alike.size() < stride)
         continue;
       Stores fields(ArrayRef(alike).take_back(stride));
-      if (canWait(fields, analyses.getResult<AAManager>(function)) &&
-          sortIfNeighbours(fields, analyses.getResult<ScalarEvolutionAnalysis>(function))) {
+      auto &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+      if (canWait(fields, analyses.getResult<AAManager>(function), evolution) &&
+          sortIfNeighbours(fields, evolution)) {
         merge(fields, store);
         alike.clear();
         changed = true;

@@ -73,6 +73,27 @@ static void storeWholeIfAllActive(IntrinsicInst *store) {
   builder.CreateAlignedStore(store->getArgOperand(0), store->getArgOperand(1), Align(1));
 }
 
+static void storeEachActiveLane(IntrinsicInst *store) {
+  IRBuilder<> builder(store);
+  Value *values = store->getArgOperand(0);
+  auto *type = cast<FixedVectorType>(values->getType());
+  for (unsigned lane = 0; lane < type->getNumElements(); ++lane)
+    if (cast<Constant>(store->getArgOperand(2))->getAggregateElement(lane)->isOneValue())
+      builder.CreateAlignedStore(
+          builder.CreateExtractElement(values, lane),
+          builder.CreateConstGEP1_64(type->getElementType(), store->getArgOperand(1), lane),
+          Align(1));
+  store->eraseFromParent();
+}
+
+static void speedUpStore(IntrinsicInst *store) {
+  Value *mask = store->getArgOperand(2);
+  if (isa<Constant>(mask))
+    storeEachActiveLane(store);
+  else if (followsFromLanes(mask))
+    storeWholeIfAllActive(store);
+}
+
 static void unmaskIn(Function &function, const TargetTransformInfo &processor,
                      bool hasMaskRegisters) {
   SmallVector<IntrinsicInst *> calls;
@@ -98,9 +119,8 @@ static void unmaskIn(Function &function, const TargetTransformInfo &processor,
     else if (isMasked(Intrinsic::masked_load, 1) &&
              !processor.isLegalMaskedLoad(call->getType(), Align(1), /*AddressSpace=*/0))
       loadWholeWithinPage(call);
-    else if (isMasked(Intrinsic::masked_store, 2) && !hasMaskRegisters &&
-             followsFromLanes(call->getArgOperand(2)))
-      storeWholeIfAllActive(call);
+    else if (call->getIntrinsicID() == Intrinsic::masked_store && !hasMaskRegisters)
+      speedUpStore(call);
   }
 }
 

@@ -48,6 +48,19 @@ def test_a_thread_sees_the_fields_that_it_has_written(shared):
     assert_same(m, expected)
 
 
+@pytest.mark.parametrize("step", [0, 1, 2])
+def test_a_row_is_updated_in_place(step):
+    def update(m, i):
+        for column in range(3):
+            m[i, column] = m[i, (column + step) % 3] * 2 + column
+
+    m, expected = ramp(75, 3, dtype=np.int32), ramp(75, 3, dtype=np.int32)
+    for i in range(75):
+        update(expected, i)
+    sk.kernel(lambda m: update(m, sk.index())).launch(m, shape=75)
+    assert_same(m, expected)
+
+
 @agrees(*LONG)
 def test_a_pass_that_repeats_the_last(m):
     powers = np.exp(m - m.max(axis=1, keepdims=True))
