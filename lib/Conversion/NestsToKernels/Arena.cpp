@@ -1,6 +1,7 @@
 #include "Conversion/NestsToKernels/Arena.h"
 
 #include "Conversion/NestsToKernels/Sequential.h"
+#include "Conversion/NestsToKernels/SoleOwners.h"
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Builder/DynamicSizes.h"
 #include "Dialect/Builder/Nests.h"
@@ -10,42 +11,37 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace sarek;
 
 static bool isBuffer(Value value) { return isa<MemRefType>(value.getType()); }
-static bool isView(Operation *op) {
-  return isa_and_present<memref::CastOp, memref::ReinterpretCastOp>(op);
-}
-
-static bool isOnlyAccessed(Value buffer) {
-  return llvm::all_of(buffer.getUsers(), [](Operation *user) {
-    return isa<memref::LoadOp, memref::StoreOp, memref::DimOp>(user) ||
-           (isView(user) && isOnlyAccessed(user->getResult(0)));
-  });
-}
 
 bool sarek::fitsStack(MemRefType array) {
   constexpr int64_t mostElements = 64;
   return array.hasStaticShape() && array.getNumElements() <= mostElements;
 }
 
+static void moveToStack(FusedOp loop) {
+  loop.getBody()->walk([&](AllocOp allocation) {
+    if (allocation.getContents()) {
+      allocation->moveBefore(loop);
+    } else if (fitsStack(allocation.getType()) && isOnlyAccessed(allocation)) {
+      allocation.replaceAllUsesWith(
+          Emitter(allocation).make<memref::AllocaOp>(allocation.getType()).getResult());
+      allocation.erase();
+    }
+  });
+}
+
 bool sarek::needsArena(FusedOp loop) {
+  moveToStack(loop);
   bool needs = false;
   loop.getBody()->walk([&](Operation *op) {
-    auto allocation = dyn_cast<AllocOp>(op);
-    if (allocation && allocation.getContents()) {
-      op->moveBefore(loop);
-    } else if (allocation && fitsStack(allocation.getType()) && isOnlyAccessed(allocation)) {
-      allocation.replaceAllUsesWith(
-          Emitter(op).make<memref::AllocaOp>(allocation.getType()).getResult());
-      op->erase();
-    } else {
-      needs |= !isView(op) && !isa<memref::AllocaOp, EmitOp, FusedOp>(op) &&
-               llvm::any_of(op->getResults(), isBuffer);
-    }
+    needs |= !isView(op) && !isa<memref::AllocaOp, EmitOp, FusedOp>(op) &&
+             llvm::any_of(op->getResults(), isBuffer);
   });
   return needs;
 }
@@ -235,13 +231,102 @@ private:
   }
 };
 
+/// Arrays that each point makes once, that stay in one place, and whose sizes the host knows. The
+/// lanes of a group interleave theirs, so that one element of each is one stretch of memory.
+class Scratch {
+public:
+  Scratch(Emitter &e, FusedOp loop) : words(e.index(0)) {
+    for (AllocOp array : loop.getOps<AllocOp>()) {
+      auto dimensions = llvm::seq(array.getType().getRank());
+      auto isKnown = [&](int64_t dimension) {
+        Size size = Size::of(array, dimension);
+        return size.isConstant() || isDefinedOutside(size.value, loop);
+      };
+      if (!isOnlyAccessed(array) || !llvm::all_of(dimensions, isKnown))
+        continue;
+      Values sizes = llvm::map_to_vector(dimensions, [&](int64_t dimension) -> Value {
+        return e(tracedSize(e, array, dimension)).max(0);
+      });
+      Type element = array.getType().getElementType();
+      Scalar own = Arena::wordsFor(e, sizes, element);
+      Value &length = pools.try_emplace(element, Pool{e.index(0)}).first->second.length;
+      starts.emplace_back(array, length);
+      length = own * (Arena::wordBytes / scalarBytes(element)) + length;
+      words = e(words) + own;
+    }
+  }
+
+  void allocate(Launcher &launcher, Scalar threads) {
+    for (auto &[element, pool] : pools)
+      pool.buffer = launcher.allocate(element, threads * pool.length).front();
+  }
+
+  /// `copies` has the arrays of the body that one thread runs.
+  void lower(const IRMapping &copies, Value group, Value lane, Value lanes) const {
+    for (auto [array, start] : starts) {
+      auto copy = copies.lookup(array).getDefiningOp<AllocOp>();
+      Emitter before(copy);
+      Pool pool = pools.lookup(copy.getType().getElementType());
+      Values sizes = allSizesOf(before, copy.getType(), copy.getDynamicSizes());
+      redirect(copy, sizes, pool.buffer, [&](Emitter &e, Scalar element) {
+        return (e(group) * pool.length + start + element) * lanes + lane;
+      });
+    }
+  }
+
+  bool holds(Value array) const {
+    return llvm::is_contained(llvm::make_first_range(starts), array);
+  }
+
+  /// For each thread.
+  Value words;
+
+private:
+  /// The arrays of one type of element, end to end.
+  struct Pool {
+    Value length, buffer;
+  };
+
+  /// Erases `array`, which is dense and has these sizes, and its views.
+  static void redirect(Value array, const Values &sizes, Value buffer,
+                       function_ref<Value(Emitter &, Scalar)> placeOf) {
+    for (Operation *user : llvm::to_vector(array.getUsers())) {
+      Emitter e(user);
+      if (auto reshape = dyn_cast<memref::ReinterpretCastOp>(user)) {
+        redirect(reshape, getValueOrCreateConstantIndexOp(e, e.getLoc(), reshape.getMixedSizes()),
+                 buffer, placeOf);
+      } else if (isView(user)) {
+        redirect(user->getResult(0), sizes, buffer, placeOf);
+      } else if (auto dim = dyn_cast<memref::DimOp>(user)) {
+        Value size = sizes.front();
+        for (size_t dimension = 1; dimension < sizes.size(); ++dimension)
+          size = e.select(e(dim.getIndex()).eq(dimension), sizes[dimension], size);
+        dim.replaceAllUsesWith(size);
+        dim.erase();
+      } else {
+        Values operands = user->getOperands().drop_back(1 + sizes.size());
+        Scalar element = e.index(0);
+        for (auto [index, size] : llvm::zip(user->getOperands().take_back(sizes.size()), sizes))
+          element = element * size + index;
+        user->setOperands(concatenate(operands, Values{buffer, placeOf(e, element)}));
+      }
+    }
+    array.getDefiningOp()->erase();
+  }
+
+  llvm::MapVector<Type, Pool> pools;
+  SmallVector<std::pair<Value, Value>> starts;
+};
+
 } // namespace
 
 /// Room for each array whose size the host knows, and a little for the others.
-static Scalar firstGuess(Emitter &e, FusedOp loop) {
+static Scalar firstGuess(Emitter &e, FusedOp loop, const Scratch &scratch) {
   constexpr int64_t unknownWords = 32;
   Scalar words = e.index(Arena::header);
   loop.walk([&](AllocOp allocation) {
+    if (scratch.holds(allocation))
+      return;
     Values sizes;
     for (int64_t dimension = 0; dimension < allocation.getType().getRank(); ++dimension)
       if (!allocation.getType().isDynamicDim(dimension))
@@ -262,18 +347,27 @@ static Scalar firstGuess(Emitter &e, FusedOp loop) {
 void sarek::scheduleWithArena(Launcher &launcher, FusedOp loop) {
   Emitter &e = launcher.e;
   // All slices together stay within this, unless one alone is larger.
-  constexpr int64_t budgetWords = (int64_t{64} << 20) / Arena::wordBytes;
+  constexpr int64_t budgetWords = (int64_t{64} << 20) / Arena::wordBytes, lanesInGroup = 32;
   int64_t mostThreads = launcher.target.isGpu() ? launcher.gpu.residentThreads / 4 : 2048;
 
   launcher.as("a thread for each point, with an arena for its arrays");
   copyIn(loop);
+  keepSoleOwnersInPlace(loop);
+  moveToStack(loop);
+  Scratch scratch(e, loop);
   Scalar points = e.product(loop.getSizes());
-  Value guess = e.select(points.ne(0), firstGuess(e, loop).min(budgetWords), 0);
+  Value guess = e.select(points.ne(0), firstGuess(e, loop, scratch).min(budgetWords), 0);
   e.loopWhile(
       guess, [&](Values slice) { return e(slice[0]).ne(0); },
       [&](Values slice) {
-        Scalar threads =
-            e.index(budgetWords).floorDiv(slice[0]).min(mostThreads).min(points).max(1);
+        Scalar most =
+            e.index(budgetWords).floorDiv(e(slice[0]) + scratch.words).min(mostThreads).max(1);
+        // A core runs few threads at a time, whose arrays should be near each other.
+        bool hasGroups = !launcher.target.isGpu();
+        Scalar lanes = most.min(points).min(hasGroups ? lanesInGroup : mostThreads);
+        Scalar groups = hasGroups ? most.floorDiv(lanes).min(points.ceilDiv(lanes)) : e.index(1);
+        Scalar threads = lanes * groups;
+        scratch.allocate(launcher, threads);
         Arena arena;
         arena.size = slice[0];
         arena.words = launcher.allocate(e.getIndexType(), threads * slice[0]).front();
@@ -283,22 +377,26 @@ void sarek::scheduleWithArena(Launcher &launcher, FusedOp loop) {
           loop.walk([&](AllocOp allocation) {
             Type element = allocation.getType().getElementType();
             Value &buffer = arena.bufferOf[element];
-            if (!buffer)
+            if (!buffer && !scratch.holds(allocation))
               buffer = launcher
                            .allocate(element,
                                      threads * slice[0] * (Arena::wordBytes / scalarBytes(element)))
                            .front();
           });
         arena.needed = launcher.allocateZeros(e.getIndexType(), 1);
-        launcher.range(Values{threads}, [&] {
-          Scalar thread = e.fold<GlobalIdOp>(Axis::X);
+        launcher.range(hasGroups ? Values{lanes, groups} : Values{lanes}, [&] {
+          Scalar lane = e.fold<GlobalIdOp>(Axis::X);
+          Scalar group = hasGroups ? e.fold<GlobalIdOp>(Axis::Y) : e.index(0);
+          Scalar thread = group * lanes + lane;
           arena.base = thread * slice[0];
           Operation *scope = nullptr;
+          IRMapping copies;
           e.loop(thread, points, threads, [&](Scalar point) {
             scope = e.getInsertionBlock()->getParentOp();
             arena.clear(e);
-            e.inlineBlock(*loop.getBody(), delinearize(e, point, loop.getSizes()));
+            e.inlineBlock(*loop.getBody(), delinearize(e, point, loop.getSizes()), copies);
           });
+          scratch.lower(copies, group, lane, lanes);
           countReferencesWithin(scope);
           arena.lower(scope);
         });

@@ -1,8 +1,9 @@
 // Memory for the arrays that a body makes and fusion could not remove.
 //
-// Small arrays of constant size go on the stack. For the rest, each thread has a slice of one
-// buffer, in which it allocates first-fit and counts references as host code does. A thread whose
-// slice is full says how much it needs and stops, and the host runs the kernel again with more.
+// Small arrays of constant size go on the stack, and others that stay in one place are interleaved
+// with those of neighbouring threads. For the rest, each thread has a slice of one buffer, in which
+// it allocates first-fit and counts references as host code does. A thread whose slice is full says
+// how much it needs and stops, and the host runs the kernel again with more.
 #ifndef SAREK_CONVERSION_NESTSTOKERNELS_ARENA_H
 #define SAREK_CONVERSION_NESTSTOKERNELS_ARENA_H
 
