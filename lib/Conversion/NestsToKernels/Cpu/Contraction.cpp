@@ -10,6 +10,7 @@
 #include "Conversion/NestsToKernels/Cpu/Lanes.h"
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Dialect/Builder/Nests.h"
+#include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
 
@@ -44,9 +45,10 @@ struct Shape {
 /// A tile whose totals are kept on the stack, by rows of `shape.width`.
 class PairTile {
 public:
-  PairTile(Emitter &e, const Contraction &contraction, Shape shape, ValueRange batch, Scalar left)
-      : left(left), width((e(contraction.operands[shape.across].size) - left).min(shape.width)),
-        e(e), contraction(contraction), shape(shape), batch(batch), lanes(e, shape.lanes),
+  PairTile(Emitter &e, const Contraction &contraction, Shape shape, ValueRange batch, Scalar left,
+           Term widest)
+      : left(left), width((e(contraction.operands[shape.across].size) - left).min(widest)), e(e),
+        contraction(contraction), shape(shape), batch(batch), lanes(e, shape.lanes),
         panelLanes(e, shape.panelWidth), blockDepth(contraction.blockDepth),
         panels(lanes.scratch(contraction.operands[shape.across].slice.types(),
                              blockDepth * shape.width)),
@@ -199,7 +201,7 @@ static void launchPairs(Launcher &launcher, const Contraction &contraction, Shap
     Values batch = delinearize(e, e.fold<GlobalIdOp>(Axis::X), counts);
     Scalar left = e(batch.pop_back_val()) * shape.width, top = e(batch.pop_back_val()) * tileHeight;
     Scalar height = (rows - top).min(tileHeight), part = e(batch.pop_back_val());
-    PairTile tile(e, contraction, shape, batch, left);
+    PairTile tile(e, contraction, shape, batch, left, shape.width);
     tile.reduce(top, height, parts.start(part), parts.end(part));
 
     Lanes lanes(e, shape.lanes);
@@ -221,13 +223,17 @@ static void launchFolded(Launcher &launcher, const Contraction &contraction, Sha
   Emitter &e = launcher.e;
   const Operator &combine = contraction.fold->combine;
   Scalar columns = e(contraction.operands[Column].size);
-  Values counts = concatenate(contraction.batchSizes,
-                              Values{e(contraction.operands[Row].size).ceilDiv(shape.width)});
+  Scalar rows = e(contraction.operands[Row].size);
+  // Wide tiles pack least, but each thread needs some. No result depends on their width.
+  Scalar tasks = e.fold<WorkerCountOp>(e.getIndexType()) * 2;
+  Scalar share = (rows * e.product(contraction.batchSizes)).floorDiv(tasks).max(1);
+  Scalar tileWidth = (share.ceilDiv(shape.panelWidth) * shape.panelWidth).min(shape.width);
+  Values counts = concatenate(contraction.batchSizes, Values{rows.ceilDiv(tileWidth)});
   launcher.as("register tiles, with the reduction of each row");
   launcher.tasks(e.product(counts), [&] {
     Values batch = delinearize(e, e.fold<GlobalIdOp>(Axis::X), counts);
-    Scalar left = e(batch.pop_back_val()) * shape.width;
-    PairTile tile(e, contraction, shape, batch, left);
+    Scalar left = e(batch.pop_back_val()) * tileWidth;
+    PairTile tile(e, contraction, shape, batch, left, tileWidth);
     Lanes lanes(e, shape.panelWidth);
     Values folded = lanes.scratch(combine.types(), shape.width);
     auto forEachRow = [&](function_ref<void(Scalar)> body) {
@@ -272,11 +278,6 @@ void sarek::scheduleCpuContraction(Launcher &launcher, const Contraction &contra
   // Even a shallow one gains if packing spares its lanes a gather.
   int64_t leastDepth = !contraction.fold && contraction.operands[Column].isAlongDepth ? 2 : 4;
   Scalar suits = contraction.isAccurate(e) & (across >= 12) & (down >= 4) & (depth >= leastDepth);
-  if (!contraction.fold)
-    return e.when(suits, [&] { launchPairs(launcher, contraction, shape); }, otherwise);
-
-  // Few rows make few tasks, which matters unless they are short.
-  Scalar fillsCores =
-      (e.product(contraction.batchSizes) * across >= 4 * shape.width) | (down * depth <= 1 << 12);
-  e.when(suits & fillsCores, [&] { launchFolded(launcher, contraction, shape); }, otherwise);
+  auto launch = contraction.fold ? launchFolded : launchPairs;
+  e.when(suits, [&] { launch(launcher, contraction, shape); }, otherwise);
 }
