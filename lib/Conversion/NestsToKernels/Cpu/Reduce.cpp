@@ -62,10 +62,16 @@ static Values reduceChunk(Lanes &lanes, const FlatLoop &loop, unsigned group, Va
 
   unsigned groupSize = group * lanes.width;
   Scalar groups = count.floorDiv(groupSize), grouped = groups * groupSize;
+  // A core fetches two long runs of memory faster than one, so where the order is free, a group
+  // reads from both halves. The chunks of narrower elements are too short for that.
+  bool readsHalves =
+      combine.isCommutative() && group > 1 && loop.streams.size() == 1 && combine.bytes() >= 4;
+  unsigned runs = readsHalves ? 2 : 1;
   e.loop(0, groups, 1, [&](Scalar number) {
     SmallVector<Values> vectors;
-    for (unsigned i = 0; i < group; ++i)
-      vectors.push_back(compute(number * groupSize + i * lanes.width, nullptr));
+    for (unsigned run = 0; run < runs; ++run)
+      for (unsigned offset = 0; offset < groupSize / runs; offset += lanes.width)
+        vectors.push_back(compute((groups * run + number) * (groupSize / runs) + offset, nullptr));
     Values halved = combineAsTree(vectors, [&](const Values &left, const Values &right) {
       return lanes.merge(combine, left, right);
     });
