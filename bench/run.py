@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times Sarek and its peers in one run, compares their results, and prints the ratios.
 
-A ratio is the best peer's time over Sarek's, so above 1 is a win. See docs/benchmarks.md.
+A ratio is the best peer's time over Sarek's, so above 1 is a win. See docs/benchmarking.md.
 """
 
 import argparse
