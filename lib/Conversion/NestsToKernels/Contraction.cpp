@@ -99,7 +99,6 @@ bool Contraction::separate() {
   constexpr unsigned mostBytes = 24, mostArithmetic = 256;
   Variation variation(loop, ValueRange(indices).take_back(3));
   auto isOfPair = [&](Operation *op) { return (variation.of(op) & pairBits) == pairBits; };
-  auto mayFail = [](Operation *op) { return costOf(op).mayFail; };
   auto isInInner = [&](Operation *op) { return op->getParentOp() == inner; };
 
   Ops ofRow = fold ? opsBefore(pairs) : Ops(), path = ofRow;

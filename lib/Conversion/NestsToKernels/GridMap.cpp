@@ -31,8 +31,7 @@ GridMap::GridMap(FusedOp loop, ValueRange destinations)
         llvm::append_range(reads, op->getResults());
     if (reads.empty())
       continue;
-    Slice slice(opsBefore(reads.back().getDefiningOp()->getNextNode()), reads,
-                [](Operation *op) { return costOf(op).mayFail; });
+    Slice slice(opsBefore(reads.back().getDefiningOp()->getNextNode()), reads, mayFail);
     if (slice.bytes() <= mostBytes) {
       transposed = slice;
       rowDimension = dimension;

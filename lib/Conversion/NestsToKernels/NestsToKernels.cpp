@@ -73,7 +73,7 @@ static void linearize(Emitter &e, FusedOp loop, Values &destinations) {
 /// Erases `loop`. Loops that its schedule leaves in host code join `pending`.
 static void schedule(FusedOp loop, SmallVector<FusedOp> &pending, const Target &target,
                      SymbolTable &symbols) {
-  // Fusion makes no such loop, but one may be written by hand.
+  // The schedules for a loop that has arrays inside take only maps.
   if (Cost(*loop.getBody()).holdsArrays &&
       !(loop.getOps<PrefixOp>().empty() && loop.getOps<TotalOp>().empty()))
     return runInSequence(storeResults(loop, {}));

@@ -10,7 +10,6 @@
 #include "Dialect/Analysis/Uses.h"
 #include "Dialect/Builder/Nests.h"
 #include "Sarek/IR/BufferOps.h"
-#include "Sarek/IR/CheckOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -131,38 +130,17 @@ void Rows::emitInSequence(Emitter &e, Scalar number) const {
   withBody(e, source, delinearize(e, number, source.getSizes()), runInnerLoopsInSequence);
 }
 
-/// The ops of the body that the length of its first inner loop needs, with the checks before them.
-static DenseSet<Operation *> opsForLength(FusedOp loop) {
-  FusedOp first = outermostLoopsIn(loop).front();
-  Values needed = first.getSizes();
-  for (Operation *op = &loop.getBody()->front(); op != first; op = op->getNextNode())
-    op->walk([&](AssertOp) { llvm::append_range(needed, valuesUsedBy(op)); });
-  DenseSet<Operation *> ops = opsNeededFor(needed, loop.getBody());
-  for (Operation *op = &loop.getBody()->front(); op != first; op = op->getNextNode())
-    op->walk([&](AssertOp) { ops.insert(op); });
-  return ops;
-}
-
 Scalar Rows::emitLength(Emitter &e, Scalar number) const {
-  FusedOp source = loop;
-  DenseSet<Operation *> needed = opsForLength(source);
+  FusedOp source = loop, first = outermostLoopsIn(loop).front();
   IRMapping mapping;
   mapping.map(source.getIndices(), delinearize(e, number, source.getSizes()));
-  for (Operation &op : *source.getBody())
-    if (needed.contains(&op))
-      e.clone(op, mapping);
-  return e(mapping.lookupOrDefault(outermostLoopsIn(source).front().getSizes().front()));
+  return e(Slice(opsBefore(first), first.getSizes(), mayFail).emit(e, mapping).front());
 }
 
 /// Whether several threads can share each outermost loop, and all do the rest of the body alike.
 static bool canShareRows(FusedOp loop) {
-  bool isPrivate = false;
-  loop.walk([&](Operation *op) {
-    bool isOfRow = op->getParentOfType<FusedOp>() == loop;
-    isPrivate |= isa<memref::AllocaOp>(op) || (isOfRow && isa<PrintfOp>(op));
-  });
   SmallVector<FusedOp> along = outermostLoopsIn(loop);
-  return !isPrivate && !along.empty() && llvm::all_of(along, [](FusedOp inner) {
+  return !holds<memref::AllocaOp>(loop) && !along.empty() && llvm::all_of(along, [](FusedOp inner) {
     return inner.getSizes().size() == 1 && inner.getOps<EmitOp>().empty() &&
            (inner.getOps<PrefixOp>().empty() || inner.getOps<TotalOp>().empty());
   });

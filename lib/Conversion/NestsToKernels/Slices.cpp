@@ -70,7 +70,7 @@ Slice Slice::guarded(ArrayRef<Operation *> candidates, ValueRange results,
   if (bare.ops.empty())
     return bare;
   return {ArrayRef(candidates.begin(), llvm::find(candidates, bare.ops.back()) + 1), results,
-          [&](Operation *op) { return isKept(op) || costOf(op).mayFail; }};
+          [&](Operation *op) { return isKept(op) || mayFail(op); }};
 }
 
 Values Slice::emit(Emitter &e, IRMapping &mapping) const {

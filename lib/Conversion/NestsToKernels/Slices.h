@@ -46,7 +46,7 @@ struct Slice {
   /// Of all results together.
   unsigned bytes() const;
   Cost cost() const;
-  /// Whether it writes and prints nothing.
+  /// Whether it writes nothing.
   bool isRepeatable() const;
 
   llvm::SmallVector<mlir::Operation *> ops;
@@ -56,6 +56,7 @@ struct Slice {
 /// The ops of the block of `end` that come before it.
 llvm::SmallVector<mlir::Operation *> opsBefore(mlir::Operation *end);
 Cost costOf(mlir::Operation *op);
+inline bool mayFail(mlir::Operation *op) { return costOf(op).mayFail; }
 
 } // namespace sarek
 

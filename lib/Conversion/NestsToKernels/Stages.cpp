@@ -10,7 +10,6 @@
 #include "Dialect/Builder/Nests.h"
 #include "Dialect/Transforms/Simplify.h"
 #include "Sarek/IR/BufferOps.h"
-#include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/Dialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -50,7 +49,7 @@ static bool suitsStages(FusedOp loop) {
   // Each stage is compiled in several versions, and repeats the checks before it.
   constexpr size_t mostLoops = 24;
   constexpr int64_t fewestColumns = 12;
-  if (!isMap(loop) || holds<PrintfOp>(loop) || outermostLoopsIn(loop).size() > mostLoops)
+  if (!isMap(loop) || outermostLoopsIn(loop).size() > mostLoops)
     return false;
   bool gains = false;
   for (Operation &op : *loop.getBody()) {
@@ -207,9 +206,7 @@ void Stager::cut() {
     ofStage.add(op);
   }
   // A joined space may be empty, so a last stage over the points alone makes the checks.
-  if (stages.empty() || (stages.back().joins && llvm::any_of(repeatable, [](Operation *op) {
-                           return costOf(op).mayFail;
-                         })))
+  if (stages.empty() || (stages.back().joins && llvm::any_of(repeatable, mayFail)))
     stages.emplace_back();
 }
 
@@ -220,7 +217,7 @@ Slice Stager::sliceOf(const Stage &stage) const {
   Ops candidates = opsBefore(end);
   llvm::erase_if(candidates,
                  [&](Operation *op) { return !isOwn(op) && !llvm::is_contained(repeatable, op); });
-  return {candidates, {}, [&](Operation *op) { return isOwn(op) || costOf(op).mayFail; }};
+  return {candidates, {}, [&](Operation *op) { return isOwn(op) || mayFail(op); }};
 }
 
 /// A box of points whose arrays fit the budget, or one point.

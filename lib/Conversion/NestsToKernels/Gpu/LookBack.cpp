@@ -84,25 +84,9 @@ Values LookBack::prefixBefore(Scalar tile, ValueRange aggregate) {
 
 LookBackGrid::LookBackGrid(Launcher &launcher, const FlatLoop &loop, const Operator &combine,
                            unsigned points)
-    : loop(loop), shape(TileShape::forLoop(loop, launcher.target, points)),
-      tileSize(threads * shape.pointsPerThread()),
-      wholeTiles(launcher.e(loop.size).floorDiv(tileSize)),
-      blocks(wholeTiles + launcher.e(loop.size).mod(tileSize).ceilDiv(threads)),
+    : TileGrid(launcher.e, loop, TileShape::forLoop(loop, launcher.target, points), threads),
       words(launcher.allocateZeros(launcher.e.getI64Type(),
                                    blocks * LookBack::wordsPerTile(combine))) {}
-
-Values LookBackGrid::withTile(ThreadBlock &block, function_ref<Values(Tile)> work) const {
-  return block.e.choose(
-      block.id < wholeTiles,
-      [&] {
-        Scalar first = block.id * tileSize + block.subgroup * (tileSize / block.subgroups);
-        return work(Tile::whole(block, loop, shape, first));
-      },
-      [&] {
-        Scalar first = wholeTiles * tileSize + (block.id - wholeTiles) * threads;
-        return work(Tile::remainder(block, loop, first + block.thread));
-      });
-}
 
 Values sarek::prefixOfSubgroup(ThreadBlock &block, const Operator &combine, Value words,
                                ValueRange ofSubgroup) {

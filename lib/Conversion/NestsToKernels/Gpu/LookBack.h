@@ -10,8 +10,7 @@
 #ifndef SAREK_CONVERSION_NESTSTOKERNELS_GPU_LOOKBACK_H
 #define SAREK_CONVERSION_NESTSTOKERNELS_GPU_LOOKBACK_H
 
-#include "Conversion/NestsToKernels/Gpu/Tile.h"
-#include "Conversion/NestsToKernels/Launcher.h"
+#include "Conversion/NestsToKernels/Gpu/Grids.h"
 
 namespace sarek {
 
@@ -41,22 +40,13 @@ private:
   mlir::Value words;
 };
 
-/// The blocks of a pass with look-back: one for each whole tile, and then enough for the points
-/// that are left, one to a thread.
-class LookBackGrid {
-public:
+/// The blocks of a pass with look-back.
+struct LookBackGrid : TileGrid {
   static constexpr unsigned threads = GpuTuning::lookBackThreads;
 
   /// A thread takes about `points` points of a whole tile, and tiles are joined by `combine`.
   LookBackGrid(Launcher &launcher, const FlatLoop &loop, const Operator &combine, unsigned points);
 
-  /// In the kernel: what `work` gives for this block's tile.
-  Values withTile(ThreadBlock &block, llvm::function_ref<Values(Tile)> work) const;
-
-  const FlatLoop &loop;
-  const TileShape shape;
-  const unsigned tileSize;
-  const Scalar wholeTiles, blocks;
   /// Where the tiles publish.
   const mlir::Value words;
 };

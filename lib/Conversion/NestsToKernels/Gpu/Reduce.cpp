@@ -3,7 +3,7 @@
 // Each subgroup folds a consecutive stretch of tiles, and each block writes one partial result. The
 // block that finishes last combines the partials in order. The grouping depends only on the size
 // and the device, so floats give the same bits on every run.
-#include "Conversion/NestsToKernels/Gpu/Tile.h"
+#include "Conversion/NestsToKernels/Gpu/Grids.h"
 #include "Conversion/NestsToKernels/Schedules.h"
 #include "Sarek/IR/CheckOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -11,19 +11,16 @@
 using namespace mlir;
 using namespace sarek;
 
-/// Lane 0 gets the combination of tiles `from` to `to`, each of one subgroup.
-static Values foldTiles(ThreadBlock &block, const FlatLoop &loop, TileShape shape, Scalar from,
-                        Scalar to) {
+/// Lane 0 gets the combination of this subgroup's whole tiles.
+static Values foldTiles(ThreadBlock &block, const Stretches &stretches) {
   Emitter &e = block.e;
-  const Operator &combine = loop.combine;
+  const Operator &combine = stretches.loop.combine;
   auto pair = [&](const Values &left, const Values &right) { return combine(e, left, right); };
   auto acrossLanes = [&](Values mine) {
     return block.reduceSubgroup(combine, std::move(mine), block.subgroupSize);
   };
 
-  Values sum = e.loop(from, to, 1, combine.neutral(), [&](Scalar number, const Values &before) {
-    Tile tile =
-        Tile::whole(block, loop, shape, number * (block.subgroupSize * shape.pointsPerThread()));
+  Values sum = stretches.foldWhole(block, combine.neutral(), [&](Tile tile, const Values &before) {
     SmallVector<Values> rounds;
     for (ArrayRef<Values> run : tile.begin()) {
       Values mine = combineAsTree(run, pair);
@@ -62,8 +59,7 @@ void sarek::scheduleGpuReduce(Launcher &launcher, const FlatLoop &loop) {
   Emitter &e = launcher.e;
   const Target &target = launcher.target;
   const Operator &combine = loop.combine;
-  constexpr unsigned threads = GpuTuning::threads;
-  const unsigned subgroups = threads / target.subgroupSize;
+  constexpr unsigned threads = Stretches::threads;
 
   TileShape shape = TileShape::forLoop(loop, target, GpuTuning::pointsPerThread);
   // Longer runs mean fewer meetings of the lanes.
@@ -71,26 +67,16 @@ void sarek::scheduleGpuReduce(Launcher &launcher, const FlatLoop &loop) {
     unsigned run = std::min(shape.pointsPerThread(), 8U);
     shape = {run, shape.pointsPerThread() / run};
   }
-  unsigned tileSize = target.subgroupSize * shape.pointsPerThread();
-
-  Scalar size = e(loop.size), tiles = size.floorDiv(tileSize);
-  Scalar stretch = tiles.ceilDiv(launcher.gpu.stretchBlocks * subgroups).max(1);
-  Scalar wholeBlocks = tiles.ceilDiv(stretch * subgroups);
-  Scalar blocks = (wholeBlocks + size.mod(tileSize).ceilDiv(threads)).max(1);
+  Stretches stretches(launcher, loop, shape);
+  Scalar blocks = stretches.blocks.max(1);
   Values partials = launcher.allocate(combine.types(), blocks);
   Value arrivals = launcher.allocateZeros(e.getI32Type(), 1);
 
   launcher.as("a tree reduction, which the last block finishes").grid(blocks, threads, [&] {
     ThreadBlock block(e, target, threads);
-    Values ofSubgroup = e.choose(
-        block.id < wholeBlocks,
-        [&] {
-          Scalar from = (block.id * subgroups + block.subgroup) * stretch;
-          return foldTiles(block, loop, shape, from, (from + stretch).min(tiles));
-        },
-        [&] {
-          Scalar first = tiles * tileSize + (block.id - wholeBlocks) * threads;
-          Tile tile = Tile::remainder(block, loop, first + block.thread);
+    Values ofSubgroup = stretches.choose(
+        block, [&] { return foldTiles(block, stretches); },
+        [&](Tile tile) {
           Values mine = tile.begin().front().front();
           tile.finishAll();
           return block.reduceSubgroup(combine, mine, block.subgroupSize);

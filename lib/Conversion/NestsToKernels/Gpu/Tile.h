@@ -2,8 +2,7 @@
 //
 // In each *round* a thread takes a *run* of consecutive points, which it reads and writes with wide
 // accesses, and neighbouring lanes take neighbouring runs. All rounds are loaded before any is
-// used, to keep many loads in flight. Points that do not fill a tile go to extra blocks, one point
-// to a thread, so that whole tiles need no guards.
+// used, to keep many loads in flight.
 #ifndef SAREK_CONVERSION_NESTSTOKERNELS_GPU_TILE_H
 #define SAREK_CONVERSION_NESTSTOKERNELS_GPU_TILE_H
 

@@ -3,55 +3,12 @@
 // Each subgroup owns a consecutive stretch of tiles. The first kernel combines each stretch, and
 // each block's stretches. In the second, a subgroup combines all that lies before its stretch, and
 // then scans it tile by tile with no further barrier. The input is read twice.
-#include "Conversion/NestsToKernels/Gpu/Tile.h"
+#include "Conversion/NestsToKernels/Gpu/Grids.h"
 #include "Conversion/NestsToKernels/Schedules.h"
 #include "Sarek/IR/CheckOps.h"
 
 using namespace mlir;
 using namespace sarek;
-
-namespace {
-
-/// Which points each subgroup owns. Those that do not fill a tile go to extra blocks.
-class Stretches {
-public:
-  static constexpr unsigned threads = GpuTuning::threads;
-
-  Stretches(Launcher &launcher, const FlatLoop &loop)
-      : loop(loop), shape(TileShape::forLoop(loop, launcher.target, GpuTuning::pointsPerThread)),
-        subgroups(threads / launcher.target.subgroupSize),
-        tileSize(launcher.target.subgroupSize * shape.pointsPerThread()),
-        tiles(launcher.e(loop.size).floorDiv(tileSize)),
-        length(tiles.ceilDiv(launcher.gpu.stretchBlocks * subgroups).max(1)),
-        wholeBlocks(tiles.ceilDiv(length * subgroups)),
-        blocks(wholeBlocks + launcher.e(loop.size).mod(tileSize).ceilDiv(threads)) {}
-
-  /// Replaces `state` by `step(tile, state)` for each tile of this subgroup.
-  Values fold(ThreadBlock &block, const Values &state,
-              function_ref<Values(Tile, const Values &)> step) const {
-    Emitter &e = block.e;
-    return e.choose(
-        block.id < wholeBlocks,
-        [&] {
-          Scalar from = (block.id * subgroups + block.subgroup) * length;
-          return e.loop(from, (from + length).min(tiles), 1, state,
-                        [&](Scalar number, const Values &now) {
-                          return step(Tile::whole(block, loop, shape, number * tileSize), now);
-                        });
-        },
-        [&] {
-          Scalar first = tiles * tileSize + (block.id - wholeBlocks) * threads;
-          return step(Tile::remainder(block, loop, first + block.thread), state);
-        });
-  }
-
-  const FlatLoop &loop;
-  const TileShape shape;
-  const unsigned subgroups, tileSize;
-  const Scalar tiles, length, wholeBlocks, blocks;
-};
-
-} // namespace
 
 /// Lane 0 gets the combination of `before` and the tile.
 static Values reduceTile(ThreadBlock &block, const Operator &combine, Tile tile, Values before) {
@@ -100,7 +57,8 @@ static Values prefixOfStretch(ThreadBlock &block, const Operator &combine, Value
 void sarek::scheduleGpuTwoPassScan(Launcher &launcher, const FlatLoop &loop) {
   Emitter &e = launcher.e;
   const Operator &combine = loop.combine;
-  Stretches stretches(launcher, loop);
+  Stretches stretches(launcher, loop,
+                      TileShape::forLoop(loop, launcher.target, GpuTuning::pointsPerThread));
   Values ofBlocks = launcher.allocate(combine.types(), stretches.blocks);
   Values ofStretches = launcher.allocate(combine.types(), stretches.blocks * stretches.subgroups);
 

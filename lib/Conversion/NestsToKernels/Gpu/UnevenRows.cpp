@@ -144,7 +144,7 @@ static Values rowValuesIn(Operation *op, Operation *row, ValueRange indices = {}
 /// Any lane must be able to run any row's point, even twice, and to combine any row's values.
 static bool canPack(const Rows &rows) {
   FusedOp along = outermostLoopsIn(rows.loop).front();
-  return rows.canSplit && !holds<memref::StoreOp, memref::AtomicRMWOp, PrintfOp>(along) &&
+  return rows.canSplit && !holds<memref::StoreOp, memref::AtomicRMWOp>(along) &&
          rows.haveOneOperator() && llvm::all_of(rowValuesIn(along, rows.loop), [](Value value) {
            return isScalar(value.getType());
          });
