@@ -154,3 +154,31 @@ func.func @few_inputs(%a: f32, %seed: f32) -> (f32, f32) {
   %y, %da = sarek.vjp @root(%a) seeds(%seed) : (f32) -> f32
   return %y, %da : f32, f32
 }
+
+func.func private @squashed(%w: !V) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  %one = arith.constant 1.0 : f32
+  %y = scf.for %t = %c0 to %c8 step %c1 iter_args(%h = %one) -> f32 {
+    %weight = tensor.extract %w[%t] : !V
+    %product = arith.mulf %h, %weight : f32
+    %next = math.tanh %product : f32
+    scf.yield %next : f32
+  }
+  return %y : f32
+}
+
+// What a trip yields is read from the row of the next trip, and not computed again.
+// CHECK-LABEL: @result_from_the_tape
+// CHECK:       sarek.fused
+// CHECK:       scf.for
+// CHECK:         math.tanh
+// CHECK:       sarek.fused
+// CHECK:       scf.for
+// CHECK-NOT:     math.tanh
+// CHECK:       return
+func.func @result_from_the_tape(%w: !V, %seed: f32) -> !V {
+  %y, %dw = sarek.vjp @squashed(%w) seeds(%seed) : (!V) -> f32
+  return %dw : !V
+}

@@ -1,9 +1,8 @@
 // Gives derivatives, and the calls that have rules for theirs, bodies for the inliner to fill.
 //
-//   %y, %dx = sarek.vjp @f(%x, %n) seeds(%dy)    =>    %y, %dx = sarek.derive reverse %x, %dy (%a)
-//   {
-//                                                        sarek.yield func.call @f(%a, %n)
-//                                                      }
+//   sarek.vjp @f(%x, %n) seeds(%dy)    =>    sarek.derive reverse %x, %dy (%a) {
+//                                              sarek.yield func.call @f(%a, %n)
+//                                            }
 //
 // Aggregates are still whole here, so this is also where their derivatives get zeros for integers,
 // and where the cases of variants are compared with those of their seeds.

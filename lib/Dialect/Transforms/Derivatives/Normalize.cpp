@@ -8,6 +8,7 @@
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -122,6 +123,18 @@ static void favourLeft(PrefixOp prefix, Operation *extreme) {
   Real left(e, prefix.getBody()->getArgument(0)), right(e, prefix.getBody()->getArgument(1));
   yield->setOperand(
       0, surrogate(e, extreme->getResult(0), left.unless(beats(extreme, right, left), right)));
+}
+
+/// The neutral value is on the left of everything, so it stands for a first element that it equals.
+static void standForFirst(Emitter &e, PrefixOp prefix) {
+  Value neutral = prefix.getNeutral()[0];
+  APFloat constant(0.0);
+  if (prefix.getExclusive() ||
+      (matchPattern(neutral, m_ConstantFloat(&constant)) && !constant.isFinite()))
+    return;
+  Value inputs = arraysOf(e, prefix.getParentOp(), prefix.getInputs())[0];
+  Real start(e, neutral), first(e, elementOr(e, inputs, e.index(0), 0));
+  prefix.getNeutralMutable().assign(surrogate(e, start, start.unless(first.eq(start), first)));
 }
 
 static void separate(Emitter &e, PrefixOp prefix) {
@@ -355,8 +368,10 @@ void sarek::normalize(Operation *root, const Activity &activity, bool isReverse)
             followWinner(e, total);
         })
         .Case([&](PrefixOp prefix) {
-          if (isExtreme)
+          if (isExtreme) {
             favourLeft(prefix, sole);
+            standForFirst(e, prefix);
+          }
           Operation *yield = prefix->getBlock()->getTerminator();
           if (isReverse &&
               llvm::any_of(prefix->getUsers(), [&](Operation *user) { return user != yield; }))

@@ -102,11 +102,12 @@ Places::Places(Emitter &e, Contribution contribution) : e(e), ahead(contribution
   isAffine &= !sizes.empty() || conditions.empty();
 }
 
-Form Places::formOfSize(Value size) {
+Value sarek::unclamped(Value size) {
   auto clamp = size.getDefiningOp<arith::MaxSIOp>();
-  return clamp && matchPattern(clamp.getRhs(), m_Zero()) ? formOfSize(clamp.getLhs())
-                                                         : *formOf(size);
+  return clamp && matchPattern(clamp.getRhs(), m_Zero()) ? unclamped(clamp.getLhs()) : size;
 }
+
+Form Places::formOfSize(Value size) { return *formOf(unclamped(size)); }
 
 Places::MaybeForm Places::formOf(Value value) {
   if (auto known = forms.find(value); known != forms.end())

@@ -41,6 +41,9 @@ struct Form {
   int64_t constant = 0;
 };
 
+/// A size, without what keeps it from being negative.
+mlir::Value unclamped(mlir::Value size);
+
 class Places {
 public:
   /// Emits what the symbols need.

@@ -45,6 +45,8 @@ public:
 
 private:
   void chooseTapes();
+  void findNeeds();
+  unsigned tapeOf(Value value) { return llvm::find(taped, value) - taped.begin(); }
   Scalar segmentLength(Emitter &e);
   void runForward();
   Values record(Emitter &e, ValueRange state, ValueRange storage, Value first, Value end,
@@ -61,6 +63,9 @@ private:
 
   DenseSet<Operation *> onTheWayBack;
   SetVector<Value> taped;
+  /// What a trip yields is on a tape too, in the row of the next trip: for each such value, the
+  /// argument that it becomes.
+  llvm::MapVector<Value, BlockArgument> inNextRow;
   Tapes tapes, checkpoints, kept;
   Value length;
   Values lastSegment, saved;
@@ -70,6 +75,20 @@ private:
 } // namespace
 
 void Replay::chooseTapes() {
+  findNeeds();
+  for (auto [next, argument] :
+       llvm::zip(trip.getTerminator()->getOperands(), trip.getArguments().slice(1, states)))
+    if (taped.contains(argument) && onTheWayBack.contains(next.getDefiningOp()))
+      inNextRow.try_emplace(next, argument);
+  if (inNextRow.empty())
+    return;
+  onTheWayBack.clear();
+  taped.clear();
+  findNeeds();
+  inNextRow.remove_if([&](const auto &entry) { return !taped.contains(entry.second); });
+}
+
+void Replay::findNeeds() {
   Operation *end = trip.getTerminator();
   SetVector<Value> versions = versionsWithSmallUpdates(trip, states);
 
@@ -89,9 +108,10 @@ void Replay::chooseTapes() {
     Value value = pending.pop_back_val();
     if (value.getParentBlock() != &trip)
       continue;
-    if (auto argument = dyn_cast<BlockArgument>(value)) {
+    if (auto argument =
+            dyn_cast<BlockArgument>(inNextRow.contains(value) ? inNextRow[value] : value)) {
       if (argument.getArgNumber() - 1 < states)
-        taped.insert(value);
+        taped.insert(argument);
     } else if (Operation *op = value.getDefiningOp();
                op->isBeforeInBlock(turn) && !versions.contains(value) &&
                llvm::any_of(valuesUsedBy(op),
@@ -125,7 +145,7 @@ Scalar Replay::segmentLength(Emitter &e) {
 /// Runs trips forward, and gives the state and then the storage of the tapes.
 Values Replay::record(Emitter &e, ValueRange state, ValueRange storage, Value first, Value end,
                       bool isAgain) {
-  return e.loop(first, end, 1, concatenate(state, storage), [&](Scalar number, const Values &now) {
+  auto runTrip = [&](Scalar number, const Values &now) {
     Values written = ValueRange(now).drop_front(states);
     IRMapping mapping;
     mapping.map(trip.getArgument(0), number);
@@ -134,8 +154,7 @@ Values Replay::record(Emitter &e, ValueRange state, ValueRange storage, Value fi
     auto write = [&](ValueRange values) {
       for (Value value : values)
         if (taped.contains(value))
-          tapes.write(e, written, llvm::find(taped, value) - taped.begin(), number - first,
-                      mapping.lookup(value));
+          tapes.write(e, written, tapeOf(value), number - first, mapping.lookup(value));
     };
     write(trip.getArguments());
     for (Operation &op : llvm::make_range(trip.begin(), turn->getIterator())) {
@@ -147,7 +166,12 @@ Values Replay::record(Emitter &e, ValueRange state, ValueRange storage, Value fi
     }
     return concatenate(lookUp(mapping, trip.getTerminator()->getOperands().take_front(states)),
                        written);
-  });
+  };
+  Values after = e.loop(first, end, 1, concatenate(state, storage), runTrip);
+  Values written = ValueRange(after).drop_front(states);
+  for (BlockArgument argument : llvm::make_second_range(inNextRow))
+    tapes.write(e, written, tapeOf(argument), e(end) - first, after[argument.getArgNumber() - 1]);
+  return concatenate(ValueRange(after).take_front(states), written);
 }
 
 void Replay::runForward() {
@@ -181,7 +205,8 @@ void Replay::runForward() {
     state = ValueRange(saved).take_front(states);
     saved.erase(saved.begin(), saved.begin() + states);
   }
-  state = record(e, state, tapes.create(e, length), whole * length, count, false);
+  state = record(e, state, tapes.create(e, e(length) + (inNextRow.empty() ? 0 : 1)), whole * length,
+                 count, false);
   lastSegment = ValueRange(state).drop_front(states);
   loop->replaceAllUsesWith(ValueRange(state).take_front(states));
   loop.erase();
@@ -196,6 +221,8 @@ Values Replay::runBack(Emitter &e, ValueRange carried, ValueRange storage, Value
     mapping.map(trip.getArgument(0), number);
     mapping.map(arguments, now);
     mapping.map(taped, tapes.read(e, storage, number - first));
+    for (auto [value, argument] : inNextRow)
+      mapping.map(value, tapes.read(e, storage, tapeOf(argument), number - first + 1));
     for (Operation &op : trip)
       if (onTheWayBack.contains(&op) && op.isBeforeInBlock(turn))
         repeat(e, op, mapping, Lengths::Keep);

@@ -3,7 +3,7 @@
 #include "Dialect/Analysis/Uses.h"
 #include "Dialect/Transforms/Derivatives/Reverse.h"
 #include "Dialect/Transforms/Derivatives/ScalarRules.h"
-#include "llvm/Support/SaveAndRestore.h"
+#include "Sarek/IR/DerivativeOps.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -364,6 +364,13 @@ static bool needsLoop(Value value, Block *body) {
   return cost.hasLoop;
 }
 
+/// Whether `array` holds floats that the trip which is being swept hands to the next one.
+static bool isCarried(Value array) {
+  return holdsFloats(array.getType()) && llvm::any_of(array.getUsers(), [](Operation *user) {
+           return isa<YieldOp>(user) && isa<CustomOp>(user->getParentOp());
+         });
+}
+
 void Reverse::pullNest(FusedOp loop) {
   Block &body = *loop.getBody();
   DenseMap<Value, Value> resultOf, seedOf;
@@ -402,8 +409,8 @@ void Reverse::pullNest(FusedOp loop) {
   }
 
   pullAxis(loop.getSizes(), {}, [&](const Values &point) {
-    // What took a loop to compute is read from the results instead. The end of the body holds on to
-    // it, since the sweep may replace the op that makes it.
+    // What took a loop to compute, or is on a tape, is read from the results instead. The end of
+    // the body holds on to it, since the sweep may replace the op that makes it.
     Operation *end = &*e.getInsertionPoint();
     Values reads;
     IRMapping mapping;
@@ -421,7 +428,8 @@ void Reverse::pullNest(FusedOp loop) {
       for (auto [yielded, result] : llvm::zip(loop.getYielded(), loop.getResults())) {
         if (Value seed = std::exchange(seedOf[yielded], nullptr))
           add(mapping.lookupOrDefault(yielded), rowAt(e, seed, point));
-        if (mapping.contains(yielded) && !isArray(yielded.getType()) && needsLoop(yielded, &body)) {
+        if (mapping.contains(yielded) && !isArray(yielded.getType()) &&
+            (needsLoop(yielded, &body) || isCarried(result))) {
           end->insertOperands(reads.size(), mapping.lookup(yielded));
           Emitter first(&end->getBlock()->front());
           reads.push_back(elementAt(first, result, point));

@@ -1,7 +1,6 @@
 #include "Dialect/Transforms/Derivatives/Segments.h"
 
 #include "Dialect/Analysis/Cost.h"
-#include "Dialect/Analysis/Holds.h"
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Analysis/Uses.h"
 #include "Dialect/Transforms/Derivatives/FewInputs.h"
@@ -9,7 +8,6 @@
 #include "Dialect/Transforms/Derivatives/SmallUpdates.h"
 #include "Dialect/Transforms/Derivatives/Trips.h"
 #include "Sarek/IR/CheckOps.h"
-#include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
@@ -346,7 +344,7 @@ bool sarek::cutLongLoops(Operation *root, const Activity &activity) {
           reads.push_back(read);
       }
     });
-    if (top && !holds<PrintfOp>(top))
+    if (top)
       chosen.emplace_back(loop, top, reads);
   }
   bool changed = false;

@@ -225,9 +225,11 @@ void Summation::add(Contribution contribution) {
   }
   if (!peelBorders(affine, places))
     scatterBorders(affine, places);
+  SizeEqualities equalities(contribution.loop);
   for (auto [equation, length] : llvm::zip(affine.equations, sizes))
     affine.covers &= equation.pivot != Form::noAxis &&
-                     (places.sizes[equation.pivot] - places.formOfSize(length)).asConstant();
+                     ((places.sizes[equation.pivot] - places.formOfSize(length)).asConstant() ||
+                      equalities.areEqual(unclamped(contribution.sizes()[equation.pivot]), length));
   affines.push_back(affine);
 }
 

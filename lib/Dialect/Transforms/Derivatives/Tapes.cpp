@@ -71,17 +71,21 @@ void Tapes::write(Emitter &e, Values &storage, unsigned tape, Value row, Value v
                    [&](const Values &at) { return concatenate(Values{row}, at); });
 }
 
-Values Tapes::read(Emitter &e, ValueRange storage, Value row) const {
-  return llvm::map_to_vector(tapes, [&](const Tape &tape) {
-    Value rows = storage[tape.first];
-    if (!isArray(tape.type))
-      return elementAt(e, rows, row);
-    Values sizes = tape.sizes;
-    unsigned next = tape.first;
-    for (Value &size : sizes)
-      size = size ? size : elementAt(e, storage[++next], row);
-    return tabulate(e, tape.type, sizes, [&](const Values &at) {
-      return elementAt(e, rows, concatenate(Values{row}, at));
-    });
+Value Tapes::read(Emitter &e, ValueRange storage, unsigned tape, Value row) const {
+  const auto &[type, steady, first] = tapes[tape];
+  Value rows = storage[first];
+  if (!isArray(type))
+    return elementAt(e, rows, row);
+  Values sizes = steady;
+  unsigned next = first;
+  for (Value &size : sizes)
+    size = size ? size : elementAt(e, storage[++next], row);
+  return tabulate(e, type, sizes, [&](const Values &at) {
+    return elementAt(e, rows, concatenate(Values{row}, at));
   });
+}
+
+Values Tapes::read(Emitter &e, ValueRange storage, Value row) const {
+  return llvm::map_to_vector(llvm::seq<unsigned>(tapes.size()),
+                             [&](unsigned tape) { return read(e, storage, tape, row); });
 }

@@ -18,6 +18,7 @@ public:
 
   Values create(Emitter &e, mlir::Value rows) const;
   void write(Emitter &e, Values &storage, unsigned tape, mlir::Value row, mlir::Value value) const;
+  mlir::Value read(Emitter &e, mlir::ValueRange storage, unsigned tape, mlir::Value row) const;
   Values read(Emitter &e, mlir::ValueRange storage, mlir::Value row) const;
   /// The array that has the rows of a tape.
   mlir::Value rowsOf(mlir::ValueRange storage, unsigned tape) const {

@@ -59,6 +59,18 @@ func.func private @running_minimum(%x: !V) -> f32 {
   return %y : f32
 }
 
+// At [0, 0, 2, 1] the gradient is [11, 0, 1100, 0]
+// At [] the gradient is []
+func.func private @tie_with_the_neutral(%x: !V) -> f32 {
+  %zero = arith.constant 0.0 : f32
+  %most = sarek.scan ins(%x : !V) neutral(%zero : f32) (%l: f32, %r: f32) {
+    %both = arith.maximumf %l, %r : f32
+    sarek.yield %both : f32
+  }
+  %y = func.call @weigh(%most) : (!V) -> f32
+  return %y : f32
+}
+
 // The sum of h, where h[i] = a[i] h[i - 1] + b[i].
 // At [9, 2, 3]; [1, 1, 1] the gradient is [0, 4, 3]; [9, 4, 1]
 func.func private @recurrence(%a: !V, %b: !V) -> f32 {
