@@ -46,7 +46,7 @@ static bool isZero(Value value) {
 
 static bool writesMemory(Operation *op) {
   auto effects = dyn_cast<MemoryEffectOpInterface>(op);
-  return effects && effects.hasEffect<MemoryEffects::Write>() && !isa<AssertOp, PrintfOp>(op);
+  return effects && effects.hasEffect<MemoryEffects::Write>() && !isa<AssertOp>(op);
 }
 
 namespace {

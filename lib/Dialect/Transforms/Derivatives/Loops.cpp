@@ -5,7 +5,6 @@
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/IR/Marks.h"
 #include "Sarek/IR/CheckOps.h"
-#include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -202,7 +201,7 @@ Scalar sarek::isOrdinary(Real x) {
 
 void sarek::repeat(Emitter &e, Operation &op, IRMapping &mapping, Lengths lengths) {
   e.clone(op, mapping)->walk([&](Operation *copy) {
-    if (isa<AssertOp, PrintfOp>(copy) && !(lengths == Lengths::Keep && isLengthAssertion(copy)))
+    if (isa<AssertOp>(copy) && !(lengths == Lengths::Keep && isLengthAssertion(copy)))
       copy->erase();
   });
 }

@@ -66,7 +66,7 @@ mlir::OperandRange neutralOf(mlir::Operation *collective);
 Scalar isOrdinary(Real x);
 
 /// Whether a copy of code that has run already keeps its comparisons of lengths, from which fusion
-/// learns. It never prints or asserts anything else.
+/// learns. It never asserts anything else.
 enum class Lengths : uint8_t { Drop, Keep };
 void repeat(Emitter &e, mlir::Operation &op, mlir::IRMapping &mapping, Lengths lengths = {});
 Values repeat(Emitter &e, mlir::Block &block, mlir::ValueRange arguments, Lengths lengths = {});

@@ -5,7 +5,6 @@
 #include "Dialect/Transforms/Derivatives/Loops.h"
 #include "Dialect/Transforms/Derivatives/ScalarRules.h"
 #include "Sarek/IR/DerivativeOps.h"
-#include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
@@ -320,7 +319,6 @@ static void countFirst(scf::WhileOp loop) {
   IRMapping mapping;
   loop.getBefore().cloneInto(&counting.getBefore(), mapping);
   loop.getAfter().cloneInto(&counting.getAfter(), mapping);
-  counting.walk([](PrintfOp print) { print.erase(); });
   for (Block *block : {counting.getBeforeBody(), counting.getAfterBody()}) {
     Operation *end = block->getTerminator();
     Emitter inside(end);
