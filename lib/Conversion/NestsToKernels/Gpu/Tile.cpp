@@ -16,7 +16,7 @@ TileShape TileShape::forLoop(const FlatLoop &loop, const Target &target, unsigne
   unsigned arithmetic = std::max(loop.cost.arithmetic, 1U);
   // Lanes that keep their order meet in each round, by several shuffles and uses of the operator.
   if (!loop.combine.isCommutative())
-    arithmetic += 4 * (loop.combine.arithmetic() + loop.combine.bytes() / 4);
+    arithmetic = std::max(arithmetic, 5 * loop.combine.arithmetic() + loop.combine.bytes());
   points = llvm::bit_floor(std::clamp(mostUnrolledArithmetic / arithmetic, 1U, points));
 
   // The narrowest buffer gets full-width accesses, unless that spreads the widest over more than
