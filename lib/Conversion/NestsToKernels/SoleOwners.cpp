@@ -110,7 +110,10 @@ private:
         back = result;
     }
     links[link].result = result;
-    return result >= 0 && result == back ? op->getResult(result) : Value();
+    // The buffer will stand for the result, whose type a cast on the way may have changed.
+    return result >= 0 && result == back && op->getResult(result).getType() == buffer.getType()
+               ? op->getResult(result)
+               : Value();
   }
 
   static bool isOperand(Operation *op, int number) {

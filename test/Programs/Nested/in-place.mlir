@@ -1,6 +1,7 @@
 // Arrays that the points of a map update in loops and branches.
 // RUN: %on-each-device sarek-run %s --entry sorted --input '[[3, 1, 2], [5, 6, 4]]' | FileCheck %s --check-prefix=SORTED
 // RUN: %on-each-device sarek-run %s --entry with_old --input '[[3, 1, 2], [5, 6, 4]]' | FileCheck %s --check-prefix=OLD
+// RUN: %on-each-device sarek-run %s --entry retyped --input '[0, 1, 2, 9]' | FileCheck %s --check-prefix=RETYPED
 // RUN: sarek-opt %s --sarek-to-gpu | FileCheck %s
 !Row = tensor<?xi32>
 !Matrix = tensor<?x?xi32>
@@ -59,4 +60,39 @@ func.func @with_old(%m: !Matrix) -> !Matrix {
     sarek.yield %moves : !Row
   }
   return %r : !Matrix
+}
+
+// The array leaves the first loop with another type than it came with.
+// RETYPED: [0, 1, 2, 9]
+func.func @retyped(%xs: !Row) -> !Row {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %r = sarek.map ins(%xs : !Row) -> !Row (%x: i32) {
+    %i = arith.index_cast %x : i32 to index
+    %start = tensor.splat %x : tensor<100xi32>
+    %counted, %trips = scf.while (%a = %start, %k = %c0) : (tensor<100xi32>, index) -> (!Row, index) {
+      %count = arith.index_cast %k : index to i32
+      %written = tensor.insert %count into %a[%k] : tensor<100xi32>
+      %any = tensor.cast %written : tensor<100xi32> to !Row
+      %more = arith.cmpi slt, %k, %i : index
+      scf.condition(%more) %any, %k : !Row, index
+    } do {
+    ^bb0(%a: !Row, %k: index):
+      %fixed = tensor.cast %a : !Row to tensor<100xi32>
+      %next = arith.addi %k, %c1 : index
+      scf.yield %fixed, %next : tensor<100xi32>, index
+    }
+    %rotated = scf.for %k = %c0 to %i step %c1 iter_args(%a = %counted) -> !Row {
+      %next = arith.addi %k, %c1 : index
+      %right = tensor.extract %a[%next] : !Row
+      %half = tensor.insert %right into %a[%k] : !Row
+      %left = tensor.extract %a[%k] : !Row
+      %both = tensor.insert %left into %half[%next] : !Row
+      scf.yield %both : !Row
+    }
+    %first = tensor.extract %rotated[%c0] : !Row
+    %product = arith.muli %first, %x : i32
+    sarek.yield %product : i32
+  }
+  return %r : !Row
 }
