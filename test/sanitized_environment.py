@@ -11,6 +11,8 @@ OPTIONS = (
     "allow_user_poisoning=0:detect_container_overflow=0:"
     # An allocation that cannot succeed has to fail as it does elsewhere.
     "allocator_may_return_null=1:"
+    # lavapipe frees a few bytes for each block that it runs. Each holds pages while in quarantine.
+    "quarantine_size_mb=4:"
     # LLVM gives a thread a signal stack of its own, which the sanitizer would try to unmap.
     "use_sigaltstack=0"
 )
@@ -26,7 +28,10 @@ def sanitized_environment(build: str) -> dict[str, str]:
     """For the programs of the build. It is empty if they are not sanitized."""
     if "address" not in setting(build, "SAREK_SANITIZE"):
         return {}
-    return {"ASAN_OPTIONS": f"{OPTIONS}:{os.environ.get('ASAN_OPTIONS', '')}"}
+    return {
+        "ASAN_OPTIONS": f"{OPTIONS}:{os.environ.get('ASAN_OPTIONS', '')}",
+        "LSAN_OPTIONS": f'suppressions="{Path(__file__).resolve().with_name("leaks.supp")}"',
+    }
 
 
 def preloading_environment(build: str) -> dict[str, str]:
