@@ -1,5 +1,7 @@
 // Valid code that a driver miscompiles, put another way. docs/spirv.md lists the faults.
 #include "Conversion/ToSPIRV/Shader.h"
+#include "Dialect/Analysis/Holds.h"
+#include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/Matchers.h"
 
@@ -23,6 +25,40 @@ static void disguiseSignExtensions(Shader &shader) {
     Emitter e(extend);
     Scalar flipped = e(extend->getOperand(0)) ^ INT32_MIN;
     replaceOp(extend, flipped.unsignedTo(extend->getResult(0).getType()) + INT32_MIN);
+  });
+}
+
+/// Whether lanes may leave `loop` one by one, with a result that its test computed.
+static bool outlivesTest(scf::WhileOp loop) {
+  return !holds<gpu::BarrierOp, gpu::ShuffleOp, BallotOp>(loop) &&
+         llvm::any_of(loop.getResults(), [&](OpResult result) {
+           return !result.use_empty() &&
+                  loop.getConditionOp().getArgs()[result.getResultNumber()].getDefiningOp();
+         });
+}
+
+/// In lavapipe 22.3, a lane that has left a loop keeps only what the loop carries: later trips of
+/// other lanes overwrite the rest. So the test moves into the body, and its results are carried.
+static void carryResultsOfTests(Shader &shader) {
+  shader.kernel.walk([](scf::WhileOp loop) {
+    if (!outlivesTest(loop))
+      return;
+    Emitter e(loop);
+    Values start = concatenate(loop.getInits(), Values{e.constant(1, e.getI1Type())});
+    size_t carried = loop.getInits().size();
+    for (Type type : loop.getResultTypes())
+      start.push_back(e.constant(0, type));
+    Values end = e.loopWhile(
+        start, [&](Values now) { return now[carried]; },
+        [&](Values now) {
+          now.truncate(carried);
+          Values tested = e.inlineBlock(*loop.getBeforeBody(), now);
+          auto goOn = [&] {
+            return e.inlineBlock(*loop.getAfterBody(), ValueRange(tested).drop_front());
+          };
+          return concatenate(e.choose(tested.front(), goOn, [&] { return now; }), tested);
+        });
+    replaceOp(loop, ValueRange(end).drop_front(carried + 1));
   });
 }
 
@@ -112,6 +148,8 @@ static void hideNarrowResults(Shader &shader) {
 }
 
 void sarek::avoidDriverFaults(Shader &shader) {
+  if (shader.target.shader.loopLimit)
+    carryResultsOfTests(shader);
   if (shader.target.shader.hidesValues) {
     carryBooleansAsWords(shader);
     hideConstants(shader);
