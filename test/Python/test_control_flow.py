@@ -394,5 +394,7 @@ def test_members_and_flags_keep_their_identity(mode, switch, n):
 def test_a_float_beyond_64_bits_is_no_integer():
     whole = sk.jit(lambda x: int(x))
     assert whole(-9e18) == -9 * 10**18
-    with pytest.raises(ValueError, match="beyond 64 bits"):
-        whole(1e19)
+    assert whole(-(2.0**63)) == -(2**63)
+    for beyond in 1e19, np.float16(-np.inf):
+        with pytest.raises(ValueError, match="beyond 64 bits"):
+            whole(beyond)

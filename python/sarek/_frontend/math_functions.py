@@ -33,8 +33,12 @@ from .scalars import (
 def to_int(number: Number) -> Number:
     if is_float(type_of(number)):
         message = "ValueError: cannot convert NaN, or a float beyond 64 bits, to an integer"
-        most = 2.0**63 if isinstance(number, Scalar) else math.inf
-        number = checked(number, abs(number) < most, message)
+        if isinstance(number, Scalar):
+            # In float16 both bounds are infinite.
+            fits = (number >= -(2.0**63)) & (number > -math.inf) & (number < 2.0**63)
+        else:
+            fits = math.isfinite(number)
+        number = checked(number, fits, message)
     return (
         convert(number, INT)
         if isinstance(number, Scalar) or not math.isfinite(number)
