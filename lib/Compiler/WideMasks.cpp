@@ -17,7 +17,7 @@ static bool isMask(Type *type) {
 
 static Type *wideTypeOf(Value *mask) { return mask->getType()->getWithNewBitWidth(32); }
 
-/// The sum of the distinct element widths that the comparisons behind `mask` have.
+/// The element widths of the comparisons behind `mask`. Each is a power of two, and so one bit.
 static unsigned comparedWidths(Value *mask, unsigned depth = 4) {
   if (auto *comparison = dyn_cast<CmpInst>(mask))
     return comparison->getOperand(0)->getType()->getScalarSizeInBits();
@@ -74,7 +74,7 @@ private:
     bool joinsWide = isLogic(mask) && any_of(mask->operands(), [&](Value *operand) {
                        return widened.contains(operand);
                      });
-    bool joinsWidths = isLogic(mask) && comparedWidths(mask) == 32 + 64;
+    bool joinsWidths = isLogic(mask) && comparedWidths(mask) == (32 | 64);
     if (!isa<PHINode>(mask) && !leavesBlock && !joinsWide && !joinsWidths)
       return;
     builder.SetInsertPoint(isa<PHINode>(mask) ? mask : mask->getNextNode());

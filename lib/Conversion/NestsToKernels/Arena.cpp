@@ -5,6 +5,7 @@
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Builder/DynamicSizes.h"
 #include "Dialect/Builder/Nests.h"
+#include "Dialect/Builder/Views.h"
 #include "Dialect/Transforms/CountReferences.h"
 #include "Sarek/IR/BufferOps.h"
 #include "Sarek/IR/CheckOps.h"
@@ -92,14 +93,8 @@ public:
 
   /// The words that an array takes, with its header.
   static Scalar wordsFor(Emitter &e, ValueRange sizes, Type element) {
-    Type word = e.getI64Type();
-    Scalar bytes = e.constant(scalarBytes(element), word);
-    for (Value size : sizes) {
-      auto product = e.make<arith::MulUIExtendedOp>(bytes, e(size).signedTo(word));
-      bytes = e.select(e(product.getHigh()).eq(0) & e(product.getLow()).isBelow(mostWords),
-                       product.getLow(), mostWords);
-    }
-    return bytes.signedTo(e.getIndexType()).ceilDiv(header * wordBytes) * header + header;
+    Value bytes = multiplySizes(e, concatenate(Values{e.index(scalarBytes(element))}, sizes));
+    return e(bytes).min(mostWords).ceilDiv(header * wordBytes) * header + header;
   }
 
   /// Lowers the ops that own memory in `scope`, in which references are counted.

@@ -6,6 +6,7 @@
 #include "Dialect/Analysis/SizeEqualities.h"
 #include "Dialect/Builder/DynamicSizes.h"
 #include "Dialect/Builder/Nests.h"
+#include "Dialect/Builder/Views.h"
 #include "Dialect/IR/Marks.h"
 #include "Sarek/IR/BufferOps.h"
 #include "Sarek/IR/CheckOps.h"
@@ -20,10 +21,6 @@ using namespace sarek;
 static MemRefType denseType(Value array) {
   auto type = cast<ShapedType>(array.getType());
   return MemRefType::get(type.getShape(), type.getElementType());
-}
-
-static Value castTo(Emitter &e, Value buffer, Type type) {
-  return buffer.getType() == type ? buffer : e.make<memref::CastOp>(type, buffer);
 }
 
 static Value holdScalar(Emitter &e, MemRefType type, Value scalar) {

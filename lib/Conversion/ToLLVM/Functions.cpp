@@ -1,5 +1,6 @@
 #include "Conversion/ToLLVM/Functions.h"
 
+#include "Dialect/Builder/Views.h"
 #include "Dialect/IR/PrintFormat.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/StringExtras.h"

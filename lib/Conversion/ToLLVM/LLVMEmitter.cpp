@@ -1,5 +1,6 @@
 #include "Conversion/ToLLVM/LLVMEmitter.h"
 
+#include "Dialect/Builder/Views.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 

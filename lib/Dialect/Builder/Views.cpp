@@ -4,6 +4,7 @@
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/IR/Marks.h"
 #include "Sarek/IR/DerivativeOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -127,4 +128,12 @@ Scalar sarek::isInside(Emitter &e, ValueRange at, ValueRange sizes) {
   for (auto [index, size] : llvm::zip_equal(at, sizes))
     inside = e(index).isBelow(size) & inside;
   return inside;
+}
+
+Value sarek::castTo(Emitter &e, Value value, Type type) {
+  if (value.getType() == type)
+    return value;
+  if (isa<MemRefType>(type))
+    return e.make<memref::CastOp>(type, value);
+  return e.make<tensor::CastOp>(type, value);
 }

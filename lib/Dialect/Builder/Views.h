@@ -46,6 +46,9 @@ mlir::RankedTensorType withAnyLength(mlir::Type array);
 /// Whether each of `at` is an index within its one of `sizes`.
 Scalar isInside(Emitter &e, mlir::ValueRange at, mlir::ValueRange sizes);
 
+/// `value` if it has `type` already, and otherwise a cast of that tensor or memref.
+mlir::Value castTo(Emitter &e, mlir::Value value, mlir::Type type);
+
 } // namespace sarek
 
 #endif // SAREK_DIALECT_BUILDER_VIEWS_H

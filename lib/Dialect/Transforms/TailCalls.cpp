@@ -1,6 +1,7 @@
 #include "Dialect/Transforms/TailCalls.h"
 
 #include "Dialect/Builder/Emitter.h"
+#include "Dialect/Builder/Views.h"
 #include "Sarek/IR/AggregateOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Analysis/CallGraph.h"
@@ -102,10 +103,6 @@ static Type slotType(Type type) {
   SmallVector<int64_t> strides(buffer.getRank(), ShapedType::kDynamic);
   return MemRefType::Builder(buffer).setLayout(
       StridedLayoutAttr::get(type.getContext(), ShapedType::kDynamic, strides));
-}
-
-static Value castTo(Emitter &e, Value value, Type type) {
-  return value.getType() == type ? value : e.make<memref::CastOp>(type, value);
 }
 
 SmallVector<unsigned> Slots::assign(TypeRange wanted, llvm::BitVector available) {

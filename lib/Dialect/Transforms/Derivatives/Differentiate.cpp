@@ -2,6 +2,7 @@
 
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/Builder/Checks.h"
+#include "Dialect/Builder/Views.h"
 #include "Dialect/Transforms/CollapseNests.h"
 #include "Dialect/Transforms/Derivatives/DeadCarries.h"
 #include "Dialect/Transforms/Derivatives/FewInputs.h"

@@ -1,6 +1,7 @@
 #include "Dialect/Transforms/Derivatives/Forward.h"
 
 #include "Dialect/Builder/Checks.h"
+#include "Dialect/Builder/Views.h"
 #include "Dialect/Transforms/Derivatives/Loops.h"
 #include "Dialect/Transforms/Derivatives/ScalarRules.h"
 #include "Sarek/IR/DerivativeOps.h"

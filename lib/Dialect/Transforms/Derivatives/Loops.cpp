@@ -32,10 +32,6 @@ Value sarek::zeroLike(Emitter &e, Value value) {
   return filled(e, value.getType(), sizesOf(e, value), 0);
 }
 
-Value sarek::castTo(Emitter &e, Value value, Type type) {
-  return value.getType() == type ? value : e.make<tensor::CastOp>(type, value);
-}
-
 RankedTensorType sarek::stacked(Type row, unsigned dimensions) {
   SmallVector<int64_t> shape(dimensions, ShapedType::kDynamic);
   if (auto array = dyn_cast<RankedTensorType>(row))

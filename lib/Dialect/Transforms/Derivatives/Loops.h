@@ -16,8 +16,6 @@ using Combine = llvm::function_ref<Values(Values, Values)>;
 Values sizesOf(Emitter &e, mlir::Value value);
 mlir::Value filled(Emitter &e, mlir::Type type, mlir::ValueRange sizes, int64_t number);
 mlir::Value zeroLike(Emitter &e, mlir::Value value);
-/// `value` as a type that its sizes are known to fit.
-mlir::Value castTo(Emitter &e, mlir::Value value, mlir::Type type);
 /// An array of `row`s, with `?` for each outer size.
 mlir::RankedTensorType stacked(mlir::Type row, unsigned dimensions = 1);
 

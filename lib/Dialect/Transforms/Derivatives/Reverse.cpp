@@ -1,5 +1,6 @@
 #include "Dialect/Transforms/Derivatives/Reverse.h"
 
+#include "Dialect/Builder/Views.h"
 #include "Dialect/Transforms/Derivatives/FewInputs.h"
 #include "Dialect/Transforms/Derivatives/Forward.h"
 #include "Dialect/Transforms/Derivatives/ScalarRules.h"
