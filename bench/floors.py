@@ -8,19 +8,21 @@ from inputs import Floats, Integers
 from ours import time_calls
 from tool import program_for, sk
 
-_CHAINS, _STEPS, _UNROLL = 8, 32, 16
+#: Few chains wait for their own results, and many do not fit a CPU's registers. The best counts.
+_CHAINS = (2, 4, 8)
+_STEPS, _UNROLL = 32, 16
 _DTYPES = {"f32": "f4", "f64": "f8", "i32": "i4"}
 
 
-def _peak_program(type_: str) -> str:
+def _peak_program(type_: str, count: int) -> str:
     """Chains of multiply-adds, or of integer operations, that never leave the registers."""
-    chains = range(_CHAINS)
-    types = ", ".join([type_] * _CHAINS)
+    chains = range(count)
+    types = ", ".join([type_] * count)
     is_float = type_.startswith("f")
     add = "arith.addf" if is_float else "arith.addi"
 
     def step(turn: int, chain: int) -> str:
-        own, next_ = f"%v{turn}_{chain}", f"%v{turn}_{(chain + 1) % _CHAINS}"
+        own, next_ = f"%v{turn}_{chain}", f"%v{turn}_{(chain + 1) % count}"
         # Integer additions would be merged, and some processors have more units for them alone.
         mix = "arith.maxsi" if turn % 2 else "arith.minui"
         work = f"math.fma {own}, %x, %x" if is_float else f"{mix} {own}, {next_}"
@@ -33,13 +35,13 @@ def _peak_program(type_: str) -> str:
         f"%ys = sarek.map ins(%xs : tensor<?x{type_}>) -> tensor<?x{type_}> (%x: {type_}) {{",
         f"%start0 = {add} %x, %x : {type_}",
         *(f"%start{c} = {add} %start{c - 1}, %x : {type_}" for c in chains[1:]),
-        f"%end:{_CHAINS} = scf.for %step = %c0 to %steps step %c1",
+        f"%end:{count} = scf.for %step = %c0 to %steps step %c1",
         f"iter_args({', '.join(f'%v0_{c} = %start{c}' for c in chains)}) -> ({types}) {{",
         *(step(turn, chain) for turn in range(_UNROLL) for chain in chains),
         f"scf.yield {', '.join(f'%v{_UNROLL}_{c}' for c in chains)} : {types} }}",
         f"%sum1 = {add} %end#0, %end#1 : {type_}",
         *(f"%sum{c} = {add} %sum{c - 1}, %end#{c} : {type_}" for c in chains[2:]),
-        f"sarek.yield %sum{_CHAINS - 1} : {type_} }}",
+        f"sarek.yield %sum{count - 1} : {type_} }}",
         f"return %ys : tensor<?x{type_}> }}",
     ]
     return "\n".join(lines)
@@ -56,9 +58,14 @@ def measure_ceilings(count: int, types: set[str], repeat: int) -> dict[str, floa
     for type_ in sorted(types):
         dtype = _DTYPES[type_]
         xs = Integers((threads,), 100) if type_ == "i32" else Floats((threads,), dtype=dtype)
-        program = sk.compile(_peak_program(type_))
-        milliseconds = time_calls(program, [xs.make(), np.int64(_STEPS)], min(repeat, 5))
-        ceilings[type_] = threads * _CHAINS * _STEPS * _UNROLL / milliseconds
+        arguments = [xs.make(), np.int64(_STEPS)]
+        chain_ms = min(
+            time_calls(sk.compile(_peak_program(type_, chains)), arguments, min(repeat, 5)) / chains
+            for chains in _CHAINS
+            # Two chains of minima and maxima would be simplified away.
+            if chains > 2 or type_ != "i32"
+        )
+        ceilings[type_] = threads * _STEPS * _UNROLL / chain_ms
     return ceilings
 
 
