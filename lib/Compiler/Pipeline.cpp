@@ -169,11 +169,8 @@ static ArrayRef<Step> pipeline() {
 }
 
 static LogicalResult run(ModuleOp module, const Step &step, const Settings &settings) {
-  auto t0 = std::chrono::steady_clock::now();
   if (failed(step.run(module, settings)))
     return failure();
-  if (getenv("STEPS")) { auto t1 = std::chrono::steady_clock::now(); int n=0,k=0; module.walk([&](Operation*o){n++; k+=o->getName().getStringRef()=="sarek.kernel";}); fprintf(stderr,"%-22s %8.3f s %8d ops %d kernels\n", step.name.data(), std::chrono::duration<double>(t1-t0).count(), n,k);
-    if (step.name == getenv("STEPS")) llvm::outs() << module; }
   if (settings.verifyEachStep && failed(verify(module)))
     return emitError(module.getLoc())
            << "internal error: step '" << step.name << "' made invalid IR";
