@@ -114,8 +114,7 @@ private:
                                        builder.CreateSExt(bit, builder.getInt32Ty()));
     Value *extended = builder.CreateSExt(mask, wideTypeOf(mask));
     extensions.insert(extended);
-    // Otherwise the instruction selector moves the logic back before the extension.
-    return builder.CreateFreeze(extended);
+    return extended;
   }
 
   void narrowAtUses(Value *mask, Value *wide) {
