@@ -22,6 +22,21 @@ Scalar sarek::positionOf(Emitter &e, ValueRange at, ValueRange sizes) {
 
 static MemRefType rowOf(Type element) { return MemRefType::get(ShapedType::kDynamic, element); }
 
+/// The one op that combines the two values of `array` in `body`, if nothing else touches them.
+static Operation *soleOpOf(Block &body, unsigned array) {
+  Value left = body.getArgument(array),
+        right = body.getArgument(body.getNumArguments() / 2 + array);
+  Operation *op = body.getTerminator()->getOperand(array).getDefiningOp();
+  bool isSole = left.hasOneUse() && right.hasOneUse() && *left.user_begin() == op &&
+                *right.user_begin() == op && op->hasOneUse();
+  return isSole ? op : nullptr;
+}
+
+/// Turns the bits of an `f32` into a signed integer of the same order, and back.
+static Scalar flipNegative(Emitter &e, Scalar bits) {
+  return e.select(bits < 0, bits ^ INT32_MAX, bits);
+}
+
 Histogram::Histogram(Emitter &e, EmitOp emit)
     : emit(emit), sizes(e.dims(emit.getInto().front())), count(e.product(sizes)) {
   combine.append(emit.getRegion().front(), emit.getNeutral(), /*commutative=*/true);
@@ -64,6 +79,16 @@ void Histogram::findParts() {
     if (part.arrays.size() == 1 && (type.isF32() || type.isF64()))
       part.word = type;
   }
+
+  for (Part &part : parts) {
+    Operation *op = soleOpOf(body, part.arrays.front());
+    if (!isa_and_present<arith::MaximumFOp, arith::MaxNumFOp, arith::MinimumFOp, arith::MinNumFOp>(
+            op) ||
+        part.arrays.size() != 1 || !part.word.isF32())
+      continue;
+    part.ordered = isa<arith::MaximumFOp, arith::MaxNumFOp>(op) ? Kind::maxs : Kind::mins;
+    part.orderedNan = isa<arith::MaximumFOp, arith::MinNumFOp>(op) ? INT32_MAX : INT32_MIN;
+  }
 }
 
 Scalar Histogram::binAt(Emitter &e, ValueRange at) const {
@@ -80,7 +105,9 @@ bool Histogram::allowsAtomics(const Target &target) const {
 }
 
 SmallVector<Type> Histogram::wordTypes() const {
-  return llvm::map_to_vector(parts, [](const Part &part) { return part.word; });
+  return llvm::map_to_vector(parts, [](const Part &part) -> Type {
+    return part.ordered ? IntegerType::get(part.word.getContext(), 32) : part.word;
+  });
 }
 
 Value Histogram::pack(Emitter &e, const Part &part, ValueRange values) const {
@@ -105,27 +132,31 @@ void Histogram::unpack(Emitter &e, const Part &part, Value word, Values &values)
 }
 
 Values Histogram::pack(Emitter &e, ValueRange values) const {
-  return llvm::map_to_vector(parts, [&](const Part &part) { return pack(e, part, values); });
+  return llvm::map_to_vector(parts, [&](const Part &part) -> Value {
+    Value word = pack(e, part, values);
+    if (!part.ordered)
+      return word;
+    Scalar bits = e.toBits(word);
+    return e.select(e.fold<arith::CmpFOp>(arith::CmpFPredicate::ORD, word, word),
+                    flipNegative(e, bits), part.orderedNan);
+  });
 }
 
 Values Histogram::unpack(Emitter &e, ValueRange words) const {
   Values values(bins.size());
   for (auto [part, word] : llvm::zip_equal(parts, words))
-    unpack(e, part, word, values);
+    unpack(e, part, part.ordered ? e.fromBits(flipNegative(e, e(word)), part.word) : word, values);
   return values;
 }
 
 /// The atomic update of a word that does to `array` what `body` does, if there is one.
 static std::optional<Kind> atomicKindOf(Block &body, unsigned array) {
-  Value left = body.getArgument(array),
-        right = body.getArgument(body.getNumArguments() / 2 + array);
-  Operation *op = body.getTerminator()->getOperand(array).getDefiningOp();
-  if (!left.hasOneUse() || !right.hasOneUse() || *left.user_begin() != op ||
-      *right.user_begin() != op || !op->hasOneUse())
+  Operation *op = soleOpOf(body, array);
+  if (!op)
     return std::nullopt;
   // A narrow value is extended with zeros.
   auto ifWide = [&](Kind kind) {
-    return scalarBytes(left.getType()) >= 4 ? std::optional(kind) : std::nullopt;
+    return scalarBytes(op->getResult(0).getType()) >= 4 ? std::optional(kind) : std::nullopt;
   };
   return TypeSwitch<Operation *, std::optional<Kind>>(op)
       .Case([](arith::AddIOp) { return Kind::addi; })
@@ -171,12 +202,16 @@ void Histogram::updateWord(Emitter &e, const Part &part, Value buffer, Value at,
 }
 
 void Histogram::updateWords(Emitter &e, ValueRange buffers, Value at, ValueRange values) const {
-  for (auto [part, buffer] : llvm::zip_equal(parts, buffers))
-    updateWord(e, part, buffer, at, values);
+  for (auto [part, buffer, word] : llvm::zip_equal(parts, buffers, pack(e, values)))
+    if (part.ordered)
+      e.make<memref::AtomicRMWOp>(*part.ordered, word, buffer, at);
+    else
+      updateWord(e, part, buffer, at, values);
 }
 
 void Histogram::updateAtomically(Emitter &e, Value bin, ValueRange values) const {
-  updateWords(e, binsAsWords, bin, values);
+  for (auto [part, buffer] : llvm::zip_equal(parts, binsAsWords))
+    updateWord(e, part, buffer, bin, values);
 }
 
 void Histogram::update(Emitter &e, ValueRange buffers, Term bin, ValueRange values) const {

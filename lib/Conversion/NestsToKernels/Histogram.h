@@ -2,12 +2,14 @@
 //
 // The operator falls into *parts*: sets of arrays whose new values depend only on each other. Each
 // part is updated on its own, so a sum beside a count takes two atomic additions. In a copy of the
-// bins, the arrays of a part share one *word* of 32 or 64 bits.
+// bins, the arrays of a part share one *word* of 32 or 64 bits. The word of a minimum or a maximum
+// of `f32` is an integer in the same order, for which there are atomic updates.
 #ifndef SAREK_CONVERSION_NESTSTOKERNELS_HISTOGRAM_H
 #define SAREK_CONVERSION_NESTSTOKERNELS_HISTOGRAM_H
 
 #include "Conversion/NestsToKernels/FlatLoop.h"
 #include "Conversion/NestsToKernels/Launcher.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 
 namespace sarek {
 
@@ -50,6 +52,9 @@ private:
     unsigned bits = 0;
     /// Null if the part has more than 64 bits.
     mlir::Type word;
+    /// For a minimum or a maximum of `f32`: the update of its ordered word, and the word of a NaN.
+    std::optional<mlir::arith::AtomicRMWKind> ordered;
+    int32_t orderedNan = 0;
   };
 
   void findParts();

@@ -75,6 +75,23 @@ def check_separate(
         expect_same(actual, expected, f"{part[2]} of {part[0]} in {shape} bins")
 
 
+def check_extremes(bins: int) -> None:
+    """The four minima and maxima of `f32`, where bins meet NaNs of both signs, and both zeros."""
+    ops = {"maximumf": np.maximum, "minimumf": np.minimum, "maxnumf": np.fmax, "minnumf": np.fmin}
+    at = random.integers(0, bins, LENGTH)
+    values = (random.normal(size=LENGTH) + at % 7 * 3 - 9).astype("f4")
+    values[at == 0] = random.choice([0.0, -0.0], np.sum(at == 0))
+    at[:6], values[:6] = [0, 0, 1, 2, 3, 4], [0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf]
+    into = [np.full(bins, start, "f4") for start in (-np.inf, np.inf, -np.inf, np.inf)]
+    body = "\n".join(f"%c{n} = arith.{op} %l{n}, %r{n} : f32" for n, op in enumerate(ops))
+    results = hist(into, [at], [values] * 4, "0xFF800000 0x7F800000 " * 2, body)
+    for actual, expected, op in zip(results, into, ops, strict=True):
+        with np.errstate(invalid="ignore"):
+            ops[op].at(expected, at, values)
+        expected[0] = {"maximumf": 0.0, "minimumf": -0.0}.get(op, actual[0] * 0)
+        expect_same(actual, expected, f"{op} in {bins} bins")
+
+
 def check_argmax(bins: int, real: str) -> None:
     (at,), kept = places([bins], LENGTH)
     values, names = random.integers(0, 50, LENGTH).astype(real), np.arange(LENGTH, dtype="i4")
@@ -118,6 +135,7 @@ for count in (LENGTH // 5, LENGTH // 2):
 for count in (40, LENGTH // 2, LENGTH * 3):
     check_argmax(count, "f4")
 check_argmax(3, "f8")
+check_extremes(29)
 check_separate([5, 9], COUNT)
 check_rows(11, 13)
 check_rows(LENGTH // 19, 19)
