@@ -1,6 +1,7 @@
 // Kernels for the CPU and for CUDA. A buffer is its address.
 #include "Conversion/ToLLVM/Accesses.h"
 #include "Conversion/ToLLVM/Functions.h"
+#include "Dialect/IR/Marks.h"
 #include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -39,8 +40,9 @@ public:
       else
         e.continueIf(assertion.getCondition(), report, failureOf(e, assertion, numbering));
     } else if (isa<PollOp>(op)) {
+      StringRef among = op->hasAttr(pollsEarlierKernelsName) ? "block" : scope;
       Value failed = e.make<LLVM::LoadOp>(e.getI32Type(), errorWord, 4, false, false, false, false,
-                                          LLVM::AtomicOrdering::monotonic, scope);
+                                          LLVM::AtomicOrdering::monotonic, among);
       e.continueIf(e(failed).eq(0), leave);
     } else if (isa<ReturnOp, gpu::ReturnOp>(op)) {
       e.make<LLVM::ReturnOp>(ValueRange());

@@ -16,6 +16,9 @@ inline constexpr llvm::StringLiteral countsKeptName = "sarek.counts_kept";
 /// On a `memref.store`: other threads may write the same element, and any of them may win.
 inline constexpr llvm::StringLiteral anyWinsName = "sarek.any_wins";
 
+/// On a `sarek.poll`: it need only see the failures of earlier kernels, so a cache may answer it.
+inline constexpr llvm::StringLiteral pollsEarlierKernelsName = "sarek.earlier_kernels";
+
 } // namespace sarek
 
 #endif // SAREK_DIALECT_IR_MARKS_H

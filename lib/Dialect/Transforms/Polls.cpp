@@ -2,11 +2,13 @@
 
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/Builder/Emitter.h"
+#include "Dialect/IR/Marks.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -29,8 +31,9 @@ static bool meetsOtherThreads(Operation *op) {
   return holds<BarrierOp, ShuffleOp, BallotOp, AtomicLoadOp, AtomicCasOp, memref::AtomicRMWOp>(op);
 }
 
-/// Whether the bounds of `loop` follow from arguments, ids and other such loops alone.
-static bool hasFixedLength(scf::ForOp loop) {
+/// What the bounds of `loop` follow from, other than arguments and ids. A failure may spoil those.
+static DenseSet<Value> doubtfulSourcesOf(scf::ForOp loop) {
+  DenseSet<Value> doubtful;
   SetVector<Value> sources;
   sources.insert_range(loop->getOperands().take_front(loop.getNumControlOperands()));
   for (unsigned next = 0; next < sources.size(); ++next) {
@@ -41,29 +44,43 @@ static bool hasFixedLength(scf::ForOp loop) {
              op && !op->getNumRegions() && isMemoryEffectFree(op))
       sources.insert_range(op->getOperands());
     else if (op || !isa<KernelOp>(value.getParentBlock()->getParentOp()))
-      return false;
+      doubtful.insert(value);
   }
-  return true;
+  return doubtful;
+}
+
+static bool isOpenEnded(Operation *op) {
+  auto counted = dyn_cast<scf::ForOp>(op);
+  return (isa<scf::WhileOp>(op) || (counted && !doubtfulSourcesOf(counted).empty())) &&
+         !holds<PollOp>(op);
+}
+
+/// Whether the poll before the loop around it also vouches for the length of `op`.
+static bool isVouchedFor(Operation *op, const SetVector<Operation *> &openEnded) {
+  auto loop = dyn_cast<scf::ForOp>(op), outer = op->getParentOfType<scf::ForOp>();
+  return loop && openEnded.contains(outer) &&
+         llvm::set_is_subset(doubtfulSourcesOf(loop), doubtfulSourcesOf(outer));
 }
 
 static void insertInto(KernelOp kernel) {
-  SmallVector<Operation *> openEnded;
+  SetVector<Operation *> openEnded;
   kernel.walk([&](Operation *op) {
-    auto counted = dyn_cast<scf::ForOp>(op);
-    if ((isa<scf::WhileOp>(op) || (counted && !hasFixedLength(counted))) && !holds<PollOp>(op))
-      openEnded.push_back(op);
+    if (isOpenEnded(op))
+      openEnded.insert(op);
   });
   bool meets = meetsOtherThreads(kernel);
   if (openEnded.empty() || !(meets || holds<memref::LoadOp, vector::LoadOp>(kernel)))
     return;
 
-  Emitter(&kernel.front().front()).make<PollOp>();
+  Emitter start(&kernel.front().front());
+  start.make<PollOp>()->setAttr(pollsEarlierKernelsName, start.getUnitAttr());
   if (!meets || !holds<AssertOp>(kernel))
     return;
   for (Operation *loop : openEnded) {
-    Emitter(loop).make<PollOp>();
-    if (meetsOtherThreads(loop))
-      Emitter(loop->getRegions().back().front().getTerminator()).make<PollOp>();
+    if (!isVouchedFor(loop, openEnded))
+      Emitter(loop).make<PollOp>();
+    if (auto uncounted = dyn_cast<scf::WhileOp>(loop); uncounted && meetsOtherThreads(loop))
+      Emitter(uncounted.getYieldOp()).make<PollOp>();
   }
 }
 
