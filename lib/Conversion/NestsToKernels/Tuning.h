@@ -40,6 +40,8 @@ struct GpuTuning {
   const int64_t rowPartBlocks = residentBlocks * 8;
   /// Blocks of short rows would end faster than the device starts them, so each takes many.
   const int64_t shortRowBlocks = residentBlocks * 16;
+  /// Of threads that each walk a part of a column: several waves, since fewer may be resident.
+  const int64_t columnPartThreads = residentThreads * 4;
   /// Large tiles of a product pay even if they leave a third of the processors idle.
   const int64_t fewestLargeTiles = int64_t{target.processors} * 2 / 3;
   /// A product with fewer tiles than this is split along its depth, into about as many parts.
@@ -49,6 +51,8 @@ struct GpuTuning {
 
   /// Enough loads in flight to cover the latency of memory.
   static constexpr unsigned pointsPerThread = 16;
+  /// Narrow elements need more loads than the four that a GPU's compiler overlaps by itself.
+  static constexpr unsigned bytesInFlight = 16;
   /// A map has nothing to amortise, so more points than this only cost registers.
   static constexpr unsigned mapPointsPerThread = 8;
   /// Large tiles make look-back rare, and registers are the largest memory that a block has.
@@ -66,10 +70,16 @@ struct GpuTuning {
   /// These read and write whole sectors of 32 bytes.
   static constexpr unsigned severalLanes = 8;
   static constexpr int64_t longestForSeveralLanes = 128;
+  /// A thread's share of a row that stays in registers, in bytes and at most in points.
+  static constexpr unsigned heldBytes = 64, mostHeldPoints = 16;
+  /// Larger blocks leave a thread too few registers for that.
+  static constexpr unsigned mostHoldingThreads = 512;
   /// Past these, the next larger team has a point for most of its threads.
   static constexpr int64_t longestForThread = 24, longestForSubgroup = int64_t{4} * threads;
   /// A second launch takes as long as a block does for this many points.
   static constexpr int64_t longestUnsplit = 8192;
+  /// Up to this depth, a thread keeps its rows of a folded contraction in registers.
+  static constexpr int64_t deepestHeld = 16;
   /// A subgroup that packs a longer row with others would keep its whole block waiting.
   static constexpr int64_t longestPacked = 2048;
   /// Its subgroups end at different times, and a block holds its processor until the last does.

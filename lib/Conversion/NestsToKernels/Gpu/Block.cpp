@@ -2,6 +2,8 @@
 
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -17,6 +19,27 @@ Values ThreadBlock::share(TypeRange elements, int64_t count) {
   for (Type element : elements)
     arrays.push_back(e.make<SharedOp>(MemRefType::get(count, element, AffineMap(), space)));
   return arrays;
+}
+
+SmallVector<Values> ThreadBlock::loadShared(ValueRange arrays, Scalar first, int64_t count) {
+  constexpr int64_t widestAccess = 16;
+  SmallVector<Values> places(count);
+  for (Value array : arrays) {
+    Type element = getElementTypeOrSelf(array);
+    const int64_t bytes = scalarBytes(element),
+                  width = bytes < 4 ? 1 : std::min(count, widestAccess / bytes);
+    for (int64_t start = 0; start < count; start += width) {
+      if (width == 1) {
+        places[start].push_back(e.load(array, first + start));
+        continue;
+      }
+      Value run = e.make<vector::LoadOp>(VectorType::get(width, element), array,
+                                         Values{first + start}, false, llvm::Align(width * bytes));
+      for (int64_t i = 0; i < width; ++i)
+        places[start + i].push_back(e.fold<vector::ExtractOp>(run, i));
+    }
+  }
+  return places;
 }
 
 void ThreadBlock::barrier() { e.make<BarrierOp>(); }

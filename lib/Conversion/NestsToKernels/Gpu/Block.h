@@ -13,6 +13,9 @@ public:
 
   /// A shared array for each of `elements`.
   Values share(mlir::TypeRange elements, int64_t count);
+  /// The elements of shared `arrays` at each of `count` places from `first`, which is a multiple of
+  /// it, or of what fills 16 bytes.
+  llvm::SmallVector<Values> loadShared(mlir::ValueRange arrays, Scalar first, int64_t count);
   void barrier();
 
   /// The values of one lane of the subgroup.

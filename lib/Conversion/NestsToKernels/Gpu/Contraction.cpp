@@ -7,10 +7,9 @@
 #include "Conversion/NestsToKernels/Contraction.h"
 
 #include "Conversion/NestsToKernels/Gpu/Block.h"
+#include "Conversion/NestsToKernels/Gpu/HeldRows.h"
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Dialect/Builder/Nests.h"
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -24,11 +23,13 @@ namespace {
 struct Edge {
   int64_t length() const { return threads * points; }
   /// How many of a thread's points lie side by side in shared memory.
-  int64_t run() const { return std::min<int64_t>(points, 4); }
+  int64_t run() const { return std::min(points, widestRun); }
   /// The padding puts neighbouring depths in different banks.
-  int64_t pitch() const { return length() + 4; }
+  int64_t pitch() const { return length() + widestRun; }
 
   int64_t threads, points;
+  /// The elements of one access to shared memory.
+  int64_t widestRun = 4;
 };
 
 struct Shape {
@@ -63,9 +64,11 @@ public:
   }
 
 private:
+  /// Two neighbours share their columns, since shared memory then serves both in one go.
   Scalar threadAlong(Side side) const {
     int64_t across = shape.edges[Column].threads;
-    return side == Row ? block.thread.floorDiv(across) : block.thread.mod(across);
+    Scalar pair = block.thread.floorDiv(2);
+    return side == Row ? pair.floorDiv(across) * 2 + block.thread.mod(2) : pair.mod(across);
   }
   Scalar offsetOf(Side side, Scalar slot, Scalar k) const {
     return k * shape.edges[side].pitch() + slot;
@@ -131,23 +134,11 @@ void PairTile::stash(ValueRange fetched, Scalar base) const {
 }
 
 SmallVector<Values> PairTile::loadOperands(Side side, Scalar k) const {
-  constexpr int64_t widestAccess = 16;
   Edge edge = shape.edges[side];
-  SmallVector<Values> points(edge.points);
-  for (int64_t point = 0; point < edge.points; point += edge.run()) {
-    Scalar at = offsetOf(side, threadAlong(side) * edge.run(), k) + point * edge.threads;
-    for (Value array : shared[side]) {
-      Type element = getElementTypeOrSelf(array);
-      Value run;
-      if (edge.run() > 1 && scalarBytes(element) >= 4)
-        run = e.make<vector::LoadOp>(
-            VectorType::get(edge.run(), element), array, Values{at}, false,
-            llvm::Align(std::min(edge.run() * scalarBytes(element), widestAccess)));
-      for (int64_t i = 0; i < edge.run(); ++i)
-        points[point + i].push_back(run ? e.fold<vector::ExtractOp>(run, i)
-                                        : e.load(array, at + i));
-    }
-  }
+  Scalar own = offsetOf(side, threadAlong(side) * edge.run(), k);
+  SmallVector<Values> points;
+  for (int64_t point = 0; point < edge.points; point += edge.run())
+    points.append(block.loadShared(shared[side], own + point * edge.threads, edge.run()));
   return points;
 }
 
@@ -234,8 +225,12 @@ Values PairTile::reduce(Value row, Value column, Scalar start, Scalar stop) {
 /// `shape` with the longest step that shared memory holds, if there is one.
 static std::optional<Shape> fit(Shape shape, const Contraction &contraction, const Target &target) {
   uint64_t bytesPerDepth = 0;
-  for (Side side : {Row, Column})
-    bytesPerDepth += 2 * shape.edges[side].pitch() * contraction.operands[side].slice.bytes();
+  for (Side side : {Row, Column}) {
+    const Slice &operand = contraction.operands[side].slice;
+    if (llvm::any_of(operand.types(), [](Type type) { return scalarBytes(type) == 8; }))
+      shape.edges[side].widestRun = 2;
+    bytesPerDepth += 2 * shape.edges[side].pitch() * operand.bytes();
+  }
   if (bytesPerDepth * shape.step > target.sharedBytes)
     shape.step /= 2;
   if (bytesPerDepth * shape.step > target.sharedBytes || shape.threads() > target.maxBlockThreads)
@@ -341,9 +336,10 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
       return otherwise();
     // Few rows leave most of the device idle, which matters unless they are short.
     Scalar fillsDevice = (batches * rows >= launcher.gpu.fewestThreads) | (columns * depth <= 1024);
-    return e.when(
-        canTile & (rows >= 64) & (columns >= 4) & fillsDevice,
-        [&] { launchFolded(launcher, contraction, *shape); }, otherwise);
+    Scalar suits = (rows >= 64) & (columns >= 4) & fillsDevice;
+    return scheduleHeldRows(launcher, contraction, suits, [&] {
+      e.when(canTile & suits, [&] { launchFolded(launcher, contraction, *shape); }, otherwise);
+    });
   }
 
   auto square = [&](int64_t points, int64_t step = Shape().step) {
@@ -360,6 +356,8 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
     return otherwise();
   if (registers <= 2 && operandBytes <= 8 && contraction.arithmetic <= 4)
     large = square(8);
+  else if (registers <= 4 && operandBytes <= 16 && contraction.arithmetic <= 4)
+    large = fit({{{{16, 8}, {16, 4}}}}, contraction, target);
 
   auto launchInParts = [&](Shape shape, int64_t blocks) {
     DepthParts parts(launcher, contraction, e.product(tileCounts(e, contraction, shape)), blocks);

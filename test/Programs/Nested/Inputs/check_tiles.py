@@ -54,7 +54,9 @@ if not IS_INTERPRETED:
 a, b = whole(15, 20) > 5, whole(20, 33) > 5
 check("reachable", [a, b], [a @ b])
 
-for count, depth, centres in also_if_compiled([(131, 17, 18)], [(1030, 9, 270)]):
+for count, depth, centres in also_if_compiled(
+    [(131, 17, 18), (131, 3, 133)], [(1030, 9, 270), (70, 1, 5), (17_000, 16, 130)]
+):
     points, others = whole(count, depth), whole(centres, depth)
     distances = (points**2).sum(1)[:, None] - 2 * points @ others.T + (others**2).sum(1)
     check("nearest", [points, others], [distances.min(1), distances.argmin(1)])
