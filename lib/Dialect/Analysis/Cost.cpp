@@ -1,6 +1,7 @@
 #include "Dialect/Analysis/Cost.h"
 
 #include "Sarek/IR/CheckOps.h"
+#include "Sarek/IR/Dialect.h"
 #include "Sarek/IR/KernelOps.h"
 #include "Sarek/IR/NestOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -31,10 +32,13 @@ Cost::Cost(Block &body) {
 
 void Cost::add(Operation *root) {
   root->walk([&](Operation *op) {
-    if (isa<tensor::ExtractOp, memref::LoadOp>(op))
+    if (isa<tensor::ExtractOp, memref::LoadOp>(op)) {
       ++reads;
-    else
+      if (Type type = op->getResult(0).getType(); isScalar(type))
+        readBytes += scalarBytes(type);
+    } else {
       arithmetic += arithmeticOf(op);
+    }
     hasLoop |= isa<scf::ForOp, scf::WhileOp, FusedOp>(op);
     mayFail |= isa<CheckOp, AssertOp, PrintfOp>(op);
     holdsArrays |=

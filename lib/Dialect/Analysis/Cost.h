@@ -15,6 +15,8 @@ struct Cost {
   /// In additions. The body of a loop counts once.
   unsigned arithmetic = 0;
   unsigned reads = 0;
+  /// Of the scalars among those reads.
+  unsigned readBytes = 0;
   bool hasLoop = false;
   /// Or print, which must not be repeated or skipped either.
   bool mayFail = false;

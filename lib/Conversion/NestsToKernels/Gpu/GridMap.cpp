@@ -102,7 +102,9 @@ void sarek::scheduleGpuGridMap(Launcher &launcher, const GridMap &map,
     return e.when(
         map.rows(e).min(map.columns(e)) >= 12, [&] { launchTransposed(launcher, map); }, narrow);
 
-  int64_t height = std::min<int64_t>(mostCopiesOf(map), 8);
+  // A strip of narrow elements is taller, to have as many bytes in flight.
+  Cost cost = map.body.cost();
+  int64_t height = std::min<int64_t>(mostCopiesOf(map), cost.readBytes < 4 * cost.reads ? 16 : 8);
   if (height < 2)
     return otherwise();
   e.when((map.rows(e) >= 2 * height) & (map.columns(e) >= 32),

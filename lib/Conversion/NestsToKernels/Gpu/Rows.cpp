@@ -6,15 +6,17 @@
 using namespace mlir;
 using namespace sarek;
 
-static void scheduleBlocks(Launcher &launcher, const Rows &rows, unsigned wanted) {
+static void scheduleBlocks(Launcher &launcher, const Rows &rows, unsigned wanted,
+                           unsigned turns = 0) {
   const unsigned threads = largestTeam(wanted, launcher.target);
   launcher.as("a block for each row").grid(rows.count, threads, [&] {
     ThreadBlock block(launcher.e, launcher.target, threads);
-    Team(block, threads).runRow(rows, block.id);
+    Team(block, threads, turns).runRow(rows, block.id);
   });
 }
 
-static void scheduleLanes(Launcher &launcher, const Rows &rows, unsigned lanes) {
+static void scheduleLanes(Launcher &launcher, const Rows &rows, unsigned lanes,
+                          unsigned turns = 0) {
   Emitter &e = launcher.e;
   const unsigned threads = std::min(GpuTuning::threads, launcher.target.maxBlockThreads);
   const unsigned rowsPerBlock = threads / lanes,
@@ -27,11 +29,11 @@ static void scheduleLanes(Launcher &launcher, const Rows &rows, unsigned lanes) 
     ThreadBlock block(e, launcher.target, threads);
     Scalar start = block.id * rowsPerBlock + block.subgroup * rowsPerSubgroup;
     if (rowsPerSubgroup == 1)
-      return e.when(start < rows.count, [&] { Team(block, lanes).runRow(rows, start); });
+      return e.when(start < rows.count, [&] { Team(block, lanes, turns).runRow(rows, start); });
     e.loop(start, rows.count, blocks * rowsPerBlock, [&](Scalar first) {
       // A subgroup's spare teams join its shuffles by going through the last row again.
       Scalar row = first + block.lane.floorDiv(lanes);
-      Team(block, lanes).runRow(rows, row.min(e(rows.count) - 1), row < rows.count);
+      Team(block, lanes, turns).runRow(rows, row.min(e(rows.count) - 1), row < rows.count);
     });
   });
 }
@@ -45,6 +47,26 @@ struct Version {
 };
 
 } // namespace
+
+/// For each power of two, a team that holds rows of up to that length, and of over half of it.
+static SmallVector<Version> holdingVersions(Launcher &launcher, const Rows &rows) {
+  const unsigned subgroup = launcher.target.subgroupSize, mostTurns = Team::mostTurns(rows);
+  const unsigned mostThreads = largestTeam(GpuTuning::mostHoldingThreads, launcher.target);
+  Scalar length = launcher.e(rows.length);
+  SmallVector<Version> versions;
+  if (!rows.isContiguous || subgroup < GpuTuning::fewLanes)
+    return versions;
+  for (unsigned longest = 2 * GpuTuning::longestContiguousForThread;
+       longest <= mostThreads * mostTurns; longest *= 2) {
+    // Up to a subgroup, more lanes read longer stretches. Past it, they only add to a meeting.
+    unsigned team =
+        std::max({GpuTuning::fewLanes, std::min(longest / 8, subgroup), longest / mostTurns});
+    auto *schedule = team > subgroup ? scheduleBlocks : scheduleLanes;
+    versions.push_back({(length > longest / 2) & (length <= longest),
+                        [=, &launcher, &rows] { schedule(launcher, rows, team, longest / team); }});
+  }
+  return versions;
+}
 
 /// The last version needs no test.
 static void scheduleFirstThatSuits(Emitter &e, ArrayRef<Version> versions) {
@@ -63,12 +85,13 @@ void sarek::scheduleGpuRows(Launcher &launcher, const Rows &rows,
   const GpuTuning &gpu = launcher.gpu;
   const unsigned subgroup = launcher.target.subgroupSize;
   Scalar count = e(rows.count), length = e(rows.length);
-  SmallVector<Version> versions;
+  SmallVector<Version> versions = holdingVersions(launcher, rows);
   auto consider = [&](Value suits, std::function<void()> schedule) {
     versions.push_back({suits, std::move(schedule)});
   };
 
-  if (rows.isContiguous && Team::fitsFewLanes(rows))
+  const bool holdsRows = !versions.empty();
+  if (!holdsRows && rows.isContiguous && Team::fitsFewLanes(rows))
     for (auto [lanes, longest] : {std::pair(GpuTuning::fewLanes, GpuTuning::longestForFewLanes),
                                   {GpuTuning::severalLanes, GpuTuning::longestForSeveralLanes}})
       if (lanes < subgroup)
@@ -81,8 +104,9 @@ void sarek::scheduleGpuRows(Launcher &launcher, const Rows &rows,
              [&] { splitAmongThreads(launcher, rows); });
   Scalar isShort = length <= GpuTuning::longestForThread;
   consider(rows.isContiguous ? isShort : isShort | (count >= gpu.fewestThreads), oneThreadEach);
-  consider(length <= GpuTuning::longestForSubgroup,
-           [&] { scheduleLanes(launcher, rows, subgroup); });
+  if (!holdsRows)
+    consider(length <= GpuTuning::longestForSubgroup,
+             [&] { scheduleLanes(launcher, rows, subgroup); });
 
   Scalar fillsDevice = count >= gpu.residentBlocks;
   consider(rows.canSplit ? fillsDevice | (length <= GpuTuning::longestUnsplit) : fillsDevice,

@@ -58,7 +58,7 @@ void sarek::splitAmongBlocks(Launcher &launcher, const Rows &rows) {
 void sarek::splitAmongThreads(Launcher &launcher, const Rows &rows) {
   Emitter &e = launcher.e;
   Scalar count = e(rows.count), length = e(rows.length);
-  Scalar stretch = length.ceilDiv(e.index(launcher.gpu.residentThreads).floorDiv(count).max(1))
+  Scalar stretch = length.ceilDiv(e.index(launcher.gpu.columnPartThreads).floorDiv(count).max(1))
                        .max(GpuTuning::fewestPointsPerPartial);
   Scalar parts = length.ceilDiv(stretch);
   Values partials = launcher.allocate(rows.totalTypes(), count * parts);

@@ -25,8 +25,9 @@ static Values runSteps(Emitter &e, const FlatLoop &loop, Place place, Scalar fir
   });
 }
 
-/// Folds the steps `rank`, `rank + stride` and so on, below `steps`. LLVM overlaps the loads of
-/// successive points, but not across checks, so a loop that has some takes `together` at once.
+/// Folds the steps `rank`, `rank + stride` and so on, below `steps`. The GPU's compiler overlaps
+/// the loads of a few points, but not across checks, so a loop that has some takes `together` at
+/// once.
 static Values foldSteps(Emitter &e, const FlatLoop &loop, Place place, Scalar steps, Scalar rank,
                         unsigned stride, unsigned together) {
   constexpr unsigned cheapArithmetic = 64;
@@ -37,8 +38,12 @@ static Values foldSteps(Emitter &e, const FlatLoop &loop, Place place, Scalar st
                           return pair(before, runSteps(e, loop, place, first, stride, count));
                         });
   };
-  if (!loop.cost.mayFail || loop.cost.hasLoop || loop.cost.arithmetic > cheapArithmetic)
+  bool isNarrow = loop.cost.readBytes != 0 && loop.cost.readBytes < 4;
+  if (!(loop.cost.mayFail || isNarrow) || loop.cost.hasLoop ||
+      loop.cost.arithmetic > cheapArithmetic)
     return foldGroups(steps, 1);
+  if (isNarrow)
+    together = std::max(together, GpuTuning::bytesInFlight / loop.cost.readBytes);
   Scalar grouped = steps - steps.mod(stride * together);
   return e.loop(grouped + rank, steps, stride, foldGroups(grouped, together),
                 [&](Scalar i, const Values &before) {
@@ -56,8 +61,8 @@ unsigned sarek::largestTeam(unsigned wanted, const Target &target) {
   return std::min({wanted, target.subgroupSize * target.subgroupSize, target.maxBlockThreads});
 }
 
-Team::Team(ThreadBlock &block, unsigned size)
-    : block(block), e(block.e), isWholeBlock(size > block.subgroupSize), size(size),
+Team::Team(ThreadBlock &block, unsigned size, unsigned turns)
+    : block(block), e(block.e), isWholeBlock(size > block.subgroupSize), size(size), turns(turns),
       rank(isWholeBlock ? block.thread : block.thread.mod(size)) {}
 
 // All lanes have to reach each shuffle, and the operator meets values from the next team.
@@ -69,13 +74,30 @@ bool Team::fitsFewLanes(const Rows &rows) {
   });
 }
 
+unsigned Team::mostTurns(const Rows &rows) {
+  constexpr unsigned mostUnrolledArithmetic = 1024, fewestTurns = 8;
+  SmallVector<FusedOp> loops = outermostLoopsIn(rows.loop);
+  unsigned bytes = 1;
+  for (FusedOp along : loops) {
+    if (along.getSizes() != loops.front().getSizes())
+      return 0;
+    bytes = std::max(bytes, Cost(*along.getBody()).readBytes);
+  }
+  Cost cost(*FusedOp(rows.loop).getBody());
+  unsigned affordable = mostUnrolledArithmetic / (cost.arithmetic + 2 * cost.reads + 1);
+  if (!fitsFewLanes(rows) || affordable < fewestTurns)
+    return 0;
+  return llvm::bit_floor(std::clamp(GpuTuning::heldBytes / bytes, fewestTurns,
+                                    std::min(affordable, GpuTuning::mostHeldPoints)));
+}
+
 void Team::runRow(const Rows &rows, Scalar number, Value isNeeded) {
   rows.emit(e, number, isNeeded ? rank.eq(0) & isNeeded : rank.eq(0), [&](FusedOp along) {
     if (isNeeded)
       along.walk([&](memref::StoreOp store) { runOnlyIf(isNeeded, store); });
     FlatLoop loop(along);
     if (loop.kind != FlatLoop::Kind::Scan)
-      return loop.resultsFrom(fold(loop, e.index(0), e(loop.size)));
+      return loop.resultsFrom(turns ? foldTurns(loop) : fold(loop, e.index(0), e(loop.size)));
     scan(loop);
     return Values();
   });
@@ -101,6 +123,29 @@ Values Team::fold(const FlatLoop &loop, Scalar first, Scalar count) {
     return pair(before, reduce(combine, mine));
   };
   return foldInBlocks(e, e.index(0), count, size, combine.neutral(), pair, turn);
+}
+
+// Threads past the end begin the last point again. With no branch around a read, LLVM sees that the
+// next loop makes the same one.
+Values Team::foldTurns(const FlatLoop &loop) {
+  Type word = e.getI32Type();
+  Scalar last = e(loop.size).unsignedTo(word) - 1;
+  Values indices, exist;
+  for (unsigned turn = 0; turn < turns; ++turn) {
+    Scalar step = rank.unsignedTo(word) + turn * size;
+    bool isSure = turn < turns / 2;
+    indices.push_back((isSure ? step : step.min(last)).unsignedTo(e.getIndexType()));
+    exist.push_back(isSure ? e.constant(1, e.getI1Type()) : step <= last);
+  }
+  SmallVector<Values> contributions;
+  for (auto [index, exists, begun] : llvm::zip(indices, exist, loop.beginTogether(e, indices))) {
+    e.when(exists, [&] { loop.finish(e, index, begun.carried); });
+    contributions.push_back(e.select(exists, begun.contribution, loop.combine.neutral()));
+  }
+  return reduce(loop.combine,
+                combineAsTree(contributions, [&](const Values &left, const Values &right) {
+                  return loop.combine(e, left, right);
+                }));
 }
 
 Values Team::reduce(const Operator &combine, const Values &mine) {

@@ -1,6 +1,7 @@
 // The threads that share a row on a GPU: one, a few lanes, a subgroup or a whole block. All of them
 // run the row's scalar code alike, and they take turns along each loop, so that their accesses
-// coalesce. A row that is read again is found in the cache.
+// coalesce. If a row takes few turns, they are straight code, and later loops find what earlier
+// ones read or computed in registers. A longer row that is read again is found in the cache.
 #ifndef SAREK_CONVERSION_NESTSTOKERNELS_GPU_TEAM_H
 #define SAREK_CONVERSION_NESTSTOKERNELS_GPU_TEAM_H
 
@@ -12,11 +13,15 @@ namespace sarek {
 
 class Team {
 public:
-  /// `size` is the block's, or a power of two up to the subgroup's.
-  Team(ThreadBlock &block, unsigned size);
+  /// `size` is the block's, or a power of two up to the subgroup's. If there are `turns`, each
+  /// loop must need more than half of them, and no more than all.
+  Team(ThreadBlock &block, unsigned size, unsigned turns = 0);
 
   /// Whether teams smaller than a subgroup can run these rows side by side.
   static bool fitsFewLanes(const Rows &rows);
+
+  /// The most turns that can be straight code for these rows, or 0.
+  static unsigned mostTurns(const Rows &rows);
 
   /// Unless `isNeeded`, it only keeps the other teams company, and writes nothing.
   void runRow(const Rows &rows, Scalar number, mlir::Value isNeeded = nullptr);
@@ -28,12 +33,13 @@ public:
 
 private:
   Values fold(const FlatLoop &loop, Scalar first, Scalar count);
+  Values foldTurns(const FlatLoop &loop);
   void scan(const FlatLoop &loop);
 
   ThreadBlock &block;
   Emitter &e;
   bool isWholeBlock;
-  unsigned size;
+  unsigned size, turns;
   Scalar rank;
 };
 

@@ -48,8 +48,10 @@ if not any("interp" in word for word in sys.argv):
     # On the CPU, a part has several rounds of sweeps, and a task has only some of the columns.
     for matrix in digits(300_001, 3), digits(70, 1100):
         check("column_numbers", [matrix], numbers(matrix.T))
-matrix = digits(13, 41)
-check("less_sums", [matrix], matrix - matrix.sum(1, keepdims=True))
+# On a GPU, these fill the registers of a team, or just over half of them.
+for shape in (13, 9), (13, 41), (5, 256), (3, 513), (2, 8192):
+    matrix = digits(*shape)
+    check("less_sums", [matrix], matrix - matrix.sum(1, keepdims=True))
 
 
 def check_slices(xs, starts, lengths):
