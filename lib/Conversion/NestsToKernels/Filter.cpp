@@ -54,15 +54,17 @@ static void contribute(Emitter &e, FusedOp loop, const Values &offered) {
 
 bool sarek::tryFilter(Launcher &launcher, FusedOp loop, ValueRange destinations) {
   // More arrays would not fit the shared memory of a block.
-  constexpr unsigned mostArrays = 24;
+  const uint64_t mostArrays = std::min<uint64_t>(launcher.target.sharedBytes >> 11, 24);
   size_t arrays = 0;
   for (auto emit : loop.getOps<EmitOp>()) {
     if (emit.hasOperator())
       return false;
     arrays += emit.getInto().size();
   }
+  // It is a subgroup that packs.
+  bool canPack = !launcher.target.isGpu() || launcher.target.subgroupSize > 1;
   auto prefixes = llvm::to_vector(loop.getOps<PrefixOp>());
-  if (prefixes.empty() || arrays > mostArrays || !launcher.target.blocksMayWait ||
+  if (prefixes.empty() || arrays > mostArrays || !canPack ||
       !llvm::all_of(prefixes, [](PrefixOp prefix) { return prefix->hasAttr(countsKeptName); }))
     return false;
 

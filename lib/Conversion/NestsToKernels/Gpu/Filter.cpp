@@ -1,13 +1,18 @@
-// A filter on a GPU, in one pass over memory.
+// A filter on a GPU.
 //
 // Each subgroup packs what it keeps of its part of a tile into shared memory. Look-back then tells
-// it how much is kept before it, and it copies its part out in whole, aligned lines.
+// it how much is kept before it, and it copies its part out in whole, aligned lines. Where blocks
+// may not wait for each other, a pass that only counts takes the place of look-back.
 #include "Conversion/NestsToKernels/Filter.h"
 
 #include "Conversion/NestsToKernels/Gpu/LookBack.h"
+#include "Sarek/IR/CheckOps.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace sarek;
+
+static constexpr unsigned threads = LookBackGrid::threads;
 
 /// Writes what this subgroup keeps to `packed` from `start`, and gives how much that is.
 static Value pack(ThreadBlock &block, const Filter &filter, ArrayRef<SmallVector<Values>> runs,
@@ -50,13 +55,14 @@ static void copyOut(ThreadBlock &block, ValueRange packed, Scalar start, Scalar 
   });
 }
 
-void sarek::scheduleGpuFilter(Launcher &launcher, const Filters &filters) {
-  Emitter &e = launcher.e;
-  constexpr unsigned threads = LookBackGrid::threads, sharedBytes = GpuTuning::filterSharedBytes;
-  unsigned pointBytes = std::max<unsigned>(filters.bytes(), 4 * filters.all.size());
-  LookBackGrid grid(launcher, filters.loop, filters.add, sharedBytes / threads / pointBytes);
+/// Given what this subgroup keeps, tells what is kept before it. The block meets at a barrier in
+/// it.
+using CountBefore = function_ref<Values(ThreadBlock &, ValueRange)>;
 
-  launcher.as("a filter in one pass, with look-back").grid(grid.blocks, threads, [&] {
+static void launchPacking(Launcher &launcher, const Filters &filters, const TileGrid &grid,
+                          CountBefore countBefore) {
+  Emitter &e = launcher.e;
+  launcher.grid(grid.blocks, threads, [&] {
     ThreadBlock block(e, launcher.target, threads);
     unsigned capacity = grid.tileSize / block.subgroups;
     Scalar start = block.subgroup * capacity;
@@ -73,7 +79,7 @@ void sarek::scheduleGpuFilter(Launcher &launcher, const Filters &filters) {
       return kept;
     });
 
-    Values before = prefixOfSubgroup(block, filters.add, grid.words, counts);
+    Values before = countBefore(block, counts);
     Scalar isLast = block.id.eq(grid.blocks - 1) & block.thread.eq(threads - 1);
     for (size_t number = 0; number < counts.size(); ++number) {
       const Filter &filter = filters.all[number];
@@ -83,4 +89,97 @@ void sarek::scheduleGpuFilter(Launcher &launcher, const Filters &filters) {
         e.when(isLast, [&] { e.store(first + count, total, 0); });
     }
   });
+}
+
+namespace {
+
+/// What each filter keeps of each tile, and of each *group* of tiles, so that a block has few to
+/// add.
+class TileCounts {
+public:
+  TileCounts(Launcher &launcher, const Filters &filters, const TileGrid &grid)
+      : e(launcher.e), add(filters.add) {
+    for (size_t number = 0; number < filters.all.size(); ++number) {
+      ofTiles.append(launcher.allocate(e.getI32Type(), grid.blocks));
+      ofGroups.push_back(launcher.allocateZeros(e.getI32Type(), grid.blocks.ceilDiv(group)));
+    }
+    launcher.as("the first pass of a filter").grid(grid.blocks, threads, [&] {
+      ThreadBlock block(e, launcher.target, threads);
+      Values mine =
+          grid.withTile(block, [&](Tile tile) { return countOwn(filters, tile.begin()); });
+      Values all = addOverBlock(block, mine);
+      e.when(block.thread.eq(0), [&] {
+        for (auto [count, tiles, groups] : llvm::zip_equal(all, ofTiles, ofGroups)) {
+          Value word = e(count).unsignedTo(e.getI32Type());
+          e.store(word, tiles, block.id);
+          e.make<memref::AtomicRMWOp>(arith::AtomicRMWKind::addi, word, groups,
+                                      Values{block.id.floorDiv(group)});
+        }
+      });
+    });
+  }
+
+  Values before(ThreadBlock &block, ValueRange ofSubgroup) {
+    // The counts are not ones to trust if the first pass has failed.
+    e.make<PollOp>();
+    Scalar ownGroup = block.id.floorDiv(group);
+    Values mine = addUp(ofGroups, block.thread, ownGroup, threads, add.neutral());
+    mine = addUp(ofTiles, ownGroup * group + block.thread, block.id, threads, mine);
+    Values beforeBlock = addOverBlock(block, mine);
+
+    Values slots = block.share(add.types(), block.subgroups + 1);
+    e.when(block.thread.eq(0), [&] { e.storeEach(beforeBlock, slots, 0); });
+    e.when(block.lane.eq(0), [&] { e.storeEach(ofSubgroup, slots, block.subgroup + 1); });
+    block.barrier();
+    return addUp(slots, e.index(0), block.subgroup + 1, 1, add.neutral());
+  }
+
+private:
+  static constexpr unsigned group = 4 * threads;
+
+  Values countOwn(const Filters &filters, ArrayRef<SmallVector<Values>> runs) {
+    return llvm::map_to_vector(filters.all, [&](const Filter &filter) -> Value {
+      Scalar count = e.constant(0, e.getI32Type());
+      for (const SmallVector<Values> &run : runs)
+        for (const Values &point : run)
+          count = count + filter.isKept(point);
+      return count.unsignedTo(e.getIndexType());
+    });
+  }
+  Values addOverBlock(ThreadBlock &block, const Values &mine) {
+    return block.reduceAcrossSubgroups(add, block.reduceSubgroup(add, mine, block.subgroupSize));
+  }
+  Values addUp(ValueRange buffers, Scalar from, Scalar to, unsigned step, ValueRange initial) {
+    return e.loop(from, to, step, initial, [&](Scalar i, Values sums) {
+      for (auto [sum, buffer] : llvm::zip_equal(sums, buffers))
+        sum = e(sum) + e.load(buffer, i).unsignedTo(e.getIndexType());
+      return sums;
+    });
+  }
+
+  Emitter &e;
+  const Operator &add;
+  Values ofTiles, ofGroups;
+};
+
+} // namespace
+
+void sarek::scheduleGpuFilter(Launcher &launcher, const Filters &filters) {
+  const Target &target = launcher.target;
+  unsigned sharedBytes =
+      llvm::bit_floor(std::min<unsigned>(GpuTuning::filterSharedBytes, target.sharedBytes - 1));
+  unsigned pointBytes = std::max<unsigned>(filters.bytes(), 4 * filters.all.size());
+  unsigned points = std::max(sharedBytes / threads / pointBytes, 1U);
+  if (target.blocksMayWait) {
+    LookBackGrid grid(launcher, filters.loop, filters.add, points);
+    return launchPacking(launcher.as("a filter in one pass, with look-back"), filters, grid,
+                         [&](ThreadBlock &block, ValueRange counts) {
+                           return prefixOfSubgroup(block, filters.add, grid.words, counts);
+                         });
+  }
+  TileGrid grid(launcher.e, filters.loop, TileShape::forLoop(filters.loop, target, points),
+                threads);
+  TileCounts counts(launcher, filters, grid);
+  launchPacking(launcher.as("the second pass of a filter"), filters, grid,
+                [&](ThreadBlock &block, ValueRange own) { return counts.before(block, own); });
 }
