@@ -9,13 +9,6 @@
 using namespace mlir;
 using namespace sarek;
 
-static bool isStreamLoad(Operation &op, FusedOp loop) {
-  auto load = dyn_cast<memref::LoadOp>(op);
-  return load && llvm::equal(load.getIndices(), loop.getIndices()) &&
-         load.getMemRefType().getLayout().isIdentity() &&
-         load.getMemref().getParentBlock() != loop.getBody();
-}
-
 FlatLoop::FlatLoop(FusedOp loop, ValueRange destinations)
     : size(loop.getSizes().front()), cost(*loop.getBody()), body(loop.getBody()) {
   Values components;
@@ -44,18 +37,42 @@ FlatLoop::FlatLoop(FusedOp loop, ValueRange destinations)
     }
   }
 
-  // Streams are read ahead of the body, so none may rely on an assertion in it.
+  findStreams(loop);
+  findHalves();
+}
+
+/// The fixed value that `position` adds to the index of `loop`, if that is what it is.
+static Value distanceFromIndex(Value position, FusedOp loop) {
+  auto sum = position.getDefiningOp<arith::AddIOp>();
+  if (!sum || !llvm::is_contained(sum->getOperands(), loop.getIndices().front()))
+    return nullptr;
+  Value other = sum.getLhs() == loop.getIndices().front() ? sum.getRhs() : sum.getLhs();
+  return other.getParentBlock() == loop.getBody() ? nullptr : other;
+}
+
+// Streams are read ahead of the body, so none may rely on an assertion in it.
+void FlatLoop::findStreams(FusedOp loop) {
+  SmallVector<Operation *> shiftedLoads;
   std::optional<SizeEqualities> onceAsserted;
   for (Operation &op : *body) {
     if (!onceAsserted && holds<AssertOp>(&op))
       onceAsserted.emplace(loop);
-    if (isStreamLoad(op, loop) &&
-        (!onceAsserted || onceAsserted->hasSizes(op.getOperand(0), size))) {
-      streamLoads.push_back(&op);
-      streams.push_back(op.getOperand(0));
+    auto load = dyn_cast<memref::LoadOp>(op);
+    if (!load || !load.getMemRefType().getLayout().isIdentity() ||
+        load.getMemref().getParentBlock() == body || load.getIndices().size() != 1)
+      continue;
+    if (llvm::equal(load.getIndices(), loop.getIndices())) {
+      if (!onceAsserted || onceAsserted->hasSizes(load.getMemref(), size)) {
+        streamLoads.push_back(load);
+        streams.push_back(load.getMemref());
+      }
+    } else if (Value distance = distanceFromIndex(load.getIndices().front(), loop);
+               distance && !onceAsserted && scalarBytes(load.getType()) < 4) {
+      shiftedLoads.push_back(load);
+      shiftedStreams.emplace_back(load.getMemref(), distance);
     }
   }
-  findHalves();
+  streamLoads.append(shiftedLoads);
 }
 
 void FlatLoop::findHalves() {
@@ -66,6 +83,8 @@ void FlatLoop::findHalves() {
     afterCollectives.insert_range(opsDependingOn(collective));
   }
   Values neededEarly = contributions;
+  for (Operation *load : streamLoads)
+    llvm::append_range(neededEarly, load->getOperands());
   for (Operation &op : *body)
     if (holds<AssertOp>(&op) && !afterCollectives.contains(&op)) {
       early.insert(&op);
@@ -109,7 +128,7 @@ FlatLoop::Begun FlatLoop::begin(Emitter &e, Value index, ValueRange streamed) co
   for (auto [load, value] : llvm::zip(streamLoads, streamed))
     mapping.map(load->getResult(0), value);
   for (Operation *op : firstHalf)
-    if (streamed.empty() || !llvm::is_contained(streamLoads, op))
+    if (!llvm::is_contained(ArrayRef(streamLoads).take_front(streamed.size()), op))
       e.clone(*op, mapping);
   return {lookUp(mapping, contributions), lookUp(mapping, carried)};
 }

@@ -28,7 +28,8 @@ public:
     Values carried;
   };
 
-  /// `streamed` has the element of each of `streams`, or is empty if the body should load them.
+  /// `streamed` has the element of each of `streams`, and perhaps then of `shiftedStreams`. The
+  /// body loads any others.
   Begun begin(Emitter &e, mlir::Value index, mlir::ValueRange streamed = {}) const;
   /// Like `begin`, but a point past the end does not run, and contributes the neutral values.
   Begun beginIfInside(Emitter &e, mlir::Value index) const;
@@ -50,12 +51,15 @@ public:
   Operator combine;
   /// Dense buffers that every point reads at its own index.
   Values streams;
+  /// Those of narrow elements that it reads a fixed distance further on, with that distance.
+  llvm::SmallVector<std::pair<mlir::Value, mlir::Value>> shiftedStreams;
   /// Dense buffers that every point writes at its own index.
   Values outputs;
 
   mlir::TypeRange carriedTypes() const { return mlir::ValueRange(carried).getTypes(); }
 
 private:
+  void findStreams(FusedOp loop);
   void findHalves();
 
   mlir::Block *body;

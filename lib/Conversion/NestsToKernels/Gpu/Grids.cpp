@@ -5,7 +5,7 @@ using namespace sarek;
 
 TileGrid::TileGrid(Emitter &e, const FlatLoop &loop, TileShape shape, unsigned threads)
     : loop(loop), shape(shape), tileSize(threads * shape.pointsPerThread()),
-      wholeTiles(tileSize == threads ? e.index(0) : e(loop.size).floorDiv(tileSize)),
+      wholeTiles(tileSize == threads ? e.index(0) : Tile::countWhole(e, loop, tileSize)),
       blocks(wholeTiles + (e(loop.size) - wholeTiles * tileSize).ceilDiv(threads)) {}
 
 Values TileGrid::withTile(ThreadBlock &block, function_ref<Values(Tile)> work) const {
@@ -24,10 +24,10 @@ Values TileGrid::withTile(ThreadBlock &block, function_ref<Values(Tile)> work) c
 Stretches::Stretches(Launcher &launcher, const FlatLoop &loop, TileShape shape)
     : loop(loop), shape(shape), subgroups(threads / launcher.target.subgroupSize),
       tileSize(launcher.target.subgroupSize * shape.pointsPerThread()),
-      tiles(launcher.e(loop.size).floorDiv(tileSize)),
+      tiles(Tile::countWhole(launcher.e, loop, tileSize)),
       length(tiles.ceilDiv(launcher.gpu.stretchBlocks * subgroups).max(1)),
       wholeBlocks(tiles.ceilDiv(length * subgroups)),
-      blocks(wholeBlocks + launcher.e(loop.size).mod(tileSize).ceilDiv(threads)) {}
+      blocks(wholeBlocks + (launcher.e(loop.size) - tiles * tileSize).ceilDiv(threads)) {}
 
 Values Stretches::choose(ThreadBlock &block, function_ref<Values()> whole,
                          function_ref<Values(Tile)> remainder) const {

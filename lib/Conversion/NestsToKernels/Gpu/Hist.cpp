@@ -84,7 +84,7 @@ private:
       };
       TileShape shape = TileShape::forLoop(flat, target, 16);
       unsigned tileSize = threads * shape.pointsPerThread();
-      Scalar whole = loop.points - loop.points.mod(tileSize);
+      Scalar whole = Tile::countWhole(e, flat, tileSize) * tileSize;
       e.loop(slice * tileSize, whole, slices * tileSize, [&](Scalar first) {
         visit(
             Tile::whole(block, flat, shape, first + block.subgroup * (tileSize / block.subgroups)));

@@ -22,16 +22,25 @@ TileShape TileShape::forLoop(const FlatLoop &loop, const Target &target, unsigne
   // The narrowest buffer gets full-width accesses, unless that spreads the widest over more than
   // two of them.
   unsigned narrowest = 8, widest = 1;
-  for (Value buffer : concatenate(loop.streams, loop.outputs)) {
+  Values buffers =
+      concatenate(loop.streams, llvm::make_first_range(loop.shiftedStreams), loop.outputs);
+  for (Value buffer : buffers) {
     narrowest = std::min(narrowest, scalarBytes(getElementTypeOrSelf(buffer)));
     widest = std::max(widest, scalarBytes(getElementTypeOrSelf(buffer)));
   }
   // With nothing to access widely, neighbouring lanes had better take neighbouring points.
-  if (loop.streams.empty() && loop.outputs.empty() && loop.combine.isCommutative())
+  if (buffers.empty() && loop.combine.isCommutative())
     return {1, points};
   unsigned run = std::clamp(
       std::min(target.vectorBytes / narrowest, 2 * target.vectorBytes / widest), 1U, points);
   return {run, points / run};
+}
+
+Scalar Tile::countWhole(Emitter &e, const FlatLoop &loop, unsigned tileSize) {
+  // A shifted stream is read up to a word past a tile's end.
+  constexpr int64_t mostPerWord = 4;
+  Scalar size = e(loop.size);
+  return (loop.shiftedStreams.empty() ? size : (size - mostPerWord).max(0)).floorDiv(tileSize);
 }
 
 Tile Tile::whole(ThreadBlock &block, const FlatLoop &loop, TileShape shape, Scalar first) {
@@ -60,14 +69,21 @@ static Value asWords(Emitter &e, Value buffer) {
                              buffer));
 }
 
+static Values splitWords(Emitter &e, ValueRange words, Type element) {
+  Values elements;
+  for (Value word : words)
+    for (unsigned bit = 0; bit < 32; bit += 8 * scalarBytes(element))
+      elements.push_back(e.fromBits(e(word) >> bit, element));
+  return elements;
+}
+
 static Values loadRun(Emitter &e, Value buffer, Scalar first, unsigned count) {
   Type element = getElementTypeOrSelf(buffer);
   Values elements;
-  if (unsigned packed = elementsPerWord(buffer, count); packed > 1) {
-    for (Value word : loadRun(e, asWords(e, buffer), first.floorDiv(packed), count / packed))
-      for (unsigned bit = 0; bit < 32; bit += 32 / packed)
-        elements.push_back(e.fromBits(e(word) >> bit, element));
-  } else if (count == 1 || scalarBytes(element) < 4) {
+  if (unsigned packed = elementsPerWord(buffer, count); packed > 1)
+    return splitWords(e, loadRun(e, asWords(e, buffer), first.floorDiv(packed), count / packed),
+                      element);
+  if (count == 1 || scalarBytes(element) < 4) {
     for (unsigned i = 0; i < count; ++i)
       elements.push_back(e.load(buffer, first + i));
   } else {
@@ -77,6 +93,25 @@ static Values loadRun(Emitter &e, Value buffer, Scalar first, unsigned count) {
       elements.push_back(e.make<vector::ExtractOp>(run, i));
   }
   return elements;
+}
+
+/// The run that is `distance` further on, from the words that it overlaps.
+static Values loadShiftedRun(Emitter &e, Value buffer, Scalar first, Scalar distance,
+                             unsigned count) {
+  unsigned packed = elementsPerWord(buffer, count);
+  if (packed == 1)
+    return loadRun(e, buffer, first + distance, count);
+  Type word = e.getI32Type();
+  Value all = asWords(e, buffer);
+  Scalar start = first.floorDiv(packed) + distance.floorDiv(packed), low = e.load(all, start);
+  Scalar bits = distance.mod(packed).unsignedTo(word) * (32 / packed);
+  Values words;
+  for (unsigned number = 1; number <= count / packed; ++number) {
+    Scalar high = e.load(all, start + number);
+    words.push_back(low >> bits | high << 1 << (bits ^ 31));
+    low = high;
+  }
+  return splitWords(e, words, getElementTypeOrSelf(buffer));
 }
 
 static void storeRun(Emitter &e, ValueRange elements, Value buffer, Scalar first) {
@@ -104,9 +139,12 @@ static Values column(ArrayRef<Values> rows, unsigned number) {
 SmallVector<SmallVector<Values>> Tile::begin() {
   SmallVector<SmallVector<Values>> loaded(shape.rounds), contributions(shape.rounds);
   if (!guarded)
-    for (unsigned round = 0; round < shape.rounds; ++round)
+    for (unsigned round = 0; round < shape.rounds; ++round) {
       for (Value stream : loop.streams)
         loaded[round].push_back(loadRun(e, stream, runStart(round), shape.run));
+      for (auto [stream, distance] : loop.shiftedStreams)
+        loaded[round].push_back(loadShiftedRun(e, stream, runStart(round), e(distance), shape.run));
+    }
 
   for (unsigned round = 0; round < shape.rounds; ++round)
     for (unsigned i = 0; i < shape.run; ++i) {

@@ -23,6 +23,8 @@ struct TileShape {
 /// This thread's part of a tile.
 class Tile {
 public:
+  /// How many tiles of this size may be `whole`.
+  static Scalar countWhole(Emitter &e, const FlatLoop &loop, unsigned tileSize);
   /// A whole tile, in which this subgroup's points start at `first`.
   static Tile whole(ThreadBlock &block, const FlatLoop &loop, TileShape shape, Scalar first);
   /// The one point `index`, which may be past the end, and then contributes the neutral values.
