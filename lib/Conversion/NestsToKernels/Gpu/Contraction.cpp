@@ -78,7 +78,7 @@ private:
   void stash(ValueRange fetched, Scalar base) const;
   SmallVector<Values> loadOperands(Side side, Scalar k) const;
   Values accumulate(ValueRange totals, Scalar k) const;
-  Values runStep(Values totals, Scalar from, Scalar end) const;
+  Values runStep(ValueRange state, Scalar from, Scalar end) const;
 
   Emitter &e;
   ThreadBlock &block;
@@ -153,21 +153,10 @@ Values PairTile::accumulate(ValueRange totals, Scalar k) const {
   return after;
 }
 
-Values PairTile::runStep(Values totals, Scalar from, Scalar end) const {
-  Scalar next = from + shape.step, hasNext = next < end, base = from & shape.step;
-  SmallVector<Type> types;
-  Values fetched = e.choose(
-      hasNext,
-      [&] {
-        Values values = fetch(next, /*isWhole=*/true);
-        llvm::append_range(types, ValueRange(values).getTypes());
-        return values;
-      },
-      [&] {
-        return llvm::map_to_vector<6>(types,
-                                      [&](Type type) -> Value { return e.constant(0, type); });
-      });
-
+/// The state is the totals, and then what was fetched for the next step.
+Values PairTile::runStep(ValueRange state, Scalar from, Scalar end) const {
+  Scalar next = from + shape.step, base = from & shape.step;
+  Values totals = state.take_front(shape.pairsPerThread() * components);
   constexpr int64_t mostUnrolledArithmetic = 3072;
   if (shape.step * shape.pairsPerThread() * contraction.arithmetic <= mostUnrolledArithmetic)
     for (int64_t k = 0; k < shape.step; ++k)
@@ -176,8 +165,10 @@ Values PairTile::runStep(Values totals, Scalar from, Scalar end) const {
     totals = e.loop(0, shape.step, 1, totals,
                     [&](Scalar k, const Values &before) { return accumulate(before, base + k); });
 
-  // Even after the last step: LLVM would sink the arithmetic below a branch, away from its loads.
-  stash(fetched, next & shape.step);
+  // A compiler would sink loads from the top of the step to where they are used, and sink the
+  // arithmetic below any branch here. So the last steps fetch and stash what nothing needs.
+  stash(state.drop_front(totals.size()), next & shape.step);
+  totals.append(fetch((next + shape.step).min(end - shape.step), /*isWhole=*/true));
   block.barrier();
   return totals;
 }
@@ -198,21 +189,26 @@ Values PairTile::reduce(Value row, Value column, Scalar start, Scalar stop) {
     neutral.append(combine.neutral());
 
   Scalar zero = e.index(0), left = stop.mod(shape.step), end = stop - left;
-  auto runSteps = [&](Scalar from, Scalar to) {
-    return e.loop(from, to, shape.step, neutral,
-                  [&](Scalar k, const Values &before) { return runStep(before, k, end); });
+  auto runSteps = [&](Scalar from, Scalar to, ValueRange fetched) {
+    return e.loop(from, to, shape.step, concatenate(neutral, fetched),
+                  [&](Scalar k, const Values &state) { return runStep(state, k, end); });
   };
   auto runBlock = [&](Scalar from, const Values &before) {
-    Values own = runSteps(from, (from + contraction.blockDepth).min(end)), after;
+    Values own = runSteps(from, (from + contraction.blockDepth).min(end),
+                          ValueRange(before).drop_front(neutral.size())),
+           after;
     for (int64_t pair = 0; pair < shape.pairsPerThread(); ++pair)
       after.append(combine(e, totalsOf(before, pair), totalsOf(own, pair)));
-    return after;
+    return concatenate(after, ValueRange(own).drop_front(after.size()));
   };
 
-  e.when(end > start, [&] { stash(fetch(start, /*isWhole=*/true), zero); });
+  stash(fetch(start, /*isWhole=*/false), zero);
+  Values fetched = fetch(start + shape.step, /*isWhole=*/false);
   block.barrier();
-  Values totals = contraction.rounds ? e.loop(start, end, contraction.blockDepth, neutral, runBlock)
-                                     : runSteps(start, end);
+  Values totals = contraction.rounds ? e.loop(start, end, contraction.blockDepth,
+                                              concatenate(neutral, fetched), runBlock)
+                                     : runSteps(start, end, fetched);
+  totals.truncate(neutral.size());
 
   e.when(left > 0, [&] { stash(fetch(end, /*isWhole=*/false), zero); });
   block.barrier();

@@ -141,7 +141,7 @@ private:
 
 /// The largest group that registers hold, and whose code is not too long.
 static std::optional<Group> chooseGroup(const Contraction &contraction, const Target &target) {
-  constexpr unsigned mostUnrolledArithmetic = 2048, mostTotalBytes = 128, mostColumns = 16;
+  constexpr unsigned mostUnrolledArithmetic = 2048, mostTotalBytes = 128, mostColumns = 8;
   unsigned rowBytes = contraction.operands[Row].slice.bytes();
   unsigned pairBytes = contraction.reduction.combine.bytes() + contraction.ofPair.bytes();
   unsigned pairs =
