@@ -51,7 +51,7 @@ struct GpuTuning {
 
   /// Enough loads in flight to cover the latency of memory.
   static constexpr unsigned pointsPerThread = 16;
-  /// Narrow elements need more loads than the four that a GPU's compiler overlaps by itself.
+  /// The least that a thread which walks a row asks for at once.
   static constexpr unsigned bytesInFlight = 16;
   /// A map has nothing to amortise, so more points than this only cost registers.
   static constexpr unsigned mapPointsPerThread = 8;
@@ -72,8 +72,6 @@ struct GpuTuning {
   static constexpr int64_t longestForSeveralLanes = 128;
   /// A thread's share of a row that stays in registers, in bytes and at most in points.
   static constexpr unsigned heldBytes = 64, mostHeldPoints = 16;
-  /// Larger blocks leave a thread too few registers for that.
-  static constexpr unsigned mostHoldingThreads = 512;
   /// Past these, the next larger team has a point for most of its threads.
   static constexpr int64_t longestForThread = 24, longestForSubgroup = int64_t{4} * threads;
   /// A second launch takes as long as a block does for this many points.

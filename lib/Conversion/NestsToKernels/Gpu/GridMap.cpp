@@ -35,15 +35,17 @@ static void launchColumns(Launcher &launcher, const GridMap &map, int64_t height
     Values top = map.cornerOf(e, e.fold<GlobalIdOp>(Axis::X), counts, height, 1);
     Scalar left = map.rows(e) - top[map.rowDimension];
     Interior interior(e, map.loop, top, map.moved(e, top, height - 1, 0));
-    e.when((left >= height) & interior.holds(),
-           [&] {
-             for (int64_t down = 0; down < height; ++down)
-               interior.assumeIn(runPoint(e, map, map.moved(e, top, down, 0)));
-           },
-           [&] {
-             e.loop(0, left.min(height), 1,
-                    [&](Scalar down) { runPoint(e, map, map.moved(e, top, down, 0)); });
-           });
+    auto whole = [&](bool isInterior) {
+      for (int64_t down = 0; down < height; ++down)
+        if (IRMapping copy = runPoint(e, map, map.moved(e, top, down, 0)); isInterior)
+          interior.assumeIn(copy);
+    };
+    auto part = [&] {
+      e.loop(0, left, 1, [&](Scalar down) { runPoint(e, map, map.moved(e, top, down, 0)); });
+    };
+    // A strip at the side is straight code too, since its whole block waits for it.
+    e.when((left >= height) & interior.holds(), [&] { whole(true); },
+           [&] { e.when(left < height, part, [&] { whole(false); }); });
   });
 }
 
@@ -102,9 +104,7 @@ void sarek::scheduleGpuGridMap(Launcher &launcher, const GridMap &map,
     return e.when(
         map.rows(e).min(map.columns(e)) >= 12, [&] { launchTransposed(launcher, map); }, narrow);
 
-  // A strip of narrow elements is taller, to have as many bytes in flight.
-  Cost cost = map.body.cost();
-  int64_t height = std::min<int64_t>(mostCopiesOf(map), cost.readBytes < 4 * cost.reads ? 16 : 8);
+  int64_t height = std::min<int64_t>(mostCopiesOf(map), 8);
   if (height < 2)
     return otherwise();
   e.when((map.rows(e) >= 2 * height) & (map.columns(e) >= 32),

@@ -51,13 +51,14 @@ struct Version {
 /// For each power of two, a team that holds rows of up to that length, and of over half of it.
 static SmallVector<Version> holdingVersions(Launcher &launcher, const Rows &rows) {
   const unsigned subgroup = launcher.target.subgroupSize, mostTurns = Team::mostTurns(rows);
-  const unsigned mostThreads = largestTeam(GpuTuning::mostHoldingThreads, launcher.target);
+  const unsigned mostThreads = largestTeam(launcher.target.maxBlockThreads, launcher.target);
   Scalar length = launcher.e(rows.length);
   SmallVector<Version> versions;
   if (!rows.isContiguous || subgroup < GpuTuning::fewLanes)
     return versions;
-  for (unsigned longest = 2 * GpuTuning::longestContiguousForThread;
-       longest <= mostThreads * mostTurns; longest *= 2) {
+  // Threads with short rows of their own read them well, but not more than once, nor write them.
+  unsigned shortest = GpuTuning::longestContiguousForThread * (rows.canSplit ? 2 : 1);
+  for (unsigned longest = shortest; longest <= mostThreads * mostTurns; longest *= 2) {
     // Up to a subgroup, more lanes read longer stretches. Past it, they only add to a meeting.
     unsigned team =
         std::max({GpuTuning::fewLanes, std::min(longest / 8, subgroup), longest / mostTurns});
@@ -109,8 +110,10 @@ void sarek::scheduleGpuRows(Launcher &launcher, const Rows &rows,
              [&] { scheduleLanes(launcher, rows, subgroup); });
 
   Scalar fillsDevice = count >= gpu.residentBlocks;
-  consider(rows.canSplit ? fillsDevice | (length <= GpuTuning::longestUnsplit) : fillsDevice,
-           [&] { scheduleBlocks(launcher, rows, GpuTuning::threads); });
+  // Fewer, larger blocks leave more of each long row in the cache for its next loop.
+  if (rows.canSplit || !holdsRows)
+    consider(rows.canSplit ? fillsDevice | (length <= GpuTuning::longestUnsplit) : fillsDevice,
+             [&] { scheduleBlocks(launcher, rows, GpuTuning::threads); });
   if (rows.canSplit)
     consider(nullptr, [&] { splitAmongBlocks(launcher, rows); });
   else

@@ -25,9 +25,8 @@ static Values runSteps(Emitter &e, const FlatLoop &loop, Place place, Scalar fir
   });
 }
 
-/// Folds the steps `rank`, `rank + stride` and so on, below `steps`. The GPU's compiler overlaps
-/// the loads of a few points, but not across checks, so a loop that has some takes `together` at
-/// once.
+/// Folds the steps `rank`, `rank + stride` and so on, below `steps`. A cheap loop takes `together`
+/// at once, or more if they are narrow, so that their loads overlap.
 static Values foldSteps(Emitter &e, const FlatLoop &loop, Place place, Scalar steps, Scalar rank,
                         unsigned stride, unsigned together) {
   constexpr unsigned cheapArithmetic = 64;
@@ -38,12 +37,10 @@ static Values foldSteps(Emitter &e, const FlatLoop &loop, Place place, Scalar st
                           return pair(before, runSteps(e, loop, place, first, stride, count));
                         });
   };
-  bool isNarrow = loop.cost.readBytes != 0 && loop.cost.readBytes < 4;
-  if (!(loop.cost.mayFail || isNarrow) || loop.cost.hasLoop ||
-      loop.cost.arithmetic > cheapArithmetic)
+  if (loop.cost.hasLoop || loop.cost.arithmetic > cheapArithmetic)
     return foldGroups(steps, 1);
-  if (isNarrow)
-    together = std::max(together, GpuTuning::bytesInFlight / loop.cost.readBytes);
+  if (loop.cost.readBytes != 0)
+    together = std::max(together, llvm::bit_floor(GpuTuning::bytesInFlight / loop.cost.readBytes));
   Scalar grouped = steps - steps.mod(stride * together);
   return e.loop(grouped + rank, steps, stride, foldGroups(grouped, together),
                 [&](Scalar i, const Values &before) {
