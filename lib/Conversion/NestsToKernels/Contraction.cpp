@@ -201,46 +201,61 @@ Scalar Contraction::isAccurate(Emitter &e) const {
   return e(reduction.size) <= blockDepth << (significandBits / 2 + 3);
 }
 
-/// Whole blocks of the depth, and all of it unless it is deep enough to pay for a second launch.
-static Scalar stretchFor(Emitter &e, const Contraction &contraction, Scalar tiles, int64_t wanted) {
-  constexpr int64_t leastDepth = 1024, unit = 256;
+/// The number of parts to aim at, which is one unless a point has the work to pay for a second
+/// launch.
+static Scalar partsFor(Emitter &e, const Contraction &contraction, Scalar tiles, int64_t wanted) {
+  constexpr int64_t leastDepth = 1024, leastFoldedTerms = 4096;
   Scalar depth = e(contraction.reduction.size);
-  Scalar parts = e.select(depth >= leastDepth, e.index(wanted).floorDiv(tiles.max(1)).max(1), 1);
-  return depth.ceilDiv(parts * unit) * unit;
+  Scalar pays = contraction.fold
+                    ? e(contraction.fold->size) >= e.index(leastFoldedTerms).ceilDiv(depth.max(1))
+                    : depth >= leastDepth;
+  return e.select(pays, e.index(wanted).floorDiv(tiles.max(1)).max(1), 1);
 }
 
-DepthParts::DepthParts(Launcher &launcher, const Contraction &contraction, Scalar tiles,
-                       int64_t wanted)
-    : launcher(launcher), e(launcher.e), contraction(contraction),
-      sizes(concatenate(contraction.batchSizes,
-                        Values{contraction.operands[Contraction::Row].size,
-                               contraction.operands[Contraction::Column].size})),
-      pairs(e.product(sizes)), stretch(stretchFor(e, contraction, tiles, wanted)),
-      parts(e(contraction.reduction.size).ceilDiv(stretch)),
-      partials(launcher.allocate(contraction.reduction.combine.types(),
-                                 e.select(parts > 1, parts * pairs, 0))) {}
+static Values sizesOfPoints(const Contraction &contraction) {
+  Values sizes = contraction.batchSizes;
+  sizes.push_back(contraction.operands[Contraction::Row].size);
+  if (!contraction.fold)
+    sizes.push_back(contraction.operands[Contraction::Column].size);
+  return sizes;
+}
 
-void DepthParts::finishPair(Scalar part, ValueRange batch, Value row, Value column,
-                            ValueRange totals) const {
+Parts::Parts(Launcher &launcher, const Contraction &contraction, Scalar tiles, int64_t wanted,
+             int64_t unit)
+    : launcher(launcher), e(launcher.e), contraction(contraction),
+      split(contraction.fold ? *contraction.fold : contraction.reduction),
+      sizes(sizesOfPoints(contraction)), points(e.product(sizes)),
+      stretch(e(split.size).ceilDiv(partsFor(e, contraction, tiles, wanted) * unit) * unit),
+      parts(e(split.size).ceilDiv(stretch)),
+      partials(launcher.allocate(split.combine.types(), e.select(parts > 1, parts * points, 0))) {}
+
+void Parts::finishWhole(ValueRange point, ValueRange totals) const {
+  if (contraction.fold)
+    contraction.finishRow(e, point.drop_back(), point.back(), totals);
+  else
+    contraction.finishPair(e, point.drop_back(2), point.drop_back().back(), point.back(), totals);
+}
+
+void Parts::finish(Scalar part, ValueRange point, ValueRange totals) const {
   auto store = [&] {
     Scalar place = part;
-    for (auto [index, size] : llvm::zip_equal(concatenate(batch, Values{row, column}), sizes))
+    for (auto [index, size] : llvm::zip_equal(point, sizes))
       place = place * size + index;
     e.storeEach(totals, partials, place);
   };
-  e.when(parts > 1, store, [&] { contraction.finishPair(e, batch, row, column, totals); });
+  e.when(parts > 1, store, [&] { finishWhole(point, totals); });
 }
 
-void DepthParts::join() const {
+void Parts::join() const {
+  launcher.as(contraction.fold ? "a thread or vector lane joins the parts of each row"
+                               : "a thread or vector lane joins the parts of each pair");
   e.when(parts > 1, [&] {
-    launcher.as("a thread or vector lane joins the parts of each pair").range(Values{pairs}, [&] {
-      Scalar pair = e.fold<GlobalIdOp>(Axis::X);
-      Values totals = foldParts(e, contraction.reduction.combine, parts, [&](Scalar part) {
-        return e.loadEach(partials, part * pairs + pair);
+    launcher.range(Values{points}, [&] {
+      Scalar point = e.fold<GlobalIdOp>(Axis::X);
+      Values totals = foldParts(e, split.combine, parts, [&](Scalar part) {
+        return e.loadEach(partials, part * points + point);
       });
-      Values batch = delinearize(e, pair, sizes);
-      Value column = batch.pop_back_val(), row = batch.pop_back_val();
-      contraction.finishPair(e, batch, row, column, totals);
+      finishWhole(delinearize(e, point, sizes), totals);
     });
   });
 }

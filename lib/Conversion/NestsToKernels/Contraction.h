@@ -80,29 +80,34 @@ private:
   unsigned significandBits = 0;
 };
 
-/// Splits the depth of a contraction whose tiles are too few to fill the device, as those of the
-/// gradient of a layer's weights are. The parts depend only on the sizes and the device.
-class DepthParts {
+/// Splits the outer reduction of a contraction whose tiles are too few to fill the device: the
+/// columns if they are folded, and otherwise the depth. The parts depend only on the sizes and the
+/// device.
+class Parts {
 public:
-  /// Aims at `wanted` parts of all `tiles` together.
-  DepthParts(Launcher &launcher, const Contraction &contraction, Scalar tiles, int64_t wanted);
+  /// Aims at `wanted` parts of all `tiles` together, each a multiple of `unit` long.
+  Parts(Launcher &launcher, const Contraction &contraction, Scalar tiles, int64_t wanted,
+        int64_t unit = 256);
 
   Scalar start(Scalar part) const { return part * stretch; }
-  Scalar end(Scalar part) const { return (start(part) + stretch).min(contraction.reduction.size); }
-  /// Finishes a pair if there is one part, and otherwise stores its totals.
-  void finishPair(Scalar part, mlir::ValueRange batch, mlir::Value row, mlir::Value column,
-                  mlir::ValueRange totals) const;
-  /// Launches what finishes the pairs, if there are several parts.
+  Scalar end(Scalar part) const { return (start(part) + stretch).min(split.size); }
+  /// Finishes `point` if there is one part, and otherwise stores its totals. A point is the indices
+  /// of a batch, a row and, unless they are folded, a column.
+  void finish(Scalar part, mlir::ValueRange point, mlir::ValueRange totals) const;
+  /// Launches what finishes the points, if there are several parts.
   void join() const;
 
   Scalar count() const { return parts; }
 
 private:
+  void finishWhole(mlir::ValueRange point, mlir::ValueRange totals) const;
+
   Launcher &launcher;
   Emitter &e;
   const Contraction &contraction;
+  const FlatLoop &split;
   Values sizes;
-  Scalar pairs, stretch, parts;
+  Scalar points, stretch, parts;
   Values partials;
 };
 

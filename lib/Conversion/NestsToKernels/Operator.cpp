@@ -43,6 +43,20 @@ unsigned Operator::bytes() const {
   return sum;
 }
 
+Values Operator::neutral(size_t count) const {
+  Values totals;
+  for (size_t number = 0; number < count; ++number)
+    totals.append(neutralValues);
+  return totals;
+}
+
+Values Operator::sideBySide(Emitter &e, ValueRange left, ValueRange right) const {
+  Values totals;
+  for (size_t number = 0; totals.size() < left.size(); ++number)
+    totals.append((*this)(e, pick(left, number), pick(right, number)));
+  return totals;
+}
+
 Values sarek::combineAsTree(ArrayRef<Values> items,
                             function_ref<Values(const Values &, const Values &)> combine) {
   if (items.size() == 1)

@@ -23,6 +23,14 @@ public:
   /// The bytes of all components together.
   unsigned bytes() const;
 
+  // These are for lists of several totals, one after another.
+
+  Values neutral(size_t count) const;
+  mlir::ValueRange pick(mlir::ValueRange totals, size_t number) const {
+    return totals.slice(number * neutralValues.size(), neutralValues.size());
+  }
+  Values sideBySide(Emitter &e, mlir::ValueRange left, mlir::ValueRange right) const;
+
 private:
   llvm::SmallVector<mlir::Block *> bodies;
   Values neutralValues;

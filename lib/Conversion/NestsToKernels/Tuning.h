@@ -46,6 +46,8 @@ struct GpuTuning {
   const int64_t fewestLargeTiles = int64_t{target.processors} * 2 / 3;
   /// A product with fewer tiles than this is split along its depth, into about as many parts.
   const int64_t productBlocks = int64_t{target.processors} * 2;
+  /// Likewise for a folded one, whose blocks are smaller, and which is split along its columns.
+  const int64_t foldedBlocks = productBlocks * 3;
 
   // A thread's share
 

@@ -337,11 +337,27 @@ static Value divideWide(Emitter &e, Operation *op) {
   return e(e.choose(((a | b) >> 32).eq(0), inOneWord, inTwoWords).front()).signedTo(type);
 }
 
+/// NVIDIA's driver turns a division by a constant into a multiplication only in whole words.
+static Value divideNarrow(Emitter &e, Operation *op) {
+  bool isSigned = isa<arith::DivSIOp, arith::RemSIOp>(op);
+  auto widen = [&](Value value) {
+    return isSigned ? e(value).signedTo(e.getI32Type()) : e(value).unsignedTo(e.getI32Type());
+  };
+  Scalar a = widen(op->getOperand(0)), b = widen(op->getOperand(1));
+  Scalar quotient = isSigned ? a / b : a.floorDiv(b);
+  return (isa<arith::DivSIOp, arith::DivUIOp>(op) ? quotient : a - quotient * b)
+      .unsignedTo(op->getResult(0).getType());
+}
+
 Values sarek::lowerVulkanInteger(Emitter &e, Operation *op, const Target &) {
-  if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op) &&
-      scalarBytes(op->getResult(0).getType()) == 8 &&
-      !matchPattern(op->getOperand(1), m_Constant()))
-    return {divideWide(e, op)};
+  if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op)) {
+    Type type = op->getResult(0).getType();
+    bool isByConstant = matchPattern(op->getOperand(1), m_Constant());
+    if (scalarBytes(type) == 8 && !isByConstant)
+      return {divideWide(e, op)};
+    if ((type.isInteger(8) || type.isInteger(16)) && isByConstant)
+      return {divideNarrow(e, op)};
+  }
   Scalar a = e(op->getOperand(0));
   auto b = [&] { return e(op->getOperand(1)); };
   bool isBit = a.getType().isInteger(1);

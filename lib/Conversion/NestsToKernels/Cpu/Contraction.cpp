@@ -189,7 +189,7 @@ static void launchPairs(Launcher &launcher, const Contraction &contraction, Shap
   Scalar rows = e(contraction.operands[Row].size);
   Scalar tilesAcross = e(contraction.operands[Column].size).ceilDiv(shape.width);
   Scalar others = (e.product(contraction.batchSizes) * tilesAcross).max(1);
-  DepthParts parts(launcher, contraction, others * rows.ceilDiv(2 * leastHeight), enoughTasks / 2);
+  Parts parts(launcher, contraction, others * rows.ceilDiv(2 * leastHeight), enoughTasks / 2);
   Scalar wanted =
       rows.ceilDiv(mostHeight).max(e.index(enoughTasks).ceilDiv(others * parts.count()));
   Scalar tileHeight = (rows.ceilDiv(wanted).ceilDiv(stripHeight) * stripHeight).max(leastHeight);
@@ -208,8 +208,8 @@ static void launchPairs(Launcher &launcher, const Contraction &contraction, Shap
     e.loop(0, height, 1, [&](Scalar down) {
       e.loop(0, tile.width, lanes.width, [&](Scalar across) {
         lanes.run((tile.width - across).min(lanes.width), {}, [&](Scalar lane, const Values &) {
-          parts.finishPair(part, batch, top + down, left + across + lane,
-                           tile.totalsAt(down, across + lane));
+          parts.finish(part, concatenate(batch, Values{top + down, left + across + lane}),
+                       tile.totalsAt(down, across + lane));
           return Values();
         });
       });
@@ -218,21 +218,23 @@ static void launchPairs(Launcher &launcher, const Contraction &contraction, Shap
   parts.join();
 }
 
-/// A task has some rows, and meets all the columns in order.
+/// A task has some rows, and meets a part of the columns in order.
 static void launchFolded(Launcher &launcher, const Contraction &contraction, Shape shape) {
   Emitter &e = launcher.e;
   const Operator &combine = contraction.fold->combine;
-  Scalar columns = e(contraction.operands[Column].size);
-  Scalar rows = e(contraction.operands[Row].size);
+  constexpr int64_t enoughTasks = 32;
+  Scalar rows = e(contraction.operands[Row].size), batches = e.product(contraction.batchSizes);
+  Parts parts(launcher, contraction, batches * rows.ceilDiv(shape.width), enoughTasks, mostHeight);
   // Wide tiles pack least, but each thread needs some. No result depends on their width.
   Scalar tasks = e.fold<WorkerCountOp>(e.getIndexType()) * 2;
-  Scalar share = (rows * e.product(contraction.batchSizes)).floorDiv(tasks).max(1);
+  Scalar share = (rows * batches * parts.count()).floorDiv(tasks).max(1);
   Scalar tileWidth = (share.ceilDiv(shape.panelWidth) * shape.panelWidth).min(shape.width);
-  Values counts = concatenate(contraction.batchSizes, Values{rows.ceilDiv(tileWidth)});
+  Values counts =
+      concatenate(contraction.batchSizes, Values{parts.count(), rows.ceilDiv(tileWidth)});
   launcher.as("register tiles, with the reduction of each row");
   launcher.tasks(e.product(counts), [&] {
     Values batch = delinearize(e, e.fold<GlobalIdOp>(Axis::X), counts);
-    Scalar left = e(batch.pop_back_val()) * tileWidth;
+    Scalar left = e(batch.pop_back_val()) * tileWidth, part = e(batch.pop_back_val());
     PairTile tile(e, contraction, shape, batch, left, tileWidth);
     Lanes lanes(e, shape.panelWidth);
     Values folded = lanes.scratch(combine.types(), shape.width);
@@ -246,8 +248,8 @@ static void launchFolded(Launcher &launcher, const Contraction &contraction, Sha
     };
 
     forEachRow([&](Scalar row) { e.storeEach(combine.neutral(), folded, row); });
-    e.loop(0, columns, mostHeight, [&](Scalar top) {
-      Scalar height = (columns - top).min(mostHeight);
+    e.loop(parts.start(part), parts.end(part), mostHeight, [&](Scalar top) {
+      Scalar height = (parts.end(part) - top).min(mostHeight);
       tile.reduce(top, height, e.index(0), e(contraction.reduction.size));
       forEachRow([&](Scalar row) {
         Values own = foldInBlocks(
@@ -261,9 +263,11 @@ static void launchFolded(Launcher &launcher, const Contraction &contraction, Sha
         e.storeEach(combine(e, e.loadEach(folded, row), own), folded, row);
       });
     });
-    forEachRow(
-        [&](Scalar row) { contraction.finishRow(e, batch, left + row, e.loadEach(folded, row)); });
+    forEachRow([&](Scalar row) {
+      parts.finish(part, concatenate(batch, Values{left + row}), e.loadEach(folded, row));
+    });
   });
+  parts.join();
 }
 
 void sarek::scheduleCpuContraction(Launcher &launcher, const Contraction &contraction,

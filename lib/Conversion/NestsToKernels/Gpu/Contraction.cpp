@@ -6,9 +6,9 @@
 // a buffer is wider than an element, so any size and any layout run the same code.
 #include "Conversion/NestsToKernels/Contraction.h"
 
-#include "Conversion/NestsToKernels/Gpu/Block.h"
+#include "Conversion/NestsToKernels/Gpu/FoldedRows.h"
 #include "Conversion/NestsToKernels/Gpu/HeldRows.h"
-#include "Conversion/NestsToKernels/Sequential.h"
+#include "Conversion/NestsToKernels/Versions.h"
 #include "Dialect/Builder/Nests.h"
 
 using namespace mlir;
@@ -16,6 +16,9 @@ using namespace sarek;
 
 using Side = Contraction::Side;
 using enum Contraction::Side;
+
+/// The shortest step, whose elements fill a sector of memory.
+static constexpr int64_t sectorElements = 8;
 
 namespace {
 
@@ -59,9 +62,6 @@ public:
   Scalar indexOf(Side side, Term number) const {
     return e(first[side]) + threadAlong(side) + e.index(number) * shape.edges[side].threads;
   }
-  ValueRange totalsOf(ValueRange totals, int64_t pair) const {
-    return totals.slice(pair * components, components);
-  }
 
 private:
   /// Two neighbours share their columns, since shared memory then serves both in one go.
@@ -95,11 +95,11 @@ private:
 
 /// Deals out the elements of a step, so that neighbouring threads read neighbouring memory.
 void PairTile::forEachFetch(function_ref<void(Side, Scalar, Scalar)> visit) const {
-  constexpr int64_t sectorElements = 8;
   for (Side side : {Row, Column}) {
     int64_t length = shape.edges[side].length();
     bool alongDepth = contraction.operands[side].isAlongDepth;
-    int64_t slots = alongDepth ? std::min(block.threads / sectorElements, length) : length;
+    int64_t slots =
+        std::min<int64_t>(alongDepth ? block.threads / sectorElements : block.threads, length);
     int64_t depths = block.threads / slots;
     Scalar slot = alongDepth ? block.thread.floorDiv(depths) : block.thread.mod(slots);
     Scalar k = alongDepth ? block.thread.mod(depths) : block.thread.floorDiv(slots);
@@ -184,9 +184,7 @@ Values PairTile::reduce(Value row, Value column, Scalar start, Scalar stop) {
           contraction.readOfPair(e, batch, within(Row, down), within(Column, across)));
 
   const Operator &combine = contraction.reduction.combine;
-  Values neutral;
-  for (int64_t pair = 0; pair < shape.pairsPerThread(); ++pair)
-    neutral.append(combine.neutral());
+  Values neutral = combine.neutral(shape.pairsPerThread());
 
   Scalar zero = e.index(0), left = stop.mod(shape.step), end = stop - left;
   auto runSteps = [&](Scalar from, Scalar to, ValueRange fetched) {
@@ -194,21 +192,24 @@ Values PairTile::reduce(Value row, Value column, Scalar start, Scalar stop) {
                   [&](Scalar k, const Values &state) { return runStep(state, k, end); });
   };
   auto runBlock = [&](Scalar from, const Values &before) {
+    const size_t count = neutral.size();
     Values own = runSteps(from, (from + contraction.blockDepth).min(end),
-                          ValueRange(before).drop_front(neutral.size())),
-           after;
-    for (int64_t pair = 0; pair < shape.pairsPerThread(); ++pair)
-      after.append(combine(e, totalsOf(before, pair), totalsOf(own, pair)));
-    return concatenate(after, ValueRange(own).drop_front(after.size()));
+                          ValueRange(before).drop_front(count));
+    return concatenate(combine.sideBySide(e, ValueRange(before).take_front(count), own),
+                       ValueRange(own).drop_front(count));
   };
 
-  stash(fetch(start, /*isWhole=*/false), zero);
-  Values fetched = fetch(start + shape.step, /*isWhole=*/false);
-  block.barrier();
-  Values totals = contraction.rounds ? e.loop(start, end, contraction.blockDepth,
-                                              concatenate(neutral, fetched), runBlock)
-                                     : runSteps(start, end, fetched);
-  totals.truncate(neutral.size());
+  auto runWholeSteps = [&] {
+    stash(fetch(start, /*isWhole=*/true), zero);
+    Values fetched = fetch((start + shape.step).min(end - shape.step), /*isWhole=*/true);
+    block.barrier();
+    Values state = contraction.rounds ? e.loop(start, end, contraction.blockDepth,
+                                               concatenate(neutral, fetched), runBlock)
+                                      : runSteps(start, end, fetched);
+    state.truncate(neutral.size());
+    return state;
+  };
+  Values totals = e.choose(end > start, runWholeSteps, [&] { return neutral; });
 
   e.when(left > 0, [&] { stash(fetch(end, /*isWhole=*/false), zero); });
   block.barrier();
@@ -227,7 +228,7 @@ static std::optional<Shape> fit(Shape shape, const Contraction &contraction, con
       shape.edges[side].widestRun = 2;
     bytesPerDepth += 2 * shape.edges[side].pitch() * operand.bytes();
   }
-  if (bytesPerDepth * shape.step > target.sharedBytes)
+  if (bytesPerDepth * shape.step > target.sharedBytes && shape.step > sectorElements)
     shape.step /= 2;
   if (bytesPerDepth * shape.step > target.sharedBytes || shape.threads() > target.maxBlockThreads)
     return std::nullopt;
@@ -245,7 +246,7 @@ static Values tileCounts(Emitter &e, const Contraction &contraction, Shape shape
 
 /// With no `parts`, each tile runs the whole depth.
 static void launchPairs(Launcher &launcher, const Contraction &contraction, Shape shape,
-                        const DepthParts *parts = nullptr) {
+                        const Parts *parts = nullptr) {
   Emitter &e = launcher.e;
   Values counts = tileCounts(e, contraction, shape);
   if (parts)
@@ -272,9 +273,11 @@ static void launchPairs(Launcher &launcher, const Contraction &contraction, Shap
                    (column < contraction.operands[Column].size),
                [&] {
                  if (parts)
-                   parts->finishPair(part, batch, row, column, tile.totalsOf(totals, point));
+                   parts->finish(part, concatenate(batch, Values{row, column}),
+                                 contraction.reduction.combine.pick(totals, point));
                  else
-                   contraction.finishPair(e, batch, row, column, tile.totalsOf(totals, point));
+                   contraction.finishPair(e, batch, row, column,
+                                          contraction.reduction.combine.pick(totals, point));
                });
       }
       std::ranges::rotate(totals, totals.begin() + std::ssize(totals) / rows);
@@ -283,99 +286,84 @@ static void launchPairs(Launcher &launcher, const Contraction &contraction, Shap
   });
 }
 
-/// A thread has one row, and meets all the columns in order.
-static void launchFolded(Launcher &launcher, const Contraction &contraction, Shape shape) {
-  Emitter &e = launcher.e;
-  const Operator &combine = contraction.fold->combine;
-  Scalar rows = e(contraction.operands[Row].size), columns = e(contraction.operands[Column].size);
-  Values counts =
-      concatenate(contraction.batchSizes, Values{tilesAlong(e, contraction, shape, Row)});
-  launcher.as("tiles in shared memory and registers, with the reduction of each row");
-  launcher.grid(e.product(counts), shape.threads(), [&] {
-    ThreadBlock block(e, launcher.target, shape.threads());
-    Values batch = delinearize(e, block.id, counts);
-    Scalar firstRow = e(batch.pop_back_val()) * shape.edges[Row].length();
-    Scalar row = firstRow + block.thread;
-    PairTile tile(block, contraction, shape, batch);
+static unsigned registersPerPair(const Contraction &contraction) {
+  return llvm::divideCeil(contraction.reduction.combine.bytes(), 4) * (contraction.rounds ? 2 : 1) +
+         llvm::divideCeil(contraction.ofPair.bytes(), 4);
+}
 
-    auto pair = [&](const Values &left, const Values &right) { return combine(e, left, right); };
-    auto foldTile = [&](Scalar firstColumn, const Values &before) {
-      Values totals = tile.reduce(firstRow, firstColumn, e.index(0), e(contraction.reduction.size));
-      Values own = combine.neutral();
-      for (int64_t point = 0; point < shape.edges[Column].points; ++point) {
-        Scalar column = firstColumn + point;
-        auto withPair = [&] {
-          return pair(own,
-                      contraction.finishPair(e, batch, row, column, tile.totalsOf(totals, point)));
-        };
-        own = e.choose((row < rows) & (column < columns), withPair, [&] { return own; });
-      }
-      return pair(before, own);
-    };
-    Values totals = foldInBlocks(e, e.index(0), columns, shape.edges[Column].length(),
-                                 combine.neutral(), pair, foldTile);
-    e.when(row < rows, [&] { contraction.finishRow(e, batch, row, totals); });
+static void scheduleFolded(Launcher &launcher, const Contraction &contraction,
+                           function_ref<void()> otherwise) {
+  Emitter &e = launcher.e;
+  Scalar rows = e(contraction.operands[Row].size), columns = e(contraction.operands[Column].size);
+  Scalar depth = e(contraction.reduction.size);
+  constexpr int64_t width = 16;
+  // With two rows, each column that is read from shared memory serves twice.
+  const int64_t count = registersPerPair(contraction) <= 2 && contraction.arithmetic <= 4 ? 2 : 1;
+  std::optional<Shape> shape =
+      fit({{{{FoldedRows::threads, count}, {1, width}}}, 16 / count}, contraction, launcher.target);
+  if (!shape)
+    return otherwise();
+
+  auto launch = [&] {
+    launcher.as("tiles in shared memory and registers, with the reduction of each row");
+    FoldedRows::launch(launcher, contraction, count, width, [&](const FoldedRows &own) {
+      PairTile tile(own.block, contraction, *shape, own.batch);
+      own.run([&](Scalar column) {
+        return own.add(own.neutral(), tile.reduce(own.first, column, e.index(0), depth), column);
+      });
+    });
+  };
+  // Few rows leave most of a block idle, which still beats a thread for each long reduction.
+  Scalar suits = (columns >= 4) & ((rows >= 64) | ((rows >= 4) & (depth >= 64)));
+  scheduleHeldRows(launcher, contraction, suits, [&] {
+    e.when(suits & contraction.isAccurate(e) & (depth >= 8), launch, otherwise);
   });
 }
 
 void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contraction,
                                    function_ref<void()> otherwise) {
+  if (contraction.fold)
+    return scheduleFolded(launcher, contraction, otherwise);
   Emitter &e = launcher.e;
   const Target &target = launcher.target;
   Scalar rows = e(contraction.operands[Row].size), columns = e(contraction.operands[Column].size);
-  Scalar depth = e(contraction.reduction.size), batches = e.product(contraction.batchSizes);
-  Scalar canTile = contraction.isAccurate(e) & (depth >= 8);
-
-  if (contraction.fold) {
-    std::optional<Shape> shape = fit({{{{128, 1}, {1, 16}}}}, contraction, target);
-    if (!shape)
-      return otherwise();
-    // Few rows leave most of the device idle, which matters unless they are short.
-    Scalar fillsDevice = (batches * rows >= launcher.gpu.fewestThreads) | (columns * depth <= 1024);
-    Scalar suits = (rows >= 64) & (columns >= 4) & fillsDevice;
-    return scheduleHeldRows(launcher, contraction, suits, [&] {
-      e.when(canTile & suits, [&] { launchFolded(launcher, contraction, *shape); }, otherwise);
-    });
-  }
+  Scalar canTile = contraction.isAccurate(e) & (e(contraction.reduction.size) >= 8);
 
   auto square = [&](int64_t points, int64_t step = Shape().step) {
     return fit({{{{16, points}, {16, points}}}, step}, contraction, target);
   };
-  unsigned registers =
-      llvm::divideCeil(contraction.reduction.combine.bytes(), 4) * (contraction.rounds ? 2 : 1) +
-      llvm::divideCeil(contraction.ofPair.bytes(), 4);
+  unsigned registers = registersPerPair(contraction);
   unsigned operandBytes =
       contraction.operands[Row].slice.bytes() + contraction.operands[Column].slice.bytes();
-  std::optional<Shape> small = square(registers <= 8 && contraction.arithmetic <= 32 ? 4 : 2),
-                       tiny = square(1, 32), large;
+  std::optional<Shape> tiny = square(1, 32), small = square(2), medium, large;
   if (!small || !tiny)
     return otherwise();
+  if (registers <= 8 && contraction.arithmetic <= 32)
+    medium = square(4);
   if (registers <= 2 && operandBytes <= 8 && contraction.arithmetic <= 4)
     large = square(8);
   else if (registers <= 4 && operandBytes <= 16 && contraction.arithmetic <= 4)
-    large = fit({{{{16, 8}, {16, 4}}}}, contraction, target);
+    large = fit({{{{16, 8}, {8, 4}}}}, contraction, target);
 
   auto launchInParts = [&](Shape shape, int64_t blocks) {
-    DepthParts parts(launcher, contraction, e.product(tileCounts(e, contraction, shape)), blocks);
+    Parts parts(launcher, contraction, e.product(tileCounts(e, contraction, shape)), blocks);
     launchPairs(launcher, contraction, shape, &parts);
     parts.join();
   };
-  auto launchSmall = [&] {
-    // A thread with one pair reads two operands for each term, which beats a tile that is mostly
-    // empty. Its block does so little in a step that only many of them cover the latency of memory.
-    e.when(
-        rows.min(columns) <= tiny->edges[Row].length(),
-        [&] { launchInParts(*tiny, launcher.gpu.residentBlocks); },
-        [&] { launchInParts(*small, launcher.gpu.productBlocks); });
-  };
-  auto launchAny = [&] {
-    if (!large)
-      return launchSmall();
-    Scalar fillsDevice =
-        e.product(tileCounts(e, contraction, *large)) >= launcher.gpu.fewestLargeTiles;
-    e.when(
-        fillsDevice & (rows.min(columns) > small->edges[Row].length()),
-        [&] { launchPairs(launcher, contraction, *large); }, launchSmall);
-  };
-  e.when(canTile & (rows.min(columns) >= 12), launchAny, otherwise);
+  Scalar edge = rows.min(columns);
+  Versions versions;
+  if (large)
+    versions.add(
+        (edge > large->edges[Row].length() / 2) &
+            (e.product(tileCounts(e, contraction, *large)) >= launcher.gpu.fewestLargeTiles),
+        [&] { launchPairs(launcher, contraction, *large); });
+  if (medium)
+    versions.add(edge > small->edges[Row].length(),
+                 [&] { launchInParts(*medium, launcher.gpu.productBlocks); });
+  // A thread with few pairs reads more operands for each term, which beats a tile that is mostly
+  // empty. Its block does so little in a step that only many of them cover the latency of memory.
+  versions.add(edge > tiny->edges[Row].length(),
+               [&] { launchInParts(*small, launcher.gpu.residentBlocks / 2); });
+  versions.add(nullptr, [&] { launchInParts(*tiny, launcher.gpu.residentBlocks); });
+  e.when(canTile & (edge >= 12), [&] { versions.scheduleFirstThatSuits(e); }, otherwise);
 }

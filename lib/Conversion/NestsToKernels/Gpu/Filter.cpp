@@ -166,8 +166,8 @@ private:
 
 void sarek::scheduleGpuFilter(Launcher &launcher, const Filters &filters) {
   const Target &target = launcher.target;
-  unsigned sharedBytes =
-      llvm::bit_floor(std::min<unsigned>(GpuTuning::filterSharedBytes, target.sharedBytes - 1));
+  // With no look-back to make rare, a larger tile only keeps other blocks out.
+  unsigned sharedBytes = GpuTuning::filterSharedBytes / (target.blocksMayWait ? 1 : 4);
   unsigned pointBytes = std::max<unsigned>(filters.bytes(), 4 * filters.all.size());
   unsigned points = std::max(sharedBytes / threads / pointBytes, 1U);
   if (target.blocksMayWait) {

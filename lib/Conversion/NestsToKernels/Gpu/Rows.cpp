@@ -2,6 +2,7 @@
 // they are too few to fill the device.
 #include "Conversion/NestsToKernels/Gpu/SplitRows.h"
 #include "Conversion/NestsToKernels/Gpu/UnevenRows.h"
+#include "Conversion/NestsToKernels/Versions.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -22,6 +23,8 @@ static void scheduleLanes(Launcher &launcher, const Rows &rows, unsigned lanes,
   const unsigned rowsPerBlock = threads / lanes,
                  rowsPerSubgroup = launcher.target.subgroupSize / lanes;
   launcher.as(rowsPerSubgroup == 1 ? "a subgroup for each row" : "a few lanes for each row");
+  if (lanes == 1)
+    launcher.as("a thread for each short row");
   Scalar groups = e(rows.count).ceilDiv(rowsPerBlock), blocks = groups;
   if (rowsPerSubgroup > 1)
     blocks = groups.min(launcher.gpu.shortRowBlocks);
@@ -38,43 +41,32 @@ static void scheduleLanes(Launcher &launcher, const Rows &rows, unsigned lanes,
   });
 }
 
-namespace {
-
-/// A way to run the rows, and when it is the best of those that are left.
-struct Version {
-  Value suits;
-  std::function<void()> schedule;
-};
-
-} // namespace
+/// Whether teams of several threads can keep these rows in registers.
+static bool teamsCanHold(const Rows &rows, const Target &target) {
+  return rows.isContiguous && target.subgroupSize >= GpuTuning::severalLanes &&
+         Team::mostTurns(rows) != 0;
+}
 
 /// For each power of two, a team that holds rows of up to that length, and of over half of it.
-static SmallVector<Version> holdingVersions(Launcher &launcher, const Rows &rows) {
+static void addHoldingVersions(Versions &versions, Launcher &launcher, const Rows &rows) {
   const unsigned subgroup = launcher.target.subgroupSize, mostTurns = Team::mostTurns(rows);
   const unsigned mostThreads = largestTeam(launcher.target.maxBlockThreads, launcher.target);
   Scalar length = launcher.e(rows.length);
-  SmallVector<Version> versions;
-  if (!rows.isContiguous || subgroup < GpuTuning::fewLanes)
-    return versions;
   // Threads with short rows of their own read them well, but not more than once, nor write them.
-  unsigned shortest = GpuTuning::longestContiguousForThread * (rows.canSplit ? 2 : 1);
-  for (unsigned longest = shortest; longest <= mostThreads * mostTurns; longest *= 2) {
+  const unsigned longestAlone = GpuTuning::longestContiguousForThread / (rows.canSplit ? 1 : 2);
+  const unsigned longestOfAll = teamsCanHold(rows, launcher.target)
+                                    ? mostThreads * mostTurns
+                                    : std::min(longestAlone, mostTurns);
+  for (unsigned longest = 4; longest <= longestOfAll; longest *= 2) {
     // Up to a subgroup, more lanes read longer stretches. Past it, they only add to a meeting.
-    unsigned team =
-        std::max({GpuTuning::fewLanes, std::min(longest / 8, subgroup), longest / mostTurns});
+    unsigned team = std::max({std::clamp(longest / 4, GpuTuning::fewLanes, GpuTuning::severalLanes),
+                              std::min(longest / 8, subgroup), longest / mostTurns});
+    if (longest <= longestAlone)
+      team = 1;
     auto *schedule = team > subgroup ? scheduleBlocks : scheduleLanes;
-    versions.push_back({(length > longest / 2) & (length <= longest),
-                        [=, &launcher, &rows] { schedule(launcher, rows, team, longest / team); }});
+    versions.add((length > longest / 2) & (length <= longest),
+                 [=, &launcher, &rows] { schedule(launcher, rows, team, longest / team); });
   }
-  return versions;
-}
-
-/// The last version needs no test.
-static void scheduleFirstThatSuits(Emitter &e, ArrayRef<Version> versions) {
-  if (versions.size() == 1)
-    return versions.front().schedule();
-  e.when(versions.front().suits, versions.front().schedule,
-         [&] { scheduleFirstThatSuits(e, versions.drop_front()); });
 }
 
 void sarek::scheduleGpuRows(Launcher &launcher, const Rows &rows,
@@ -86,37 +78,34 @@ void sarek::scheduleGpuRows(Launcher &launcher, const Rows &rows,
   const GpuTuning &gpu = launcher.gpu;
   const unsigned subgroup = launcher.target.subgroupSize;
   Scalar count = e(rows.count), length = e(rows.length);
-  SmallVector<Version> versions = holdingVersions(launcher, rows);
-  auto consider = [&](Value suits, std::function<void()> schedule) {
-    versions.push_back({suits, std::move(schedule)});
-  };
-
-  const bool holdsRows = !versions.empty();
+  Versions versions;
+  addHoldingVersions(versions, launcher, rows);
+  const bool holdsRows = teamsCanHold(rows, launcher.target);
   if (!holdsRows && rows.isContiguous && Team::fitsFewLanes(rows))
     for (auto [lanes, longest] : {std::pair(GpuTuning::fewLanes, GpuTuning::longestForFewLanes),
                                   {GpuTuning::severalLanes, GpuTuning::longestForSeveralLanes}})
       if (lanes < subgroup)
-        consider((length > GpuTuning::longestContiguousForThread) & (length <= longest),
-                 [&, lanes] { scheduleLanes(launcher, rows, lanes); });
+        versions.add((length > GpuTuning::longestContiguousForThread) & (length <= longest),
+                     [&, lanes] { scheduleLanes(launcher, rows, lanes); });
   // Threads that read in step with their neighbours do well on rows of any length.
   if (!rows.isContiguous && rows.canSplit)
-    consider((length >= GpuTuning::fewestPointsPerPartial * 8) & (count >= 8) &
-                 (count <= gpu.residentThreads / 4),
-             [&] { splitAmongThreads(launcher, rows); });
+    versions.add((length >= GpuTuning::fewestPointsPerPartial * 8) & (count >= 8) &
+                     (count <= gpu.residentThreads / 4),
+                 [&] { splitAmongThreads(launcher, rows); });
   Scalar isShort = length <= GpuTuning::longestForThread;
-  consider(rows.isContiguous ? isShort : isShort | (count >= gpu.fewestThreads), oneThreadEach);
+  versions.add(rows.isContiguous ? isShort : isShort | (count >= gpu.fewestThreads), oneThreadEach);
   if (!holdsRows)
-    consider(length <= GpuTuning::longestForSubgroup,
-             [&] { scheduleLanes(launcher, rows, subgroup); });
+    versions.add(length <= GpuTuning::longestForSubgroup,
+                 [&] { scheduleLanes(launcher, rows, subgroup); });
 
   Scalar fillsDevice = count >= gpu.residentBlocks;
   // Fewer, larger blocks leave more of each long row in the cache for its next loop.
   if (rows.canSplit || !holdsRows)
-    consider(rows.canSplit ? fillsDevice | (length <= GpuTuning::longestUnsplit) : fillsDevice,
-             [&] { scheduleBlocks(launcher, rows, GpuTuning::threads); });
+    versions.add(rows.canSplit ? fillsDevice | (length <= GpuTuning::longestUnsplit) : fillsDevice,
+                 [&] { scheduleBlocks(launcher, rows, GpuTuning::threads); });
   if (rows.canSplit)
-    consider(nullptr, [&] { splitAmongBlocks(launcher, rows); });
+    versions.add(nullptr, [&] { splitAmongBlocks(launcher, rows); });
   else
-    consider(nullptr, [&] { scheduleBlocks(launcher, rows, launcher.target.maxBlockThreads); });
-  scheduleFirstThatSuits(e, versions);
+    versions.add(nullptr, [&] { scheduleBlocks(launcher, rows, launcher.target.maxBlockThreads); });
+  versions.scheduleFirstThatSuits(e);
 }

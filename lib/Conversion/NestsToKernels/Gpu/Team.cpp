@@ -9,27 +9,46 @@ using namespace sarek;
 /// The point of a loop that a step stands for.
 using Place = function_ref<Scalar(Scalar)>;
 
-/// Runs `count` steps, `stride` apart, and gives their combined contributions.
-static Values runSteps(Emitter &e, const FlatLoop &loop, Place place, Scalar first, unsigned stride,
-                       unsigned count) {
-  Values indices;
-  for (unsigned turn = 0; turn < count; ++turn)
-    indices.push_back(place(first + turn * stride));
+/// Runs `steps` together, and gives their combined contributions. The first `sure` of them exist.
+/// Any other that is past `last` begins that one again: with no branch around a read, all are in
+/// flight at once, and LLVM sees when a later loop makes the same one.
+static Values runUpTo(Emitter &e, const FlatLoop &loop, Place place, ArrayRef<Scalar> steps,
+                      Value last, size_t sure) {
+  Values indices, exist;
+  for (auto [number, step] : llvm::enumerate(steps)) {
+    indices.push_back(place(number < sure ? step : step.min(last)));
+    exist.push_back(number < sure ? nullptr : Value(step <= last));
+  }
   SmallVector<Values> contributions;
-  for (auto [index, begun] : llvm::zip(indices, loop.beginTogether(e, indices))) {
-    loop.finish(e, index, begun.carried);
-    contributions.push_back(begun.contribution);
+  for (auto [index, exists, begun] : llvm::zip(indices, exist, loop.beginTogether(e, indices))) {
+    auto finish = [&] { loop.finish(e, index, begun.carried); };
+    exists ? e.when(exists, finish) : finish();
+    contributions.push_back(exists ? e.select(exists, begun.contribution, loop.combine.neutral())
+                                   : begun.contribution);
   }
   return combineAsTree(contributions, [&](const Values &left, const Values &right) {
     return loop.combine(e, left, right);
   });
 }
 
+/// Likewise for `count` steps that all exist, `stride` apart.
+static Values runSteps(Emitter &e, const FlatLoop &loop, Place place, Scalar first, unsigned stride,
+                       unsigned count) {
+  SmallVector<Scalar> steps;
+  for (unsigned turn = 0; turn < count; ++turn)
+    steps.push_back(first + turn * stride);
+  return runUpTo(e, loop, place, steps, nullptr, count);
+}
+
+static bool isCheap(const FlatLoop &loop) {
+  constexpr unsigned cheapArithmetic = 64;
+  return !loop.cost.hasLoop && loop.cost.arithmetic <= cheapArithmetic;
+}
+
 /// Folds the steps `rank`, `rank + stride` and so on, below `steps`. A cheap loop takes `together`
 /// at once, or more if they are narrow, so that their loads overlap.
 static Values foldSteps(Emitter &e, const FlatLoop &loop, Place place, Scalar steps, Scalar rank,
                         unsigned stride, unsigned together) {
-  constexpr unsigned cheapArithmetic = 64;
   auto pair = [&](const Values &left, const Values &right) { return loop.combine(e, left, right); };
   auto foldGroups = [&](Scalar end, unsigned count) {
     return foldInBlocks(e, rank, end, int64_t{stride} * count, loop.combine.neutral(), pair,
@@ -37,7 +56,7 @@ static Values foldSteps(Emitter &e, const FlatLoop &loop, Place place, Scalar st
                           return pair(before, runSteps(e, loop, place, first, stride, count));
                         });
   };
-  if (loop.cost.hasLoop || loop.cost.arithmetic > cheapArithmetic)
+  if (!isCheap(loop))
     return foldGroups(steps, 1);
   if (loop.cost.readBytes != 0)
     together = std::max(together, llvm::bit_floor(GpuTuning::bytesInFlight / loop.cost.readBytes));
@@ -111,43 +130,36 @@ Values Team::fold(const FlatLoop &loop, Scalar first, Scalar count) {
   if (combine.isCommutative())
     return reduce(combine, foldSteps(e, loop, place, count, rank, size, isWholeBlock ? 8 : 4));
 
-  // To keep the order, the team meets after each turn.
+  // To keep the order, a thread takes a run of neighbours, and the team meets after each turn.
+  const unsigned run = isCheap(loop) ? 4 : 1;
   auto pair = [&](const Values &left, const Values &right) { return combine(e, left, right); };
   auto turn = [&](Scalar start, const Values &before) {
-    Values mine = e.choose(
-        start + rank < count, [&] { return runSteps(e, loop, place, start + rank, size, 1); },
-        [&] { return combine.neutral(); });
-    return pair(before, reduce(combine, mine));
+    Scalar own = start + rank * run;
+    auto runOwn = [&] {
+      SmallVector<Scalar> steps;
+      for (unsigned i = 0; i < run; ++i)
+        steps.push_back(own + i);
+      return runUpTo(e, loop, place, steps, count - 1, 1);
+    };
+    return pair(before,
+                reduce(combine, e.choose(own < count, runOwn, [&] { return combine.neutral(); })));
   };
-  return foldInBlocks(e, e.index(0), count, size, combine.neutral(), pair, turn);
+  return foldInBlocks(e, e.index(0), count, int64_t{size} * run, combine.neutral(), pair, turn);
 }
 
-// Threads past the end begin the last point again. With no branch around a read, LLVM sees that the
-// next loop makes the same one.
 Values Team::foldTurns(const FlatLoop &loop) {
   Type word = e.getI32Type();
-  Scalar last = e(loop.size).unsignedTo(word) - 1;
-  Values indices, exist;
-  for (unsigned turn = 0; turn < turns; ++turn) {
-    Scalar step = rank.unsignedTo(word) + turn * size;
-    bool isSure = turn < turns / 2;
-    indices.push_back((isSure ? step : step.min(last)).unsignedTo(e.getIndexType()));
-    exist.push_back(isSure ? e.constant(1, e.getI1Type()) : step <= last);
-  }
-  SmallVector<Values> contributions;
-  for (auto [index, exists, begun] : llvm::zip(indices, exist, loop.beginTogether(e, indices))) {
-    e.when(exists, [&] { loop.finish(e, index, begun.carried); });
-    contributions.push_back(e.select(exists, begun.contribution, loop.combine.neutral()));
-  }
+  SmallVector<Scalar> steps;
+  for (unsigned turn = 0; turn < turns; ++turn)
+    steps.push_back(rank.unsignedTo(word) + turn * size);
+  auto place = [&](Scalar step) { return step.unsignedTo(e.getIndexType()); };
   return reduce(loop.combine,
-                combineAsTree(contributions, [&](const Values &left, const Values &right) {
-                  return loop.combine(e, left, right);
-                }));
+                runUpTo(e, loop, place, steps, e(loop.size).unsignedTo(word) - 1, turns / 2));
 }
 
 Values Team::reduce(const Operator &combine, const Values &mine) {
-  if (mine.empty())
-    return {};
+  if (mine.empty() || size == 1)
+    return mine;
   Values total = block.reduceSubgroup(combine, mine, std::min(size, block.subgroupSize));
   if (isWholeBlock) {
     total = block.reduceAcrossSubgroups(combine, total);

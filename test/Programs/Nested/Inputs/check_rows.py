@@ -35,9 +35,10 @@ def check(entry, inputs, expected):
     expect_same(actual, np.array(expected, np.int32), f"{entry} of {shapes}")
 
 
-for matrix in digits(37, 11), digits(35, 43), digits(3, 20_001), digits(1, 150_001):
+for matrix in digits(70, 7), digits(37, 11), digits(35, 43), digits(3, 20_001), digits(1, 150_001):
     check("shares", [matrix], shares(matrix))
-check("numbers", [matrix], numbers(matrix))
+for ordered in matrix, digits(5, 131):
+    check("numbers", [ordered], numbers(ordered))
 for matrix in digits(301, 9), digits(3001, 13):
     check("column_shares", [matrix], shares(matrix.T))
 check("column_numbers", [matrix], numbers(matrix.T))
@@ -49,7 +50,7 @@ if not any("interp" in word for word in sys.argv):
     for matrix in digits(300_001, 3), digits(70, 1100):
         check("column_numbers", [matrix], numbers(matrix.T))
 # On a GPU, these fill the registers of a team, or just over half of them.
-for shape in (13, 9), (13, 41), (5, 256), (3, 513), (2, 8192):
+for shape in (300, 3), (70, 5), (13, 9), (13, 41), (5, 256), (3, 513), (2, 8192):
     matrix = digits(*shape)
     check("less_sums", [matrix], matrix - matrix.sum(1, keepdims=True))
 
