@@ -165,11 +165,15 @@ Values PairTile::runStep(ValueRange state, Scalar from, Scalar end) const {
     totals = e.loop(0, shape.step, 1, totals,
                     [&](Scalar k, const Values &before) { return accumulate(before, base + k); });
 
-  // A compiler would sink loads from the top of the step to where they are used, and sink the
-  // arithmetic below any branch here. So the last steps fetch and stash what nothing needs.
-  stash(state.drop_front(totals.size()), next & shape.step);
-  totals.append(fetch((next + shape.step).min(end - shape.step), /*isWhole=*/true));
+  // Even after the last step: LLVM would sink the arithmetic below a branch, away from its loads.
+  Values stashed = state.drop_front(totals.size());
+  stash(stashed, next & shape.step);
   block.barrier();
+  // From the top of a step, a GPU's compiler would sink these loads to where they are used.
+  Scalar afterNext = next + shape.step;
+  totals.append(e.choose(
+      afterNext < end, [&] { return fetch(afterNext, /*isWhole=*/true); },
+      [&] { return stashed; }));
   return totals;
 }
 
@@ -327,7 +331,7 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
   Emitter &e = launcher.e;
   const Target &target = launcher.target;
   Scalar rows = e(contraction.operands[Row].size), columns = e(contraction.operands[Column].size);
-  Scalar canTile = contraction.isAccurate(e) & (e(contraction.reduction.size) >= 8);
+  Scalar canTile = contraction.isAccurate(e) & (e(contraction.reduction.size) >= 2);
 
   auto square = [&](int64_t points, int64_t step = Shape().step) {
     return fit({{{{16, points}, {16, points}}}, step}, contraction, target);
@@ -343,7 +347,7 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
   if (registers <= 2 && operandBytes <= 8 && contraction.arithmetic <= 4)
     large = square(8);
   else if (registers <= 4 && operandBytes <= 16 && contraction.arithmetic <= 4)
-    large = fit({{{{16, 8}, {8, 4}}}}, contraction, target);
+    large = fit({{{{8, 8}, {8, 4}}}}, contraction, target);
 
   auto launchInParts = [&](Shape shape, int64_t blocks) {
     Parts parts(launcher, contraction, e.product(tileCounts(e, contraction, shape)), blocks);
@@ -353,10 +357,10 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
   Scalar edge = rows.min(columns);
   Versions versions;
   if (large)
-    versions.add(
-        (edge > large->edges[Row].length() / 2) &
-            (e.product(tileCounts(e, contraction, *large)) >= launcher.gpu.fewestLargeTiles),
-        [&] { launchPairs(launcher, contraction, *large); });
+    versions.add((edge > large->edges[Row].length() / 2) &
+                     (e.product(tileCounts(e, contraction, *large)) >=
+                      launcher.gpu.fewestLargeTileThreads / large->threads()),
+                 [&] { launchPairs(launcher, contraction, *large); });
   if (medium)
     versions.add(edge > small->edges[Row].length(),
                  [&] { launchInParts(*medium, launcher.gpu.productBlocks); });

@@ -98,7 +98,8 @@ namespace {
 class TileCounts {
 public:
   TileCounts(Launcher &launcher, const Filters &filters, const TileGrid &grid)
-      : e(launcher.e), add(filters.add) {
+      : e(launcher.e), add(filters.add),
+        mayFail(filters.loop.cost.mayFail || filters.loop.cost.hasLoop) {
     for (size_t number = 0; number < filters.all.size(); ++number) {
       ofTiles.append(launcher.allocate(e.getI32Type(), grid.blocks));
       ofGroups.push_back(launcher.allocateZeros(e.getI32Type(), grid.blocks.ceilDiv(group)));
@@ -121,7 +122,8 @@ public:
 
   Values before(ThreadBlock &block, ValueRange ofSubgroup) {
     // The counts are not ones to trust if the first pass has failed.
-    e.make<PollOp>();
+    if (mayFail)
+      e.make<PollOp>();
     Scalar ownGroup = block.id.floorDiv(group);
     Values mine = addUp(ofGroups, block.thread, ownGroup, threads, add.neutral());
     mine = addUp(ofTiles, ownGroup * group + block.thread, block.id, threads, mine);
@@ -159,6 +161,7 @@ private:
 
   Emitter &e;
   const Operator &add;
+  bool mayFail;
   Values ofTiles, ofGroups;
 };
 
