@@ -55,7 +55,7 @@ static void runRow(Lanes &lanes, const GridMap &map, ValueRange flatOutputs, Val
   Scalar head = ((e.index(0) - first) & (lanes.width - 1)).min(count);
   Scalar tail = (count - head).mod(lanes.width);
   write(e.index(0), head);
-  if (hasGuards(map)) {
+  if (!map.isTransposed()) {
     // One test serves all whole vectors but the first and the last.
     Scalar end = count - tail - lanes.width;
     Interior interior(e, map.loop, map.moved(e, start, 0, head + lanes.width),

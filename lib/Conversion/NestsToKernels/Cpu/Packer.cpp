@@ -4,6 +4,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -13,18 +14,15 @@ static bool hasCompress(const Target &target, Type type) {
   return !type.isInteger(1) && StringRef(target.features).contains(feature);
 }
 
-static Value integers(Emitter &e, ArrayRef<int32_t> numbers) {
-  return e.make<arith::ConstantOp>(e.getI32VectorAttr(numbers));
-}
-
 static Value makeOrders(Lanes &lanes) {
-  SmallVector<int32_t> orders(256);
+  SmallVector<int64_t> orders(256);
   for (auto [kept, order] : llvm::enumerate(orders))
     for (int lane = 7; lane >= 0; --lane)
       if (kept >> lane & 1)
-        order = order << 4 | lane;
-  Value table = lanes.scratch(lanes.e.getI32Type(), orders.size()).front();
-  lanes.store(integers(lanes.e, orders), table, 0);
+        order = order << 8 | lane;
+  Emitter &e = lanes.e;
+  Value table = lanes.scratch(e.getI64Type(), std::ssize(orders)).front();
+  lanes.store(e.fold<arith::ConstantOp>(e.getI64VectorAttr(orders)), table, 0);
   return table;
 }
 
@@ -75,12 +73,24 @@ Value Packer::compress(Value vector, Value mask) const {
 }
 
 Value Packer::permute(Value vector, Scalar kept) const {
-  Value shifts = integers(e, ArrayRef<int32_t>({0, 4, 8, 12, 16, 20, 24, 28}).take_front(group));
-  Value entry = e.load(orders, kept.signedTo(e.getIndexType()));
-  Value order = (e.fold<vector::BroadcastOp>(shifts.getType(), entry) >> shifts) & (group - 1);
+  Value entry = e.make<vector::LoadOp>(VectorType::get(1, e.getI64Type()), orders,
+                                       Values{kept.signedTo(e.getIndexType())});
+  Scalar order = e.fold<vector::BitCastOp>(VectorType::get(8, e.getI8Type()), entry);
+  const bool hasShuffles = hasAvx2 && group == 8;
+  if (hasShuffles && scalarBytes(getElementTypeOrSelf(vector)) <= 2)
+    return withBits(e, vector, 16, [&](Value bits) -> Value {
+      auto asBytes = [&](Value halves) {
+        return e.fold<vector::BitCastOp>(VectorType::get(16, e.getI8Type()), halves);
+      };
+      // Lane `n` is the bytes `2n` and `2n + 1`.
+      Value sources = asBytes(order.unsignedTo(bits.getType()) * 0x0202 + 0x0100);
+      return e.make<vector::BitCastOp>(
+          cast<VectorType>(bits.getType()),
+          call(e, "llvm.x86.ssse3.pshuf.b.128", {asBytes(bits), sources}));
+    });
   return withBits(e, vector, 32, [&](Value bits) -> Value {
-    if (hasAvx2 && group == 8)
-      return call(e, "llvm.x86.avx2.permd", {bits, order});
+    if (hasShuffles)
+      return call(e, "llvm.x86.avx2.permd", {bits, order.unsignedTo(bits.getType())});
     Values moved;
     for (unsigned lane = 0; lane < group; ++lane) {
       Value source = e.fold<vector::ExtractOp>(order, lane).unsignedTo(e.getIndexType());

@@ -24,7 +24,7 @@ private:
   Emitter &e;
   const unsigned width;
   const bool hasAvx2;
-  /// For each way to keep some of eight lanes, their numbers in four bits each. It is null where
+  /// For each way to keep some of eight lanes, their numbers in a byte each. It is null where
   /// the processor packs with one instruction.
   mlir::Value orders;
   /// The lanes that are moved together.
