@@ -123,11 +123,16 @@ llvm::Error sarek::checkHasFunction(ModuleOp module, StringRef name, StringRef f
 SourceParser::SourceParser(MLIRContext &context, raw_ostream &log,
                            std::vector<BuildMessage> *messages)
     : context(context), log(log), messages(messages), handler(sources, &context, log),
-      recorder(&context, [messages](Diagnostic &diagnostic) {
+      recorder(&context, [messages, &log](Diagnostic &diagnostic) {
         if (messages)
           record(diagnostic, *messages);
-        // This passes it on to `handler`.
-        return failure();
+        // `handler` gets the rest, and would call the place of these "<unknown>".
+        bool isNowhere = isa<UnknownLoc>(diagnostic.getLocation()) &&
+                         diagnostic.getSeverity() == DiagnosticSeverity::Error &&
+                         diagnostic.getNotes().empty();
+        if (isNowhere)
+          log << spellError({.text = diagnostic.str()}) << "\n";
+        return success(isNowhere);
       }) {
   context.printOpOnDiagnostic(false);
   DialectRegistry loadedOnDemand;
