@@ -3,6 +3,7 @@
 #include "Conversion/NestsToKernels/Launcher.h"
 #include "Dialect/Analysis/Cost.h"
 #include "Dialect/Analysis/Holds.h"
+#include "Dialect/Analysis/Origins.h"
 #include "Dialect/Analysis/SizeEqualities.h"
 #include "Dialect/Builder/DynamicSizes.h"
 #include "Dialect/Builder/Nests.h"

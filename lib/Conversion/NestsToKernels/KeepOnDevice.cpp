@@ -1,6 +1,7 @@
 #include "Conversion/NestsToKernels/KeepOnDevice.h"
 
 #include "Conversion/NestsToKernels/Launcher.h"
+#include "Dialect/Analysis/Origins.h"
 #include "Dialect/Analysis/Updates.h"
 #include "Dialect/Builder/Views.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"

@@ -1,25 +1,12 @@
 #include "Conversion/NestsToKernels/Launcher.h"
 
+#include "Dialect/Analysis/Origins.h"
 #include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
 using namespace sarek;
-
-bool sarek::followsFrom(Operation *op, function_ref<bool(Operation *)> isSource, unsigned steps) {
-  if (!op || isSource(op))
-    return op != nullptr;
-  return steps > 0 && isScalarArithmetic(op) && llvm::any_of(op->getOperands(), [&](Value operand) {
-           return followsFrom(operand.getDefiningOp(), isSource, steps - 1);
-         });
-}
-
-bool sarek::isScalarArithmetic(Operation *op) {
-  return op->getNumRegions() == 0 && !op->hasTrait<OpTrait::IsTerminator>() && isPure(op) &&
-         llvm::all_of(op->getOperandTypes(), isScalar) &&
-         llvm::all_of(op->getResultTypes(), isScalar);
-}
 
 static bool followsFromTotal(Operation *op) {
   return followsFrom(op, [](Operation *load) { return load->hasAttr(totalLoadName); });

@@ -46,12 +46,6 @@ private:
   llvm::StringRef schedule = "a parallel loop";
 };
 
-bool isScalarArithmetic(mlir::Operation *op);
-
-/// Whether `op` is a source, or a few steps of arithmetic on one.
-bool followsFrom(mlir::Operation *op, llvm::function_ref<bool(mlir::Operation *)> isSource,
-                 unsigned steps = 8);
-
 /// On the load of a total, or of an element: the buffer never changes, so a kernel may do the load
 /// itself, and the host need not wait for it.
 inline constexpr llvm::StringLiteral totalLoadName = "sarek.total";

@@ -56,7 +56,7 @@ Slice::Slice(ArrayRef<Operation *> candidates, ValueRange results,
     : results(results) {
   DenseSet<Value> needed(llvm::from_range, results);
   for (Operation *op : llvm::reverse(candidates))
-    if (isKept(op) ||
+    if ((isKept && isKept(op)) ||
         llvm::any_of(op->getResults(), [&](Value result) { return needed.contains(result); })) {
       ops.push_back(op);
       needed.insert_range(valuesUsedBy(op));

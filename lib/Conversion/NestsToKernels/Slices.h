@@ -34,7 +34,7 @@ struct Slice {
   Slice() = default;
   /// Those of `candidates` that `results` need, or that an op for which `isKept` holds needs.
   Slice(llvm::ArrayRef<mlir::Operation *> candidates, mlir::ValueRange results,
-        llvm::function_ref<bool(mlir::Operation *)> isKept);
+        llvm::function_ref<bool(mlir::Operation *)> isKept = nullptr);
   /// Also takes each check that comes before one of those ops, and so may be what makes it safe.
   static Slice guarded(llvm::ArrayRef<mlir::Operation *> candidates, mlir::ValueRange results,
                        llvm::function_ref<bool(mlir::Operation *)> isKept);

@@ -11,6 +11,7 @@
 // below one's own count has the same answer for the whole block, even while others write it.
 #include "Conversion/ToSPIRV/Shader.h"
 #include "Dialect/Analysis/Holds.h"
+#include "Dialect/Analysis/Origins.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -69,22 +70,7 @@ struct Doubts {
 
 } // namespace
 
-/// Whether `values` follow from arguments, ids and the counters of such loops alone, and so are the
-/// same for a thread that has failed as they would have been.
-static bool survivesFailure(ValueRange values) {
-  SetVector<Value> sources(values.begin(), values.end());
-  for (unsigned next = 0; next < sources.size(); ++next) {
-    Value value = sources[next];
-    Operation *op = value.getDefiningOp();
-    if (scf::ForOp loop = scf::getForInductionVarOwner(value))
-      sources.insert_range(loop->getOperands().take_front(loop.getNumControlOperands()));
-    else if (op && !op->getNumRegions() && isMemoryEffectFree(op) && !isa<gpu::ShuffleOp>(op))
-      sources.insert_range(op->getOperands());
-    else if (op || !isa<gpu::GPUFuncOp>(value.getParentBlock()->getParentOp()))
-      return false;
-  }
-  return true;
-}
+static bool survivesFailure(ValueRange values) { return doubtfulOriginsOf(values).empty(); }
 
 /// Whether a thread that has failed may as well finish the loop, which the driver can then unroll.
 static bool isShort(scf::ForOp loop) {

@@ -172,28 +172,6 @@ static Values absorb(Emitter &e, Block &block) {
   return yielded;
 }
 
-// The cases follow one another rather than nest, since lavapipe miscompiles deep nests.
-void sarek::expandSwitches(Shader &shader) {
-  shader.kernel.walk([](scf::IndexSwitchOp choice) {
-    Emitter e(choice);
-    Values results;
-    for (Type type : choice.getResultTypes())
-      results.push_back(e.constant(0, type));
-    auto runIf = [&](Value condition, Region &region) {
-      results =
-          e.choose(condition, [&] { return absorb(e, region.front()); }, [&] { return results; });
-    };
-    Scalar matched = e.constant(0, e.getI1Type());
-    for (auto [number, region] : llvm::zip(choice.getCases(), choice.getCaseRegions())) {
-      Scalar matches = e(choice.getArg()).eq(number);
-      runIf(matches, region);
-      matched = matched | matches;
-    }
-    runIf(~matched, choice.getDefaultRegion());
-    replaceOp(choice, results);
-  });
-}
-
 scf::WhileOp sarek::convertToWhile(scf::ForOp loop) {
   Emitter e(loop);
   Values state = e.loopWhile(

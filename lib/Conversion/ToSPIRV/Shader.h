@@ -78,8 +78,6 @@ void lowerPrints(Shader &shader);
 /// Lets the lanes of a subgroup run a kernel that takes a lock one after another. In lockstep, the
 /// lane that got the lock would wait for those that spin on it.
 void takeTurnsAtLocks(Shader &shader);
-/// Turns `scf.index_switch` into a row of `scf.if`.
-void expandSwitches(Shader &shader);
 mlir::scf::WhileOp convertToWhile(mlir::scf::ForOp loop);
 
 /// Lowers `sarek.assert` and `sarek.poll`.

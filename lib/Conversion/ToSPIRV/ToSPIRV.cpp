@@ -1,6 +1,7 @@
 #include "Conversion/ToSPIRV/ToSPIRV.h"
 
 #include "Conversion/Arithmetic/LowerArithmetic.h"
+#include "Conversion/Switches.h"
 #include "Conversion/ToSPIRV/Shader.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
@@ -26,7 +27,7 @@ static OwningOpRef<spirv::ModuleOp> lower(Shader &shader, const Numbering &numbe
   lowerPrints(shader);
   if (failed(lowerArithmetic(shader.kernel, shader.target)))
     return nullptr;
-  expandSwitches(shader);
+  expandSwitches(shader.kernel);
   containFailures(shader, numbering);
   FailureOr<Operation *> module = translateShader(shader);
   return succeeded(module) ? cast<spirv::ModuleOp>(*module) : nullptr;

@@ -1,5 +1,6 @@
 // Gives a CPU kernel a version for each small stride, if neighbouring lanes reach memory a run-time
 // stride apart, as they do with a short row each. Whole vectors and shuffles then replace gathers.
+// If there are several strides, one set of versions fixes them all, and another the most used.
 // A version is compiled on its first launch, so the others cost little.
 //
 //   sarek.kernel @sums(%m, %width) { sarek.lanes ... { ... %m[%row * %width + %j] } }

@@ -2,6 +2,7 @@
 
 #include "Conversion/KernelLimits.h"
 #include "Dialect/Analysis/Cost.h"
+#include "Dialect/Analysis/Origins.h"
 #include "Dialect/Transforms/Polls.h"
 #include "Sarek/IR/ArrayOps.h"
 #include "Sarek/IR/KernelOps.h"
@@ -23,14 +24,12 @@ LanesOp sarek::emitLanes(Emitter &e, int64_t width, Value active, function_ref<v
 }
 
 /// Whether `value` comes, by a few steps of arithmetic, from what each thread loads for itself.
-static bool isLoadedByThread(Value value, bool isIndex = false, unsigned steps = 12) {
-  Operation *op = value.getDefiningOp();
-  if (!op || steps == 0 || op->getNumRegions() != 0)
-    return false;
-  if (isa<GlobalIdOp>(op))
-    return isIndex;
-  return llvm::any_of(op->getOperands(), [&](Value operand) {
-    return isLoadedByThread(operand, isIndex || isa<memref::LoadOp>(op), steps - 1);
+static bool isLoadedByThread(Value value) {
+  return followsFrom(value.getDefiningOp(), [](Operation *op) {
+    auto load = dyn_cast<memref::LoadOp>(op);
+    return load && llvm::any_of(load.getIndices(), [](Value index) {
+             return followsFrom(index.getDefiningOp(), llvm::IsaPred<GlobalIdOp, memref::LoadOp>);
+           });
   });
 }
 

@@ -1,6 +1,8 @@
 #include "Conversion/Vectorize/Prepare.h"
 
+#include "Conversion/Switches.h"
 #include "Conversion/Vectorize/Vectorizer.h"
+#include "Dialect/Analysis/Origins.h"
 #include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -13,25 +15,6 @@ static SmallVector<Op> allIn(LanesOp lanes) {
   SmallVector<Op> ops;
   lanes.getRegion().walk([&](Op op) { ops.push_back(op); });
   return ops;
-}
-
-static void lowerSwitch(scf::IndexSwitchOp op) {
-  Emitter e(op);
-  Scalar selector = e(op.getArg()), unmatched = e.constant(1, e.getI1Type());
-  for (int64_t label : op.getCases())
-    unmatched = unmatched & selector.ne(label);
-
-  Values results;
-  for (Type type : op.getResultTypes())
-    results.push_back(e.make<ub::PoisonOp>(type));
-  auto runIf = [&](Value condition, Block &body) {
-    results = e.choose(condition, [&] { return e.inlineBlock(body, {}); }, [&] { return results; });
-  };
-  runIf(unmatched, op.getDefaultBlock());
-  for (auto [number, label] : llvm::enumerate(op.getCases()))
-    runIf(selector.eq(label), op.getCaseBlock(number));
-  op.replaceAllUsesWith(results);
-  op.erase();
 }
 
 static bool isBuffer(Value value) { return isa<MemRefType>(value.getType()); }
@@ -59,29 +42,6 @@ static Value viewAs(Emitter &e, Value buffer, Type element) {
       MemRefType::Builder(cast<MemRefType>(buffer.getType())).setShape(ShapedType::kDynamic);
   buffer = e.fold<memref::CastOp>(MemRefType(type), buffer);
   return e.fold<ReinterpretOp>(MemRefType(type.setElementType(element)), buffer);
-}
-
-/// The operands that a value is chosen from at run time; none if it is computed.
-static SmallVector<OpOperand *> choicesOf(Value value) {
-  auto argument = dyn_cast<BlockArgument>(value);
-  Operation *op = argument ? argument.getOwner()->getParentOp() : value.getDefiningOp();
-  unsigned number = argument ? argument.getArgNumber() : cast<OpResult>(value).getResultNumber();
-  auto passedBy = [&](unsigned region, unsigned position) {
-    return &op->getRegion(region).front().back().getOpOperand(position);
-  };
-  if (isa<arith::SelectOp>(op))
-    return {&op->getOpOperand(1), &op->getOpOperand(2)};
-  if (isa<scf::IfOp>(op))
-    return {passedBy(0, number), passedBy(1, number)};
-  if (auto loop = dyn_cast<scf::ForOp>(op)) {
-    number -= argument ? 1 : 0;
-    return {&loop.getInitArgsMutable()[number], passedBy(0, number)};
-  }
-  if (!isa<scf::WhileOp>(op))
-    return {};
-  if (argument && argument.getParentRegion() == &op->getRegion(0))
-    return {&op->getOpOperand(number), passedBy(1, number)};
-  return {passedBy(0, number + 1)};
 }
 
 /// Runs `access` on whichever of the buffers has the given number.
@@ -195,8 +155,7 @@ static void giveEachLaneItsOwn(LanesOp lanes, memref::AllocaOp alloca) {
 }
 
 void sarek::prepareLanes(LanesOp lanes) {
-  for (scf::IndexSwitchOp op : allIn<scf::IndexSwitchOp>(lanes))
-    lowerSwitch(op);
+  expandSwitches(lanes);
 
   // An alloca in a loop would take more stack each time round.
   Block &entry = lanes->getParentOfType<FunctionOpInterface>().front();

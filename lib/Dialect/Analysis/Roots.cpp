@@ -1,8 +1,8 @@
 #include "Dialect/Analysis/Roots.h"
 
+#include "Dialect/Analysis/Origins.h"
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -15,25 +15,11 @@ bool sarek::isRoot(Value buffer) {
 
 /// The values that a buffer which is not a root takes its own from.
 static SmallVector<Value> sourcesOf(Value buffer) {
-  auto argument = dyn_cast<BlockArgument>(buffer);
-  Operation *op = argument ? argument.getOwner()->getParentOp() : buffer.getDefiningOp();
-  unsigned number = argument ? argument.getArgNumber() : cast<OpResult>(buffer).getResultNumber();
-  if (auto loop = dyn_cast<scf::ForOp>(op)) {
-    number -= argument ? 1 : 0;
-    return {loop.getInitArgs()[number], loop.getYieldedValues()[number]};
-  }
-  if (auto loop = dyn_cast<scf::WhileOp>(op)) {
-    if (argument && argument.getOwner() == loop.getBeforeBody())
-      return {loop.getInits()[number], loop.getYieldOp().getOperand(number)};
-    return {loop.getConditionOp().getArgs()[number]};
-  }
-  SmallVector<Value> sources;
-  for (Region &region : op->getRegions())
-    sources.push_back(region.front().getTerminator()->getOperand(number));
-  llvm::append_range(sources, llvm::make_filter_range(op->getOperands(), [](Value operand) {
-                       return isa<MemRefType>(operand.getType());
-                     }));
-  return sources;
+  if (SmallVector<OpOperand *> choices = choicesOf(buffer); !choices.empty())
+    return llvm::map_to_vector<6>(choices, [](OpOperand *choice) { return choice->get(); });
+  return llvm::filter_to_vector<6>(buffer.getDefiningOp()->getOperands(), [](Value operand) {
+    return isa<MemRefType>(operand.getType());
+  });
 }
 
 SmallVector<Value> sarek::rootsOf(Value buffer) {

@@ -1,6 +1,7 @@
 #include "Dialect/Transforms/Polls.h"
 
 #include "Dialect/Analysis/Holds.h"
+#include "Dialect/Analysis/Origins.h"
 #include "Dialect/Builder/Emitter.h"
 #include "Dialect/IR/Marks.h"
 #include "Sarek/IR/CheckOps.h"
@@ -31,27 +32,13 @@ static bool meetsOtherThreads(Operation *op) {
   return holds<BarrierOp, ShuffleOp, BallotOp, AtomicLoadOp, AtomicCasOp, memref::AtomicRMWOp>(op);
 }
 
-/// What the bounds of `loop` follow from, other than arguments and ids. A failure may spoil those.
-static DenseSet<Value> doubtfulSourcesOf(scf::ForOp loop) {
-  DenseSet<Value> doubtful;
-  SetVector<Value> sources;
-  sources.insert_range(loop->getOperands().take_front(loop.getNumControlOperands()));
-  for (unsigned next = 0; next < sources.size(); ++next) {
-    Value value = sources[next];
-    if (scf::ForOp outer = scf::getForInductionVarOwner(value))
-      sources.insert_range(outer->getOperands().take_front(outer.getNumControlOperands()));
-    else if (Operation *op = value.getDefiningOp();
-             op && !op->getNumRegions() && isMemoryEffectFree(op))
-      sources.insert_range(op->getOperands());
-    else if (op || !isa<KernelOp>(value.getParentBlock()->getParentOp()))
-      doubtful.insert(value);
-  }
-  return doubtful;
+static DenseSet<Value> doubtsAboutLength(scf::ForOp loop) {
+  return doubtfulOriginsOf(loop->getOperands().take_front(loop.getNumControlOperands()));
 }
 
 static bool isOpenEnded(Operation *op) {
   auto counted = dyn_cast<scf::ForOp>(op);
-  return (isa<scf::WhileOp>(op) || (counted && !doubtfulSourcesOf(counted).empty())) &&
+  return (isa<scf::WhileOp>(op) || (counted && !doubtsAboutLength(counted).empty())) &&
          !holds<PollOp>(op);
 }
 
@@ -59,7 +46,7 @@ static bool isOpenEnded(Operation *op) {
 static bool isVouchedFor(Operation *op, const SetVector<Operation *> &openEnded) {
   auto loop = dyn_cast<scf::ForOp>(op), outer = op->getParentOfType<scf::ForOp>();
   return loop && openEnded.contains(outer) &&
-         llvm::set_is_subset(doubtfulSourcesOf(loop), doubtfulSourcesOf(outer));
+         llvm::set_is_subset(doubtsAboutLength(loop), doubtsAboutLength(outer));
 }
 
 static void insertInto(KernelOp kernel) {

@@ -276,7 +276,7 @@ static bool emitsRows(const HistLoop &whole) {
   EmitOp emit = whole.histograms.front().emit;
   return emit.getAt().size() == 2 && emit.getAt()[1] == loop.getIndices()[1] &&
          Variation(loop, loop.getIndices()[1]).of(emit.getAt()[0]) == 0 &&
-         Slice(opsBefore(emit), emit.getAt()[0], [](Operation *) { return false; }).isRepeatable();
+         Slice(opsBefore(emit), emit.getAt()[0]).isRepeatable();
 }
 
 static void runWithOwnedRows(Launcher &launcher, const HistLoop &whole) {

@@ -1,8 +1,8 @@
 #include "Conversion/NestsToKernels/Cpu/Reuse.h"
 
-#include "Conversion/NestsToKernels/Launcher.h"
 #include "Conversion/NestsToKernels/Slices.h"
 #include "Conversion/NestsToKernels/Tuning.h"
+#include "Dialect/Analysis/Origins.h"
 #include "Dialect/Analysis/Sizes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
@@ -53,12 +53,10 @@ static bool reuse(FusedOp earlier, FusedOp later, memref::StoreOp store, FusedOp
   };
   SmallVector<Operation *> before = opsBefore(store);
   Operation *last = nullptr;
-  for (Operation *op : Slice(before, store.getValue(), [](Operation *) { return false; }).ops)
+  for (Operation *op : Slice(before, store.getValue()).ops)
     if (isRepeat(op) && op->getResult(0).getType() == store.getValue().getType())
       last = op;
-  if (!last ||
-      Slice(before, last->getResults(), [](Operation *) { return false; }).cost().arithmetic <
-          CpuTuning::longChain)
+  if (!last || Slice(before, last->getResults()).cost().arithmetic < CpuTuning::longChain)
     return false;
 
   Value value = last->getResult(0), original = repeats.lookup(value);

@@ -8,6 +8,7 @@
 #include "Conversion/NestsToKernels/Cpu/Reuse.h"
 #include "Conversion/NestsToKernels/Cpu/Sizing.h"
 #include "Conversion/NestsToKernels/Sequential.h"
+#include "Dialect/Analysis/Origins.h"
 #include "Dialect/Builder/Nests.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -174,19 +175,34 @@ static bool joinsLanesTogether(const Rows &rows) {
   return loop.combine.isCommutative() && !loop.combine.mayFail() && rows.haveOneOperator();
 }
 
+/// Runs rows in groups of one for each lane: `fold(loop, place)` for each, and then all their
+/// endings side by side, with the vectors that `totalsOf(height)` gives.
+static void runInGroups(Lanes &lanes, const Rows &rows, Scalar first, Scalar end,
+                        function_ref<void(const FlatLoop &, Scalar)> fold,
+                        function_ref<Values(Scalar)> totalsOf) {
+  Emitter &e = lanes.e;
+  e.loop(first, end, lanes.width, [&](Scalar top) {
+    Scalar height = (end - top).min(lanes.width);
+    e.loop(0, height, 1, [&](Scalar down) {
+      rows.begin(e, top + down, [&](const FlatLoop &loop) { fold(loop, down); });
+    });
+    lanes.run(height, totalsOf(height), [&](Scalar lane, const Values &total) {
+      rows.finish(e, top + lane, nullptr, [&](const FlatLoop &) { return total; });
+      return Values();
+    });
+  });
+}
+
 static void runRowsTogether(Emitter &e, const Target &target, const Rows &rows, Scalar first,
                             Scalar end) {
   FlatLoop along(outermostLoopsIn(rows.loop).front());
   Lanes lanes(e, Lanes::widthFor(along, target));
   const unsigned width = lanes.width;
   Values totals = lanes.scratch(rows.totalTypes(), int64_t{2} * width * width);
-  e.loop(first, end, width, [&](Scalar top) {
-    Scalar height = (end - top).min(width);
-    e.loop(0, height, 1, [&](Scalar down) {
-      rows.begin(e, top + down, [&](const FlatLoop &loop) {
-        lanes.store(foldRow(lanes, loop), totals, down * width);
-      });
-    });
+  auto fold = [&](const FlatLoop &loop, Scalar down) {
+    lanes.store(foldRow(lanes, loop), totals, down * width);
+  };
+  runInGroups(lanes, rows, first, end, fold, [&](Scalar height) {
     e.loop(height, width, 1, [&](Scalar down) {
       lanes.store(lanes.splat(along.combine.neutral()), totals, down * width);
     });
@@ -195,11 +211,7 @@ static void runRowsTogether(Emitter &e, const Target &target, const Rows &rows, 
       Values left = lanes.load(totals, at * 2), right = lanes.load(totals, at * 2 + width);
       lanes.store(lanes.halve(along.combine, left, right), totals, at + width * width);
     });
-    lanes.run(height, lanes.load(totals, (2 * width - 2) * width),
-              [&](Scalar lane, const Values &total) {
-                rows.finish(e, top + lane, nullptr, [&](const FlatLoop &) { return total; });
-                return Values();
-              });
+    return lanes.load(totals, (2 * width - 2) * width);
   });
 }
 
@@ -216,19 +228,13 @@ static void runRows(Emitter &e, const Target &target, const Rows &rows, Scalar f
 
   Lanes lanes(e, target.vectorBytes / 4);
   Values totals = lanes.scratch(rows.totalTypes(), lanes.width);
-  e.loop(first, end, lanes.width, [&](Scalar top) {
-    Scalar height = (end - top).min(lanes.width);
-    e.loop(0, height, 1, [&](Scalar down) {
-      rows.begin(e, top + down, [&](const FlatLoop &loop) {
-        Lanes along(e, Lanes::widthFor(loop, target));
-        e.storeEach(reduceRow(along, loop), totals, down);
-      });
-    });
-    lanes.run(height, {}, [&](Scalar lane, const Values &) {
-      rows.finish(e, top + lane, nullptr,
-                  [&](const FlatLoop &) { return e.loadEach(totals, lane); });
-      return Values();
-    });
+  auto fold = [&](const FlatLoop &loop, Scalar down) {
+    Lanes along(e, Lanes::widthFor(loop, target));
+    e.storeEach(reduceRow(along, loop), totals, down);
+  };
+  runInGroups(lanes, rows, first, end, fold, [&](Scalar height) {
+    return lanes.run(height, {},
+                     [&](Scalar lane, const Values &) { return e.loadEach(totals, lane); });
   });
 }
 
