@@ -253,7 +253,9 @@ Result<std::unique_ptr<Device>> openDevice(std::string_view name, unsigned threa
   else if ((ordinal = ordinalOf(name, "vulkan")))
     device = openVulkanDevice(*ordinal);
   else
-    return Error{"unknown device '" + std::string(name) + "'", ErrorKind::Value};
+    return Error{"unknown device '" + std::string(name) +
+                     "'; expected auto, cpu, cuda, cuda:N, vulkan or vulkan:N",
+                 ErrorKind::Value};
 
   if (!device)
     return Error{"cannot use device '" + std::string(name) + "': " + device.error().message};

@@ -53,7 +53,7 @@ def catches(x):
 
 
 def unknown_function(x):
-    return np.fft.fft(x)  # 'numpy.fft' is not supported
+    return np.fft.fft(x)  # 'numpy.fft.fft' is not supported
 
 
 def unknown_argument(x):

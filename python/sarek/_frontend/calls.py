@@ -66,7 +66,7 @@ def call(function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any] | 
     if not callable(function):
         fail(f"{describe(function)} cannot be called")
     module = getattr(function, "__module__", None) or "builtins"
-    prefix = "" if module == "builtins" else f"{module.partition('.')[0]}."
+    prefix = "" if module == "builtins" else f"{module.partition('._')[0]}."
     fail(f"'{prefix}{name}' is not supported in a compiled function")
 
 

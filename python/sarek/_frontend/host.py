@@ -142,7 +142,7 @@ def lift(thing: Any) -> Any:
     may_change = isinstance(thing, Mapping | MutableSet) or hasattr(kind, "__setitem__")
     is_compiled = objects.special_method(thing, "__getitem__") if may_change else None
     if isinstance(thing, list | dict) or (may_change and not is_compiled):
-        fail(f"this {kind.__name__} may change unseen; use a tuple, a list, a dict or an array")
+        fail(f"this {kind.__name__} may change unseen; use a tuple, a list, a dict or np.array")
     return thing
 
 

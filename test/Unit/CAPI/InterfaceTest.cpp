@@ -261,7 +261,8 @@ TEST_P(Common, RefusesNullPointers) {
 TEST(OpenDevice, NamesWhatIsMissing) {
   SarekDevice *device = nullptr;
   EXPECT_EQ(kindOf(sarekOpenDevice("cuda:999", 0, &device)), SarekDeviceError);
-  EXPECT_EQ(textOf(sarekOpenDevice("abacus", 0, &device)), "error: unknown device 'abacus'");
+  EXPECT_EQ(textOf(sarekOpenDevice("abacus", 0, &device)),
+            "error: unknown device 'abacus'; expected auto, cpu, cuda, cuda:N, vulkan or vulkan:N");
 }
 
 } // namespace

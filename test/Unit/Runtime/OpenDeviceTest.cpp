@@ -22,7 +22,8 @@ TEST(OpenDevice, AMissingDeviceIsAnError) {
 
 TEST(OpenDevice, RefusesOtherNames) {
   for (std::string name : {"", "gpu", "cudax", "cuda:", "cuda:-1", "cuda:1x", "cuda:99999999999"})
-    EXPECT_EQ(errorOf(openDevice(name)), "unknown device '" + name + "'");
+    EXPECT_THAT(errorOf(openDevice(name)),
+                StartsWith("unknown device '" + name + "'; expected auto, cpu, cuda"));
 }
 
 TEST(OpenDevice, LimitsThreads) {
