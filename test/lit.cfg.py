@@ -47,6 +47,8 @@ config.substitutions.append(("%python", sys.executable))
 config.substitutions.append(("%libraries", os.path.join(sys.prefix, "libraries")))
 config.substitutions.append(("%examples", os.path.join(os.path.dirname(source), "examples")))
 config.available_features.update({"cuda", "vulkan"} & set(devices))
+if "vulkan" in devices and config.test_format.lavapipe:
+    config.available_features.add("lavapipe")
 config.available_features.update(filter(shutil.which, ("ptxas", "glslangValidator", "spirv-val")))
 if sanitized:
     config.available_features.add("sanitized")

@@ -2,6 +2,12 @@
 // RUN: %on-each-hardware-device sarek-run %s --entry map --input 2147484649 --input 1 | FileCheck %s --check-prefix=MAP --match-full-lines
 // RUN: %on-each-hardware-device sarek-run %s --entry scan --input 2147484649 | FileCheck %s --check-prefix=SCAN --match-full-lines
 
+// lavapipe can neither allocate so many, nor bind a tenth of them, and says so.
+// RUN: %if lavapipe %{ not sarek-run %s --device vulkan --entry map --input 2147484649 --input 1 2>&1 | FileCheck %s --check-prefix=ALLOCATE %}
+// RUN: %if lavapipe %{ not sarek-run %s --device vulkan --entry map --input 214748465 --input 1 2>&1 | FileCheck %s --check-prefix=BIND %}
+// ALLOCATE: error: out of memory: cannot allocate 2147484649 bytes {{.*}} a limit of 2.0 GiB an array
+// BIND: error: {{.*}} is more than this Vulkan device's limit of
+
 // The array comes out of a loop, so it is stored and read back. Element i is 1, or 3 from 2^31 on.
 // MAP: 2147486651
 // MAP-NEXT: 3

@@ -77,6 +77,12 @@ def test_moving_elements(device):
     assert_same(run(x, at), expected)
 
 
+def test_integer_division_rounds_down(device):
+    a, b = np.array([-7, 7, -7, 7], np.int32), np.array([2, -2, -2, 2], np.int32)
+    quotients, remainders = sk.map(lambda a, b: (a // b, a % b), a, b)
+    assert (quotients.tolist(), remainders.tolist()) == ([-4, -4, 3, 3], [1, -1, -1, 1])
+
+
 def test_outside_jit():
     x, scale = np.array([3, 200, 1], np.uint8), 2
     assert_same(sk.map(lambda v: v * scale, x), x * scale)

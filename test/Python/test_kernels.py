@@ -1,5 +1,7 @@
 """Kernels written in Python."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pytest
 from plain import assert_same, ramp
@@ -206,7 +208,7 @@ def test_a_view_that_only_some_paths_choose(device):
     assert (m[1, 0], *x) == (11, 10, 12)
 
 
-def test_a_barrier_after_an_early_return_is_refused():
+def test_a_barrier_after_an_early_return_is_refused(device):
     @sk.kernel
     def guarded(out):
         i = sk.thread_id(0)
@@ -217,3 +219,22 @@ def test_a_barrier_after_an_early_return_is_refused():
 
     with pytest.raises(sk.CompileError, match="only some of them may reach a barrier"):
         guarded.launch(np.zeros(3, np.float32), grid=1)
+
+
+def test_names_that_a_device_reserves_or_cannot_spell(device):
+    @dataclass
+    class Names:
+        input: np.int32
+        half: np.int32
+        gl_x: np.int32
+        a__b: np.int32
+        größe: np.int32
+
+    @sk.kernel
+    def größe(input, half, gl_x, a__b, größe):
+        old = input[sk.index()]
+        input[sk.index()] = Names(old.größe, old.half + half, gl_x, a__b, old.input + größe)
+
+    records = sk.array([Names(1, 2, 3, 4, 5)])
+    größe.launch(records, 10, 20, 30, größe=40, shape=1)
+    assert records.tolist() == [Names(5, 12, 20, 30, 41)]

@@ -90,3 +90,29 @@ func.func @shared_weights(%n: index, %count: index) -> f32 {
   %slope = arith.divf %sum, %points : f32
   return %slope : f32
 }
+
+// Each read adds to one place. With an array of adjoints for each read, this would take 2^40 steps.
+// RUN: %on-each-compiled-device sarek-run %s --entry repeated_reads --input 1048576 --report %t.json \
+// RUN:   | FileCheck %s --check-prefix=READS && %python -c "import json; assert json.load(open('%t.json'))['peak_bytes'] < 10 * 4 * 2**20"
+// READS: {{^}}[2.0, 0.0, 2.0, ..., 0.0, 2.0, 0.0]{{$}}
+func.func private @gather(%x: !V, %places: tensor<?xindex>) -> !V {
+  %y = sarek.map ins(%places : tensor<?xindex>) -> !V (%i: index) {
+    %a = tensor.extract %x[%i] : !V
+    sarek.yield %a : f32
+  }
+  return %y : !V
+}
+
+func.func @repeated_reads(%n: index) -> !V {
+  %c6 = arith.constant 6 : index
+  %one = arith.constant 1.0 : f32
+  %ones = sarek.replicate %n, %one : f32
+  %indices = sarek.iota %n : tensor<?xindex>
+  %places = sarek.map ins(%indices : tensor<?xindex>) -> tensor<?xindex> (%i: index) {
+    %far = arith.muli %i, %c6 : index
+    %place = arith.remui %far, %n : index
+    sarek.yield %place : index
+  }
+  %y, %dx = sarek.vjp @gather(%ones, %places) seeds(%ones) : (!V, tensor<?xindex>) -> !V
+  return %dx : !V
+}
