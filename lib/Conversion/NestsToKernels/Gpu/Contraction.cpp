@@ -347,7 +347,7 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
   if (registers <= 2 && operandBytes <= 8 && contraction.arithmetic <= 4)
     large = square(8);
   else if (registers <= 4 && operandBytes <= 16 && contraction.arithmetic <= 4)
-    large = fit({{{{8, 8}, {8, 4}}}}, contraction, target);
+    large = fit({{{{16, 8}, {8, 4}}}}, contraction, target);
 
   auto launchInParts = [&](Shape shape, int64_t blocks) {
     Parts parts(launcher, contraction, e.product(tileCounts(e, contraction, shape)), blocks);
