@@ -305,6 +305,10 @@ def check_integers(t: str) -> None:
 
     cases = [Case(f"%r = {op} %a, %{y} : {t}", t, each(f, y)) for op, (y, f) in binary.items()]
     cases += [Case(f"%r = math.{op} %a : {t}", t, [*map(f, a.tolist())]) for op, f in unary.items()]
+    for op in ("arith.divsi", "arith.remsi", "arith.divui", "arith.remui"):
+        for k in (7, -4, -size // 2) if width > 1 else ():
+            code = f"%tmp = arith.constant {k} : {t}\n%r = {op} %a, %tmp : {t}"
+            cases.append(Case(code, t, [binary[op][1](x, k) for x in a.tolist()]))
     signed_high = each(lambda x, y: x * y >> width)
     unsigned_high = each(lambda x, y: (x % size) * (y % size) >> width)
     carry = each(lambda x, y: x % size + y % size >= size)
