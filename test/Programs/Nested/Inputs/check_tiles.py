@@ -55,7 +55,8 @@ a, b = whole(15, 20) > 5, whole(20, 33) > 5
 check("reachable", [a, b], [a @ b])
 
 for count, depth, centres in also_if_compiled(
-    [(131, 17, 18), (131, 3, 133), (5, 64, 70)], [(1030, 9, 270), (70, 1, 5), (17_000, 16, 130), (300, 13, 900), (13, 67, 600)]
+    [(131, 17, 18), (131, 3, 133), (5, 64, 70)],
+    [(1030, 9, 270), (70, 1, 5), (17_000, 16, 130), (300, 13, 900), (13, 67, 600)],
 ):
     points, others = whole(count, depth), whole(centres, depth)
     distances = (points**2).sum(1)[:, None] - 2 * points @ others.T + (others**2).sum(1)
