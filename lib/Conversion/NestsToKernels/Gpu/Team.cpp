@@ -153,8 +153,9 @@ Values Team::foldTurns(const FlatLoop &loop) {
   for (unsigned turn = 0; turn < turns; ++turn)
     steps.push_back(rank.unsignedTo(word) + turn * size);
   auto place = [&](Scalar step) { return step.unsignedTo(e.getIndexType()); };
-  return reduce(loop.combine,
-                runUpTo(e, loop, place, steps, e(loop.size).unsignedTo(word) - 1, turns / 2));
+  Values mine = runUpTo(e, loop, place, steps, e(loop.size).unsignedTo(word) - 1, turns / 2);
+  // A full row meets the neutral value as others do, so that negative zeros add up to +0.
+  return reduce(loop.combine, loop.combine(e, loop.combine.neutral(), mine));
 }
 
 Values Team::reduce(const Operator &combine, const Values &mine) {

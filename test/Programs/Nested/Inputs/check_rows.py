@@ -53,6 +53,8 @@ if not any("interp" in word for word in sys.argv):
 for shape in (300, 3), (70, 5), (13, 9), (13, 41), (5, 256), (3, 513), (2, 8192):
     matrix = digits(*shape)
     check("less_sums", [matrix], matrix - matrix.sum(1, keepdims=True))
+# A row that fills its team's registers meets the neutral value, as any other does.
+check("peaks", [-digits(3, 16)], [0, 0, 0])
 
 
 def check_slices(xs, starts, lengths):

@@ -72,6 +72,19 @@ func.func @less_sums(%m: !Matrix) -> !Matrix {
   return %r : !Matrix
 }
 
+// Zero is neutral only for rows that hold nothing less.
+func.func @peaks(%m: !Matrix) -> !Vector {
+  %zero = arith.constant 0 : i32
+  %r = sarek.map ins(%m : !Matrix) -> !Vector (%row: !Vector) {
+    %peak = sarek.reduce ins(%row : !Vector) neutral(%zero : i32) (%a: i32, %b: i32) {
+      %larger = arith.maxsi %a, %b : i32
+      sarek.yield %larger : i32
+    }
+    sarek.yield %peak : i32
+  }
+  return %r : !Vector
+}
+
 func.func @slice_numbers(%xs: !Vector, %starts: tensor<?xindex>, %lengths: tensor<?xindex>) -> !Vector {
   %r = sarek.map ins(%starts, %lengths : tensor<?xindex>, tensor<?xindex>) -> !Vector (%start: index, %length: index) {
     %slice = tensor.extract_slice %xs[%start] [%length] [1] : !Vector to !Vector
