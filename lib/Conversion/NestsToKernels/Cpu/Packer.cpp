@@ -76,8 +76,9 @@ Value Packer::permute(Value vector, Scalar kept) const {
   Value entry = e.make<vector::LoadOp>(VectorType::get(1, e.getI64Type()), orders,
                                        Values{kept.signedTo(e.getIndexType())});
   Scalar order = e.fold<vector::BitCastOp>(VectorType::get(8, e.getI8Type()), entry);
-  const bool hasShuffles = hasAvx2 && group == 8;
-  if (hasShuffles && scalarBytes(getElementTypeOrSelf(vector)) <= 2)
+  const unsigned bytes = scalarBytes(getElementTypeOrSelf(vector));
+  const bool hasShuffles = hasAvx2 && group == 8 && bytes <= 4;
+  if (hasShuffles && bytes <= 2)
     return withBits(e, vector, 16, [&](Value bits) -> Value {
       auto asBytes = [&](Value halves) {
         return e.fold<vector::BitCastOp>(VectorType::get(16, e.getI8Type()), halves);
