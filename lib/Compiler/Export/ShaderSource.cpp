@@ -9,6 +9,7 @@
 #include "Sarek/IR/KernelOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/TypeUtilities.h"
 
 #include <spirv_cross/spirv_hlsl.hpp>
@@ -53,6 +54,24 @@ static void widenFlags(gpu::GPUFuncOp kernel) {
         test->setOperand(1, e.constant(0, word));
     }
   }
+}
+
+/// Vulkan would divide by a run-time `index` as an `i64`, and in HLSL an index has 32 bits.
+static void narrowDivisions(Operation *kernel) {
+  kernel->walk([](Operation *op) {
+    if (!isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp,
+             arith::CeilDivUIOp, arith::FloorDivSIOp>(op) ||
+        !op->getResult(0).getType().isIndex() || matchPattern(op->getOperand(1), m_Constant()))
+      return;
+    Emitter e(op);
+    IRMapping words;
+    for (Value operand : op->getOperands())
+      words.map(operand, e(operand).signedTo(e.getI32Type()));
+    Value result = e.clone(*op, words)->getResult(0);
+    result.setType(e.getI32Type());
+    op->getResult(0).replaceAllUsesWith(e(result).signedTo(e.getIndexType()));
+    op->erase();
+  });
 }
 
 /// Whether `value` is an `i64` only on its way between an index and another type.
@@ -236,6 +255,8 @@ FailureOr<ExportedShader> sarek::exportShader(Operation *kernel, Language langua
   }
 
   widenFlags(cast<gpu::GPUFuncOp>(kernel));
+  if (language == Language::Hlsl)
+    narrowDivisions(kernel);
   // The second check is of what the math library brings in.
   if (failed(checkExpressible(kernel, language)) || failed(lowerArithmetic(kernel, target)) ||
       failed(checkExpressible(kernel, language)))
