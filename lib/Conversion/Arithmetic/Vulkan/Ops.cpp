@@ -337,34 +337,11 @@ static Value divideWide(Emitter &e, Operation *op) {
   return e(e.choose(((a | b) >> 32).eq(0), inOneWord, inTwoWords).front()).signedTo(type);
 }
 
-/// A division of `i8` or `i16` by a constant, as a product with 2^32 / divisor. NVIDIA's driver
-/// would divide.
-static Value divideNarrow(Emitter &e, Operation *op, const APInt &divisor) {
-  bool isSigned = isa<arith::DivSIOp, arith::RemSIOp>(op),
-       isNegative = isSigned && divisor.isNegative();
-  uint64_t reciprocal = (uint64_t{1} << 32) / (isNegative ? -divisor : divisor).getZExtValue() + 1;
-  Scalar a = e(op->getOperand(0));
-  Scalar wide = isSigned ? a.signedTo(e.getI64Type()) : a.unsignedTo(e.getI64Type());
-  Scalar product = wide * reciprocal;
-  // A negative quotient is rounded down so far, and should be towards zero.
-  Scalar quotient = ((product >> 32) + (product >> 63)).unsignedTo(a.getType());
-  if (isNegative)
-    quotient = e.constant(0, a.getType()) - quotient;
-  return isa<arith::DivSIOp, arith::DivUIOp>(op) ? quotient : a - quotient * op->getOperand(1);
-}
-
-Values sarek::lowerVulkanInteger(Emitter &e, Operation *op, const Target &target) {
-  if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op)) {
-    Type type = op->getResult(0).getType();
-    APInt divisor;
-    bool isByConstant = matchPattern(op->getOperand(1), m_ConstantInt(&divisor));
-    if (scalarBytes(type) == 8 && !isByConstant)
-      return {divideWide(e, op)};
-    // Exported shaders hide nothing from a driver, and should not need 64 bits for this.
-    if ((type.isInteger(8) || type.isInteger(16)) && isByConstant && !divisor.isZero() &&
-        target.shader.hidesValues)
-      return {divideNarrow(e, op, divisor)};
-  }
+Values sarek::lowerVulkanInteger(Emitter &e, Operation *op, const Target &) {
+  if (isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp>(op) &&
+      scalarBytes(op->getResult(0).getType()) == 8 &&
+      !matchPattern(op->getOperand(1), m_Constant()))
+    return {divideWide(e, op)};
   Scalar a = e(op->getOperand(0));
   auto b = [&] { return e(op->getOperand(1)); };
   bool isBit = a.getType().isInteger(1);
