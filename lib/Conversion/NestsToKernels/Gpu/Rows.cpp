@@ -50,21 +50,23 @@ static bool teamsCanHold(const Rows &rows, const Target &target) {
 /// For each power of two, a team that holds rows of up to that length, and of over half of it.
 static void addHoldingVersions(Versions &versions, Launcher &launcher, const Rows &rows) {
   const unsigned subgroup = launcher.target.subgroupSize, mostTurns = Team::mostTurns(rows);
-  const unsigned mostThreads = largestTeam(launcher.target.maxBlockThreads, launcher.target);
+  // A huge block is slow to fill, which pays only if it spares a second reading of the row.
+  const unsigned mostThreads = largestTeam(
+      rows.canSplit ? GpuTuning::threads : launcher.target.maxBlockThreads, launcher.target);
   Scalar length = launcher.e(rows.length);
   // Threads with short rows of their own read them well, but not more than once, nor write them.
   const unsigned longestAlone = GpuTuning::longestContiguousForThread / (rows.canSplit ? 1 : 2);
   const unsigned longestOfAll = teamsCanHold(rows, launcher.target)
                                     ? mostThreads * mostTurns
                                     : std::min(longestAlone, mostTurns);
-  for (unsigned longest = 4; longest <= longestOfAll; longest *= 2) {
+  for (unsigned longest = 2; longest <= longestOfAll; longest *= 2) {
     // Up to a subgroup, more lanes read longer stretches. Past it, they only add to a meeting.
     unsigned team = std::max({std::clamp(longest / 4, GpuTuning::fewLanes, GpuTuning::severalLanes),
                               std::min(longest / 8, subgroup), longest / mostTurns});
     if (longest <= longestAlone)
       team = 1;
     auto *schedule = team > subgroup ? scheduleBlocks : scheduleLanes;
-    versions.add((length > longest / 2) & (length <= longest),
+    versions.add((length > (longest == 2 ? 0 : longest / 2)) & (length <= longest),
                  [=, &launcher, &rows] { schedule(launcher, rows, team, longest / team); });
   }
 }

@@ -14,7 +14,7 @@ namespace sarek {
 class Team {
 public:
   /// `size` is the block's, or a power of two up to the subgroup's. If there are `turns`, each
-  /// loop must need more than half of them, and no more than all.
+  /// loop must need at least half of them in full, and no more than all.
   Team(ThreadBlock &block, unsigned size, unsigned turns = 0);
 
   /// Whether teams smaller than a subgroup can run these rows side by side.

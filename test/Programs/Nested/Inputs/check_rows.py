@@ -50,7 +50,7 @@ if not any("interp" in word for word in sys.argv):
     for matrix in digits(300_001, 3), digits(70, 1100):
         check("column_numbers", [matrix], numbers(matrix.T))
 # On a GPU, these fill the registers of a team, or just over half of them.
-for shape in (300, 3), (70, 5), (13, 9), (13, 41), (5, 256), (3, 513), (2, 8192):
+for shape in (9, 1), (300, 3), (70, 5), (13, 9), (13, 41), (5, 256), (3, 513), (2, 8192):
     matrix = digits(*shape)
     check("less_sums", [matrix], matrix - matrix.sum(1, keepdims=True))
 # A row that fills its team's registers meets the neutral value, as any other does.
