@@ -67,6 +67,18 @@ static Scalar hide(Shader &shader, Emitter &e, Scalar value) {
   return value ^ e(shader.hiddenZero()).unsignedTo(value.getType());
 }
 
+/// lavapipe 22.3 folds `x + 0`, `0 - x` and `x * 0` as if there were no negative zero.
+static void hideFloatZeros(Shader &shader) {
+  shader.kernel.walk([&](arith::ConstantOp constant) {
+    if (!isa<FloatType>(constant.getType()) || !matchPattern(constant.getValue(), m_AnyZeroFloat()))
+      return;
+    Emitter e(constant->getNextNode());
+    APInt bits = cast<FloatAttr>(constant.getValue()).getValue().bitcastToAPInt();
+    Scalar word = e.constant(bits.getSExtValue(), e.getIntegerType(bits.getBitWidth()));
+    constant.replaceAllUsesWith(e.fromBits(hide(shader, e, word), constant.getType()));
+  });
+}
+
 /// NVIDIA's compiler crashes on a loop that only hands a boolean on.
 static void carryBooleansAsWords(Shader &shader) {
   shader.kernel.walk([&](scf::WhileOp loop) {
@@ -151,6 +163,8 @@ void sarek::avoidDriverFaults(Shader &shader) {
   if (shader.target.shader.loopLimit)
     carryResultsOfTests(shader);
   if (shader.target.shader.hidesValues) {
+    if (shader.target.shader.loopLimit)
+      hideFloatZeros(shader);
     carryBooleansAsWords(shader);
     hideConstants(shader);
     hideNarrowResults(shader);
