@@ -54,6 +54,8 @@ struct Shader {
 
   mlir::gpu::GPUFuncOp kernel;
   const Target &target;
+  /// Whether each `FMin` and `FMax` will become an `NMin` or an `NMax`, which the dialect lacks.
+  bool extremesSkipNaN = false;
   runtime::SpirvKernel code;
   /// One for each of `code.parameters`.
   llvm::SmallVector<std::string> parameterNames;

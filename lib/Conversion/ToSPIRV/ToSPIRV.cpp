@@ -85,10 +85,22 @@ static void nameBlocks(SmallVectorImpl<uint32_t> &binary, ArrayRef<std::string> 
   binary.insert(binary.begin() + afterNames, names.begin(), names.end());
 }
 
+static void skipNaNInExtremes(MutableArrayRef<uint32_t> binary) {
+  // The numbers in GLSL.std.450, which is the only set of extended instructions here.
+  constexpr uint32_t fMin = 37, fMax = 40, nMin = 79, nMax = 80, numberWord = 4;
+  for (size_t at = spirv::kHeaderWordCount; at < binary.size(); at += binary[at] >> 16) {
+    if (static_cast<Opcode>(binary[at] & 0xffff) != Opcode::OpExtInst)
+      continue;
+    if (uint32_t &number = binary[at + numberWord]; number == fMin || number == fMax)
+      number = number == fMin ? nMin : nMax;
+  }
+}
+
 FailureOr<runtime::SpirvKernel>
 sarek::compileToSpirv(Operation *kernel, const Target &target, const Numbering &numbering,
                       function_ref<LogicalResult(Operation *)> adjust) {
   Shader shader = {cast<gpu::GPUFuncOp>(kernel), target};
+  shader.extremesSkipNaN = true;
   OwningOpRef<spirv::ModuleOp> module = lower(shader, numbering);
   if (!module || (adjust && failed(adjust(*module))))
     return failure();
@@ -98,6 +110,7 @@ sarek::compileToSpirv(Operation *kernel, const Target &target, const Numbering &
   SmallVector<uint32_t, 0> binary;
   if (failed(spirv::serialize(*module, binary)))
     return failure();
+  skipNaNInExtremes(binary);
   nameBlocks(binary, shader.parameterNames);
   shader.code.words.assign(binary.begin(), binary.end());
   return std::move(shader.code);

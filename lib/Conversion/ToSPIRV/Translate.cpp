@@ -246,6 +246,14 @@ public:
   }
 
 private:
+  /// Upstream's pattern would test both operands for NaN.
+  template <typename SpirvOp>
+  std::optional<Values> translateExtreme(Emitter &e, Operation *op) {
+    if (!shader.extremesSkipNaN)
+      return std::nullopt;
+    return Values{e.make<SpirvOp>(op->getOperand(0), op->getOperand(1))};
+  }
+
   std::optional<Values> translate(Emitter &e, Operation *op) {
     if (std::optional<Access> access = Access::of(op))
       return translateAccess(e, *access);
@@ -258,6 +266,8 @@ private:
         .Case([&](arith::MulFOp) { return Values{roundExactly<spirv::FMulOp>(e, op)}; })
         .Case([&](arith::DivFOp) { return Values{roundExactly<spirv::FDivOp>(e, op)}; })
         .Case([&](math::FmaOp) { return Values{roundExactly<spirv::GLFmaOp>(e, op)}; })
+        .Case([&](arith::MinNumFOp) { return translateExtreme<spirv::GLFMinOp>(e, op); })
+        .Case([&](arith::MaxNumFOp) { return translateExtreme<spirv::GLFMaxOp>(e, op); })
         .Case([&](math::CtPopOp count) {
           return Values{e.make<spirv::BitCountOp>(count.getOperand())};
         })
