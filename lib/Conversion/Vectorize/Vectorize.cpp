@@ -4,6 +4,7 @@
 #include "Conversion/Vectorize/Prepare.h"
 #include "Conversion/Vectorize/SplitBlocks.h"
 #include "Conversion/Vectorize/Vectorizer.h"
+#include "Dialect/Transforms/Simplify.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
@@ -25,19 +26,6 @@ static Values emitIfAnyLane(Emitter &e, LanesOp lanes, function_ref<Values()> em
   if (!any || matchPattern(any, m_One()))
     return emit();
   return e.choose(any, emit, [&] { return zeros(e, lanes.getResultTypes()); });
-}
-
-/// The vectoriser emits every form that a value might be needed in, and most go unused.
-static void eraseDeadOps(Block &block) {
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
-    if (isOpTriviallyDead(&op)) {
-      op.erase();
-      continue;
-    }
-    for (Region &region : op.getRegions())
-      for (Block &inner : region)
-        eraseDeadOps(inner);
-  }
 }
 
 static void vectorizeFunction(FunctionOpInterface function) {
@@ -65,6 +53,7 @@ static void vectorizeFunction(FunctionOpInterface function) {
     lanes.replaceAllUsesWith(vectors);
     lanes.erase();
   }
+  // The vectoriser emits every form that a value might be needed in, and most go unused.
   eraseDeadOps(function.front());
 }
 

@@ -193,3 +193,15 @@ void sarek::hoistInvariants(Operation *root) {
       op->moveBefore(loop);
   });
 }
+
+void sarek::eraseDeadOps(Block &block) {
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
+    if (isOpTriviallyDead(&op)) {
+      op.erase();
+      continue;
+    }
+    for (Region &region : op.getRegions())
+      for (Block &inner : region)
+        eraseDeadOps(inner);
+  }
+}

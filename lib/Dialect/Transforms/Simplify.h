@@ -8,6 +8,9 @@ namespace sarek {
 
 void simplify(mlir::Operation *root);
 
+/// Erases the ops under `block` that nothing needs.
+void eraseDeadOps(mlir::Block &block);
+
 /// Moves scalar work that is the same at every point out of `sarek.fused` loops.
 void hoistInvariants(mlir::Operation *root);
 

@@ -4,6 +4,7 @@
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Analysis/Uses.h"
+#include "Dialect/Transforms/Simplify.h"
 #include "Sarek/IR/DerivativeOps.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"

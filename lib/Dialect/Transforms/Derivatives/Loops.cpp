@@ -235,18 +235,6 @@ Values sarek::arraysOf(Emitter &e, FusedOp loop, ValueRange values) {
   });
 }
 
-void sarek::eraseDeadOps(Block &block) {
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block))) {
-    if (isOpTriviallyDead(&op)) {
-      op.erase();
-      continue;
-    }
-    for (Region &region : op.getRegions())
-      for (Block &inner : region)
-        eraseDeadOps(inner);
-  }
-}
-
 void Lookahead::allow(ValueRange arguments) {
   known.clear();
   for (Value argument : arguments)

@@ -76,9 +76,6 @@ Values revisit(Emitter &e, FusedOp loop, mlir::ValueRange values,
 /// The arrays of what `values` are at each point of `loop`, each from a loop of its own.
 Values arraysOf(Emitter &e, FusedOp loop, mlir::ValueRange values);
 
-/// Erases the ops under `block` that nothing needs.
-void eraseDeadOps(mlir::Block &block);
-
 /// Computes integers ahead of the loops, branches and checks that guard them, where that is safe.
 class Lookahead {
 public:
