@@ -28,9 +28,6 @@ TileShape TileShape::forLoop(const FlatLoop &loop, const Target &target, unsigne
     narrowest = std::min(narrowest, scalarBytes(getElementTypeOrSelf(buffer)));
     widest = std::max(widest, scalarBytes(getElementTypeOrSelf(buffer)));
   }
-  // With nothing to access widely, neighbouring lanes had better take neighbouring points.
-  if (buffers.empty() && loop.combine.isCommutative())
-    return {1, points};
   unsigned run = std::clamp(
       std::min(target.vectorBytes / narrowest, 2 * target.vectorBytes / widest), 1U, points);
   return {run, points / run};
