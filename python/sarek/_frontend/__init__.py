@@ -11,6 +11,7 @@ as it goes. From the bottom up:
 | `storage`, `arrays`, `reshapes`, `broadcasting` | arrays as views of memory |
 | `nests`, `writes`, `indexing`, `record_views` | array ops, and reading and writing with them |
 | `liveness`, `joins`, `control`, `variants` | branches and loops |
+| `outlines`, `revisits`, `repeats` | loops and calls that have been met before |
 | `source`, `host`, `calls`, `statements`, `patterns`, `expressions` | Python's syntax |
 | `operators`, `objects`, `iteration` | what that syntax does to each kind of value |
 | `python_functions`, `math_functions`, `prelude` | Python's library |

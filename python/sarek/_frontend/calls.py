@@ -16,7 +16,7 @@ import numpy as np
 
 from .._translation import Compiled
 from .._types import ScalarType, field_names, is_scalar_dtype
-from . import creation, host, kernels, objects, operators, statements
+from . import creation, host, kernels, objects, operators, repeats, statements
 from .arrays import Array
 from .context import NotConstant, TooDeep, context, fail, pushed, writer
 from .control import NO_JUMP, RESULT
@@ -43,7 +43,7 @@ def call(function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any] | 
     keywords = dict(keywords or {})
     name = str(getattr(function, "__name__", getattr(function, "name", "the function")))
     if isinstance(function, Closure):
-        return _inline(function, arguments, keywords)
+        return repeats.call(_inline, function, arguments, keywords)
     if isinstance(function, Variant):
         return for_each_case(not_none(function), lambda case: call(case, arguments, keywords))
     if isinstance(function, functools.partial):
@@ -56,7 +56,7 @@ def call(function: Any, arguments: Sequence[Any], keywords: Mapping[str, Any] | 
     if isinstance(function, Compiled):
         return _call_compiled(function, arguments, keywords)
     if isinstance(function, FunctionType) and is_users(function):
-        return _inline(_closure_of(function), arguments, keywords)
+        return repeats.call(_inline, _closure_of(function), arguments, keywords)
     if isinstance(function, type) and field_names(function) is not None:
         return objects.construct(function, arguments, keywords)
     if method := objects.special_method(function, "__call__"):
@@ -213,14 +213,23 @@ def _signature(closure: Closure) -> inspect.Signature:
     return inspect.Signature(positional + rest)
 
 
+def _bound(closure: Closure, arguments: Sequence[Any], keywords: dict[str, Any]) -> dict[str, Any]:
+    given = closure.node.args
+    has_others = given.posonlyargs or given.vararg or given.kwonlyargs or given.kwarg
+    if not (has_others or keywords) and len(arguments) == len(given.args):
+        return {each.arg: value for each, value in zip(given.args, arguments, strict=True)}
+    bound = bind(_signature(closure), closure.name, arguments, keywords)
+    bound.apply_defaults()
+    return bound.arguments
+
+
 def _inline(closure: Closure, arguments: Sequence[Any], keywords: dict[str, Any]) -> Any:
     now = context()
     if sum(frame.node is closure.node for frame in now.frames) >= _DEEPEST_RECURSION:
         fail(f"'{closure.name}' calls itself to a depth that is not fixed; write a loop", TooDeep)
-    bound = bind(_signature(closure), closure.name, arguments, keywords)
-    bound.apply_defaults()
     body, liveness, names = _analyse(closure.node)
-    variables = {**dict.fromkeys(sorted(names), UNASSIGNED), **bound.arguments, **NO_JUMP}
+    bound = _bound(closure, arguments, keywords)
+    variables = {**dict.fromkeys(sorted(names), UNASSIGNED), **bound, **NO_JUMP}
     caller = writer().location
     frame = Frame(closure.source, closure.enclosing, caller, variables, liveness, closure.node)
     with pushed(now.frames, frame):

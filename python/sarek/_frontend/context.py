@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from types import CodeType
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from .._translation import CompileError, Guard, Launch, Options
@@ -14,6 +15,9 @@ from .._types import Type
 from .ir import Block, Location, Value, Writer
 
 if TYPE_CHECKING:
+    from .outlines import Outline
+    from .revisits import Forms
+    from .source import FunctionNode
     from .storage import Storage
     from .values import Frame
 
@@ -68,12 +72,17 @@ class Context:
     may_guess: bool
     is_for_cpu: bool
     buffers: set[Origin]
+    may_skip: bool
 
     writer: Writer = field(default_factory=Writer)
     frames: list[Frame] = field(default_factory=list)
     nodes: list[object] = field(default_factory=list)
     """The statements and expressions that are being evaluated."""
     steps: int = 0
+    long_calls: dict[FunctionNode, dict[Outline, tuple[int, Any]]] = field(default_factory=dict)
+    """The steps that each took, and its result."""
+    has_skipped: bool = False
+    """Some call was only counted, so what has been written is not the program."""
     bodies: list[Body] = field(default_factory=list)
     launch: Launch | None = None
     launch_sizes: tuple[Any, ...] = ()
@@ -87,6 +96,9 @@ class Context:
     """A loop around this code has a small, constant count."""
     postponed: list[CompileError] | None = None
     """Errors in a loop whose variables may yet get other types."""
+    loop_forms: dict[Outline, tuple[Outline, Forms]] = field(default_factory=dict)
+    syntax: dict[int, tuple[CodeType, FunctionNode]] = field(default_factory=dict)
+    """Of each function that has been called, by the id of its code."""
 
     parameters: list[Value] = field(default_factory=list)
     array_count: int = 0

@@ -12,12 +12,14 @@ from typing import Any
 
 from .._translation import CompileError
 from .._types import BOOL, INT, StaticType
+from . import revisits
 from .arithmetic import choose, negation
 from .context import TooDeep, Unreachable, context, emit, fail, new_block, writer
 from .forms import Form, build, changed_type, flatten, form_of, settle, widen
 from .ir import Block, Value, parameters, typed, types
 from .joins import Sharing, link, sharing
 from .liveness import LoopLiveness, Names
+from .outlines import Outline, variables_named
 from .scalars import Bounds, Number, Scalar, ssa
 from .storage import Storage, Tensor
 from .values import ABSENT, UNASSIGNED, describe
@@ -194,6 +196,7 @@ class Loop:
     """A loop is written again and again, until the forms of what it carries stop changing.
 
     The first pass carries nothing. That is how `total = 0` gets the type of what is added to it.
+    A loop within another may begin with what it found in an earlier pass of that one.
     """
 
     def __init__(
@@ -211,13 +214,18 @@ class Loop:
 
     def emit(self) -> None:
         now = context()
+        start = None if now.postponed is None else self._outline()
         outer, now.postponed = now.postponed, []
         now.frame.loops.append(self.liveness)
         try:
+            if start and self._holds_entry(recalled := revisits.recall(start)):
+                self.forms = recalled
             for _ in range(_MOST_PASSES):
                 now.postponed.clear()
                 now.epoch += 1
                 if self._attempt():
+                    if start:
+                        revisits.record(start, self.forms)
                     return
             fail("the type of a variable keeps changing round this loop")
         except CompileError as error:
@@ -225,6 +233,17 @@ class Loop:
         finally:
             now.postponed = outer
             now.frame.loops.pop()
+
+    def _outline(self) -> Outline:
+        frame = context().frame
+        seen = variables_named(self.liveness.names | {RESULT}, frame)
+        return Outline((self.liveness, frame.source, seen))
+
+    def _holds_entry(self, forms: dict[Key, Form]) -> bool:
+        return all(
+            value is ABSENT or widen(form, form_of(value)) == form
+            for value, form in self.entry.values(forms)
+        )
 
     def _enter(self, block: Block, values: list[Value]) -> State:
         """The state at the start of a region, which gets the carried values."""

@@ -15,7 +15,17 @@ from .._types import FLOAT, ArrayType, RecordType, StaticType, TupleType, Type, 
 from . import calls, host, kernels, limits
 from .arithmetic import equal
 from .arrays import Array
-from .context import Context, Origin, Restart, Unreachable, emit, entered, fail, located, new_block
+from .context import (
+    Context,
+    Origin,
+    Restart,
+    Unreachable,
+    emit,
+    entered,
+    fail,
+    located,
+    new_block,
+)
 from .control import NO_JUMP
 from .ir import Location, Value, parameters, typed, types
 from .liveness import Liveness
@@ -56,6 +66,7 @@ class Request:
             return self._translate(buffers, is_deep=True)
 
     def _translate(self, buffers: set[Origin], is_deep: bool) -> Translation:
+        may_skip = True
         while True:
             now = Context(
                 self.options,
@@ -63,22 +74,36 @@ class Request:
                 self.may_assume,
                 self.may_guess,
                 self.is_for_cpu,
-                buffers,
+                set(buffers),
+                may_skip,
             )
-            with entered(now):
-                try:
-                    return self._attempt(now)
-                except Restart:
+            try:
+                translation = self._attempt_in(now, is_deep)
+                if not now.has_skipped:
+                    return translation
+            except Restart:
+                if not now.has_skipped:
+                    buffers |= now.buffers
                     continue
-                except RecursionError:
-                    if is_deep:
-                        limits.refuse_nesting()
+            except Exception as error:
+                is_final = limits.is_too_long(now) or isinstance(error, RecursionError)
+                if is_final or not now.has_skipped:
                     raise
-                except (TypeError, ValueError, AttributeError, LookupError, OverflowError) as error:
-                    # A function of Python's or NumPy's has refused the user's constants.
-                    if isinstance(error, CompileError) or error is now.failure:
-                        raise
-                    raise CompileError(located(f"this cannot be compiled: {error}")) from error
+            may_skip = False
+
+    def _attempt_in(self, now: Context, is_deep: bool) -> Translation:
+        with entered(now):
+            try:
+                return self._attempt(now)
+            except RecursionError:
+                if is_deep:
+                    limits.refuse_nesting()
+                raise
+            except (TypeError, ValueError, AttributeError, LookupError, OverflowError) as error:
+                # A function of Python's or NumPy's has refused the user's constants.
+                if isinstance(error, CompileError) or error is now.failure:
+                    raise
+                raise CompileError(located(f"this cannot be compiled: {error}")) from error
 
     def _attempt(self, now: Context) -> Translation:
         now.writer.location = _location([self.function, *self.arguments])

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -62,27 +61,36 @@ _CONSUMERS = {
 }
 
 
-@contextmanager
-def at(node: ast.stmt | ast.expr | ast.pattern) -> Iterator[None]:
-    """Ops and errors have the node's location."""
-    outer, source = writer().location, context().frame.source
-    if not calls.is_ours(source):
-        writer().location = Location(file_of(source.__code__), node.lineno, node.col_offset + 1)
-    with pushed(context().nodes, node):
-        limits.count_step()
-        yield
-    writer().location = outer
+class at:
+    """Within it, ops and errors have the node's location. A generator would cost twice as much."""
+
+    def __init__(self, node: ast.stmt | ast.expr | ast.pattern) -> None:
+        self.now = now = context()
+        self.outer, source = now.writer.location, now.frames[-1].source
+        if not calls.is_ours(source):
+            file = file_of(source.__code__)
+            now.writer.location = Location(file, node.lineno, node.col_offset + 1)
+        self.node = node
+
+    def __enter__(self) -> None:
+        limits.count_steps(self.now, 1)
+        self.now.nodes.append(self.node)
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        self.now.nodes.pop()
+        if not error:
+            self.now.writer.location = self.outer
 
 
 def evaluate(node: ast.expr) -> Any:
     with at(node):
         match node:
+            case ast.Name(name):
+                return _variable(name)
             case ast.Constant(value):
                 return (
                     fail("complex numbers are not supported") if type(value) is complex else value
                 )
-            case ast.Name(name):
-                return _variable(name)
             case ast.Attribute(owner, name):
                 return objects.attribute(evaluate(owner), name)
             case ast.Subscript(container, key):

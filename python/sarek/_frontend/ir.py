@@ -7,6 +7,7 @@ written again. Every value has a name of its own across the whole module.
 
 from __future__ import annotations
 
+import functools
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -54,6 +55,7 @@ class Block:
         return f"{{\n{header}  {body}\n}}"
 
 
+@functools.lru_cache(maxsize=256)
 def quoted(text: str) -> str:
     plain = (
         chr(byte) if 32 <= byte < 127 and byte not in b'"\\' else f"\\{byte:02X}"

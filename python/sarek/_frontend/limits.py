@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-from .context import TooDeep, context, fail
+from .context import Context, TooDeep, fail
 
 _DEEPEST_NESTING = 1000
 _MOST_STEPS = 200_000
@@ -17,18 +17,21 @@ _FRAMES_FOR_A_LEVEL = 16
 _recursion_limit = threading.RLock()
 
 
-def count_step() -> None:
-    """Counts an expression or a statement that has been entered."""
-    now = context()
-    now.steps += 1
-    if len(now.nodes) > _DEEPEST_NESTING:
+def count_steps(now: Context, count: int) -> None:
+    """Counts expressions and statements that are about to be entered."""
+    now.steps += count
+    if len(now.nodes) >= _DEEPEST_NESTING:
         refuse_nesting()
-    if now.steps > _MOST_STEPS:
+    if is_too_long(now):
         fail(
             f"the function has more than {_MOST_STEPS} expressions and statements once its calls "
             "are inlined and its loops unrolled",
             TooDeep,
         )
+
+
+def is_too_long(now: Context) -> bool:
+    return now.steps > _MOST_STEPS
 
 
 def refuse_nesting() -> NoReturn:

@@ -15,8 +15,10 @@ _CALLS_AT_ONCE = {"map", "tabulate", "reduce", "scan", "filter", "hist"}
 _SCOPES = (ast.FunctionDef, ast.Lambda, ast.ListComp, ast.GeneratorExp, ast.DictComp, ast.SetComp)
 
 
-@dataclass
+@dataclass(eq=False)
 class LoopLiveness:
+    names: Names
+    """All that the loop reads or writes."""
     head: Names = frozenset()
     """Where an iteration is about to start."""
     after: Names = frozenset()
@@ -130,7 +132,9 @@ class Liveness:
         return live | reads(statement)
 
     def _before_loop(self, statement: ast.For | ast.While, live: Names) -> Names:
-        loop = self.loops.setdefault(statement, LoopLiveness())
+        if statement not in self.loops:
+            self.loops[statement] = LoopLiveness(reads(statement) | writes(statement))
+        loop = self.loops[statement]
         loop.after = live
         finished = self._before_all(statement.orelse, live)
         self._around.append(loop)

@@ -5,6 +5,7 @@ A number that is known at compile time is just that Python or NumPy number. Any 
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -100,6 +101,7 @@ def strong(type: ScalarType) -> ScalarType:
     return ScalarType(weak_float().dtype if type.weak and is_float(type) else type.dtype)
 
 
+@functools.cache
 def scalar_type_text(type: ScalarType) -> str:
     if type == INT:
         return "index"

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from types import CodeType, FunctionType
 
 from .._sources import file_of
-from .context import fail
+from .context import context, fail
 
 FunctionNode = ast.FunctionDef | ast.Lambda
 
@@ -20,6 +20,13 @@ _OPERATOR_OPCODES = {"BINARY_OP", "COMPARE_OP", "IS_OP", "CONTAINS_OP"}
 
 
 def syntax_of(function: FunctionType) -> FunctionNode:
+    code, known = function.__code__, context().syntax
+    if id(code) not in known:
+        known[id(code)] = code, _read_syntax(function)
+    return known[id(code)][1]
+
+
+def _read_syntax(function: FunctionType) -> FunctionNode:
     code = function.__code__
     if code.co_flags & sum(flag for flag, name in dis.COMPILER_FLAG_NAMES.items() if name in _LAZY):
         fail(f"'{function.__name__}' is a generator or a coroutine, which is not supported")
