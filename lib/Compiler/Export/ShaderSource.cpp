@@ -4,6 +4,7 @@
 #include "Compiler/Export/ShaderTypes.h"
 #include "Conversion/Arithmetic/LowerArithmetic.h"
 #include "Conversion/ToSPIRV/ToSPIRV.h"
+#include "Dialect/Analysis/Cost.h"
 #include "Dialect/Builder/Emitter.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/KernelOps.h"
@@ -59,9 +60,8 @@ static void widenFlags(gpu::GPUFuncOp kernel) {
 /// Vulkan would divide by a run-time `index` as an `i64`, and in HLSL an index has 32 bits.
 static void narrowDivisions(Operation *kernel) {
   kernel->walk([](Operation *op) {
-    if (!isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp,
-             arith::CeilDivUIOp, arith::FloorDivSIOp>(op) ||
-        !op->getResult(0).getType().isIndex() || matchPattern(op->getOperand(1), m_Constant()))
+    if (!isDivision(op) || !op->getResult(0).getType().isIndex() ||
+        matchPattern(op->getOperand(1), m_Constant()))
       return;
     Emitter e(op);
     IRMapping words;

@@ -237,12 +237,7 @@ void Parts::finishWhole(ValueRange point, ValueRange totals) const {
 }
 
 void Parts::finish(Scalar part, ValueRange point, ValueRange totals) const {
-  auto store = [&] {
-    Scalar place = part;
-    for (auto [index, size] : llvm::zip_equal(point, sizes))
-      place = place * size + index;
-    e.storeEach(totals, partials, place);
-  };
+  auto store = [&] { e.storeEach(totals, partials, part * points + positionOf(e, point, sizes)); };
   e.when(parts > 1, store, [&] { finishWhole(point, totals); });
 }
 

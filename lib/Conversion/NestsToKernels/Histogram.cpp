@@ -2,6 +2,7 @@
 
 #include "Conversion/NestsToKernels/GridMap.h"
 #include "Dialect/Analysis/Uses.h"
+#include "Dialect/Builder/Nests.h"
 #include "Dialect/Builder/Views.h"
 #include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -12,13 +13,6 @@ using namespace mlir;
 using namespace sarek;
 
 using Kind = arith::AtomicRMWKind;
-
-Scalar sarek::positionOf(Emitter &e, ValueRange at, ValueRange sizes) {
-  Scalar position = e.index(0);
-  for (auto [index, size] : llvm::zip_equal(at, sizes))
-    position = position * size + index;
-  return position;
-}
 
 static MemRefType rowOf(Type element) { return MemRefType::get(ShapedType::kDynamic, element); }
 
@@ -131,14 +125,15 @@ void Histogram::unpack(Emitter &e, const Part &part, Value word, Values &values)
   }
 }
 
+Value Histogram::packOrdered(Emitter &e, const Part &part, ValueRange values) const {
+  Value number = values[part.arrays.front()];
+  return e.select(e.fold<arith::CmpFOp>(arith::CmpFPredicate::ORD, number, number),
+                  flipNegative(e, e.toBits(number)), part.orderedNan);
+}
+
 Values Histogram::pack(Emitter &e, ValueRange values) const {
-  return llvm::map_to_vector(parts, [&](const Part &part) -> Value {
-    Value word = pack(e, part, values);
-    if (!part.ordered)
-      return word;
-    Scalar bits = e.toBits(word);
-    return e.select(e.fold<arith::CmpFOp>(arith::CmpFPredicate::ORD, word, word),
-                    flipNegative(e, bits), part.orderedNan);
+  return llvm::map_to_vector(parts, [&](const Part &part) {
+    return part.ordered ? packOrdered(e, part, values) : pack(e, part, values);
   });
 }
 
@@ -202,9 +197,9 @@ void Histogram::updateWord(Emitter &e, const Part &part, Value buffer, Value at,
 }
 
 void Histogram::updateWords(Emitter &e, ValueRange buffers, Value at, ValueRange values) const {
-  for (auto [part, buffer, word] : llvm::zip_equal(parts, buffers, pack(e, values)))
+  for (auto [part, buffer] : llvm::zip_equal(parts, buffers))
     if (part.ordered)
-      e.make<memref::AtomicRMWOp>(*part.ordered, word, buffer, at);
+      e.make<memref::AtomicRMWOp>(*part.ordered, packOrdered(e, part, values), buffer, at);
     else
       updateWord(e, part, buffer, at, values);
 }

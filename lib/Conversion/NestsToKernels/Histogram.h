@@ -59,6 +59,7 @@ private:
 
   void findParts();
   mlir::Value pack(Emitter &e, const Part &part, mlir::ValueRange values) const;
+  mlir::Value packOrdered(Emitter &e, const Part &part, mlir::ValueRange values) const;
   void unpack(Emitter &e, const Part &part, mlir::Value word, Values &values) const;
   void updateWord(Emitter &e, const Part &part, mlir::Value buffer, mlir::Value at,
                   mlir::ValueRange values) const;
@@ -94,9 +95,6 @@ void scheduleCpuHist(Launcher &launcher, const HistLoop &loop);
 /// Emits a branch that runs `loop` with copies in shared memory if its bins are few, and gives the
 /// block that runs if they are not. Gives null, and emits nothing, if the bins do not fit words.
 mlir::Block *tryGpuCopies(Launcher &launcher, const HistLoop &loop);
-
-/// The number of `at` among the indices below `sizes`, in row-major order.
-Scalar positionOf(Emitter &e, mlir::ValueRange at, mlir::ValueRange sizes);
 
 } // namespace sarek
 

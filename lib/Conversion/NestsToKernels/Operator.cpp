@@ -23,10 +23,7 @@ Values Operator::operator()(Emitter &e, ValueRange left, ValueRange right) const
 }
 
 bool Operator::mayFail() const {
-  return llvm::any_of(bodies, [](Block *body) {
-    Cost cost(*body);
-    return cost.mayFail || cost.hasLoop;
-  });
+  return llvm::any_of(bodies, [](Block *body) { return Cost(*body).mayStopEarly(); });
 }
 
 unsigned Operator::arithmetic() const {

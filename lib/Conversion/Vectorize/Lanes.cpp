@@ -68,11 +68,6 @@ int64_t sarek::lanesFor(ArrayRef<Operation *> ops, const Target &target) {
   return width;
 }
 
-bool sarek::isDivision(Operation *op) {
-  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp,
-             arith::CeilDivSIOp, arith::CeilDivUIOp>(op);
-}
-
 bool sarek::isLibraryCall(Operation *op) {
   if (!isa_and_present<math::MathDialect>(op->getDialect()))
     return isa<arith::RemFOp>(op);

@@ -3,6 +3,7 @@
 #define SAREK_CONVERSION_VECTORIZE_LANES_H
 
 #include "Conversion/Target.h"
+#include "Dialect/Analysis/Cost.h"
 #include "Dialect/Builder/Emitter.h"
 #include "Sarek/IR/NestOps.h"
 
@@ -15,7 +16,6 @@ LanesOp emitLanes(Emitter &e, int64_t width, mlir::Value active,
 /// The number of threads that should run these ops side by side.
 int64_t lanesFor(llvm::ArrayRef<mlir::Operation *> ops, const Target &target);
 
-bool isDivision(mlir::Operation *op);
 /// Whether an op becomes a call into a math library.
 bool isLibraryCall(mlir::Operation *op);
 

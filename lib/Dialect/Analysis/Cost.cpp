@@ -12,12 +12,16 @@
 using namespace mlir;
 using namespace sarek;
 
+bool sarek::isDivision(Operation *op) {
+  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::FloorDivSIOp,
+             arith::CeilDivSIOp, arith::CeilDivUIOp>(op);
+}
+
 static unsigned arithmeticOf(Operation *op) {
   if (op->hasTrait<OpTrait::IsTerminator>() ||
       isa<arith::ConstantOp, arith::IndexCastOp, arith::TruncIOp, arith::BitcastOp>(op))
     return 0;
-  if (isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-          arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp, math::SqrtOp>(op))
+  if (isDivision(op) || isa<arith::DivFOp, math::SqrtOp>(op))
     return 8;
   if (isa<math::AbsFOp, math::AbsIOp, math::FmaOp, math::CopySignOp, math::FloorOp, math::CeilOp,
           math::TruncOp, math::IsNaNOp>(op))

@@ -11,6 +11,8 @@ struct Cost {
   explicit Cost(mlir::Block &body);
 
   void add(mlir::Operation *op);
+  /// Whether a check may fail, or an interrupt end a loop, which leaves results not to be trusted.
+  bool mayStopEarly() const { return mayFail || hasLoop; }
 
   /// In additions. The body of a loop counts once.
   unsigned arithmetic = 0;
@@ -23,6 +25,9 @@ struct Cost {
   /// Has inner loops, or other ops that give arrays. A `sarek.emit` gives none until its loop ends.
   bool holdsArrays = false;
 };
+
+/// Of integers, or their remainder.
+bool isDivision(mlir::Operation *op);
 
 /// Whether the points of a `sarek.fused` have nothing to do with each other.
 bool isMap(mlir::Operation *loop);

@@ -33,6 +33,13 @@ Value sarek::tracedSize(Emitter &e, Value array, unsigned dimension) {
   return size.isDimension() ? e.dim(size.value, size.number) : size.value;
 }
 
+Scalar sarek::positionOf(Emitter &e, ValueRange at, ValueRange sizes) {
+  Scalar position = e.index(0);
+  for (auto [index, size] : llvm::zip_equal(at, sizes))
+    position = position * size + index;
+  return position;
+}
+
 Values sarek::delinearize(Emitter &e, Scalar number, ValueRange sizes) {
   Values indices(sizes.size());
   for (size_t dimension = sizes.size() - 1; dimension > 0; --dimension) {

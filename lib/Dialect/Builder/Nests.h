@@ -20,6 +20,8 @@ mlir::Value tracedSize(Emitter &e, mlir::Value array, unsigned dimension);
 
 /// The indices of point `number` of a space, last index fastest.
 Values delinearize(Emitter &e, Scalar number, mlir::ValueRange sizes);
+/// The inverse: the number of `at` among the indices below `sizes`.
+Scalar positionOf(Emitter &e, mlir::ValueRange at, mlir::ValueRange sizes);
 
 /// An unchecked `tensor.extract`.
 mlir::Value elementAt(Emitter &e, mlir::Value array, mlir::ValueRange indices);

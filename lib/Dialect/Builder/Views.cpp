@@ -2,6 +2,7 @@
 
 #include "Dialect/Analysis/SizeEqualities.h"
 #include "Dialect/Builder/Checks.h"
+#include "Dialect/Builder/Nests.h"
 #include "Dialect/IR/Marks.h"
 #include "Sarek/IR/DerivativeOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -72,9 +73,7 @@ Values sarek::reshapeIndex(Emitter &e, ValueRange at, ValueRange from, ValueRang
          equalities.areEqual(from.drop_back(shared).back(), to.drop_back(shared).back()))
     ++shared;
 
-  Scalar position = e.index(0);
-  for (auto [index, size] : llvm::zip(at.drop_back(shared), from))
-    position = position * size + index;
+  Scalar position = positionOf(e, at.drop_back(shared), from.drop_back(shared));
   Values index = concatenate(to.drop_back(shared), at.take_back(shared));
   for (size_t dimension = to.size() - shared; dimension-- > 1;) {
     index[dimension] = position.mod(to[dimension]);

@@ -38,9 +38,7 @@ static bool hasGuards(const GridMap &map) {
 static void runRow(Lanes &lanes, const GridMap &map, ValueRange flatOutputs, ValueRange start,
                    Scalar count, bool bypassCache, function_ref<Values(Scalar)> known) {
   Emitter &e = lanes.e;
-  Scalar first = e.index(0);
-  for (auto [index, size] : llvm::zip_equal(start, map.sizes))
-    first = first * size + index;
+  Scalar first = positionOf(e, start, map.sizes);
   auto write = [&](Scalar across, Value active, const Interior *interior = nullptr) {
     lanes.write(
         flatOutputs, first + across, active, {}, bypassCache, [&](Scalar lane, const Values &) {

@@ -9,6 +9,7 @@
 #include "Conversion/NestsToKernels/Histogram.h"
 #include "Conversion/NestsToKernels/Slices.h"
 #include "Dialect/Analysis/Sizes.h"
+#include "Dialect/Builder/Nests.h"
 #include "Dialect/Builder/Views.h"
 #include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"

@@ -113,10 +113,14 @@ Values ThreadBlock::reduceAcrossSubgroups(const Operator &combine, ValueRange va
       [&] { return combine.neutral(); });
 }
 
+Values ThreadBlock::reduce(const Operator &combine, const Values &mine) {
+  return reduceAcrossSubgroups(combine, reduceSubgroup(combine, mine, subgroupSize));
+}
+
 Values ThreadBlock::reduceBuffers(const Operator &combine, ValueRange buffers, Scalar count) {
   Scalar perThread = count.ceilDiv(threads), from = thread * perThread;
   Values mine = e.loop(
       from, (from + perThread).min(count), 1, combine.neutral(),
       [&](Scalar i, const Values &before) { return combine(e, before, e.loadEach(buffers, i)); });
-  return reduceAcrossSubgroups(combine, reduceSubgroup(combine, mine, subgroupSize));
+  return reduce(combine, mine);
 }

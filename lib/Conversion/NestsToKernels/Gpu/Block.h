@@ -35,6 +35,8 @@ public:
   Values gatherFromSubgroups(mlir::ValueRange values, unsigned holder, mlir::ValueRange others);
   /// Thread 0 gets the combination of the values in lane 0 of each subgroup, in order.
   Values reduceAcrossSubgroups(const Operator &combine, mlir::ValueRange values);
+  /// Thread 0 gets the combination of the values of all threads, in order.
+  Values reduce(const Operator &combine, const Values &mine);
   /// Thread 0 gets the combination of the first `count` elements of `buffers`, in order.
   Values reduceBuffers(const Operator &combine, mlir::ValueRange buffers, Scalar count);
 

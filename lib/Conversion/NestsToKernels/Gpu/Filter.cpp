@@ -98,8 +98,7 @@ namespace {
 class TileCounts {
 public:
   TileCounts(Launcher &launcher, const Filters &filters, const TileGrid &grid)
-      : e(launcher.e), add(filters.add),
-        mayFail(filters.loop.cost.mayFail || filters.loop.cost.hasLoop) {
+      : e(launcher.e), add(filters.add), mayFail(filters.loop.cost.mayStopEarly()) {
     for (size_t number = 0; number < filters.all.size(); ++number) {
       ofTiles.append(launcher.allocate(e.getI32Type(), grid.blocks));
       ofGroups.push_back(launcher.allocateZeros(e.getI32Type(), grid.blocks.ceilDiv(group)));
@@ -108,7 +107,7 @@ public:
       ThreadBlock block(e, launcher.target, threads);
       Values mine =
           grid.withTile(block, [&](Tile tile) { return countOwn(filters, tile.begin()); });
-      Values all = addOverBlock(block, mine);
+      Values all = block.reduce(add, mine);
       e.when(block.thread.eq(0), [&] {
         for (auto [count, tiles, groups] : llvm::zip_equal(all, ofTiles, ofGroups)) {
           Value word = e(count).unsignedTo(e.getI32Type());
@@ -127,7 +126,7 @@ public:
     Scalar ownGroup = block.id.floorDiv(group);
     Values mine = addUp(ofGroups, block.thread, ownGroup, threads, add.neutral());
     mine = addUp(ofTiles, ownGroup * group + block.thread, block.id, threads, mine);
-    Values beforeBlock = addOverBlock(block, mine);
+    Values beforeBlock = block.reduce(add, mine);
 
     Values slots = block.share(add.types(), block.subgroups + 1);
     e.when(block.thread.eq(0), [&] { e.storeEach(beforeBlock, slots, 0); });
@@ -147,9 +146,6 @@ private:
           count = count + filter.isKept(point);
       return count.unsignedTo(e.getIndexType());
     });
-  }
-  Values addOverBlock(ThreadBlock &block, const Values &mine) {
-    return block.reduceAcrossSubgroups(add, block.reduceSubgroup(add, mine, block.subgroupSize));
   }
   Values addUp(ValueRange buffers, Scalar from, Scalar to, unsigned step, ValueRange initial) {
     return e.loop(from, to, step, initial, [&](Scalar i, Values sums) {

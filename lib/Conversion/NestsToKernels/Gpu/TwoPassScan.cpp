@@ -77,7 +77,7 @@ void sarek::scheduleGpuTwoPassScan(Launcher &launcher, const FlatLoop &loop) {
 
   launcher.as("the second pass of a scan").grid(stretches.blocks, Stretches::threads, [&] {
     // A prefix may be an index, and is not one to trust if the first kernel has failed.
-    if (loop.cost.mayFail || loop.cost.hasLoop)
+    if (loop.cost.mayStopEarly())
       e.make<PollOp>();
     ThreadBlock block(e, launcher.target, Stretches::threads);
     stretches.fold(block, prefixOfStretch(block, combine, ofBlocks, ofStretches),

@@ -43,13 +43,6 @@ static Value surrogate(Emitter &e, Value value, Value twin) {
 
 static Values lowest(Emitter &e, const Values &a, const Values &b) { return {e(a[0]).min(b[0])}; }
 
-static Scalar linearize(Emitter &e, ValueRange at, ValueRange sizes) {
-  Scalar number = e.index(0);
-  for (auto [index, size] : llvm::zip_equal(at, sizes))
-    number = number * size + index;
-  return number;
-}
-
 /// An element that is computed anew from the maps of `block`, so that their other points have no
 /// part in its derivative.
 static Value recomputed(Emitter &e, Value array, Value index, Block *block) {
@@ -166,12 +159,12 @@ public:
           .getResult(0);
     });
     Value winners = forEach([&](const Values &point, const Values &place) {
-      return emitInto(e, point, cleared, place, linearize(e, point, space), -1,
+      return emitInto(e, point, cleared, place, positionOf(e, point, space), -1,
                       [&](Values a, Values b) { return Values{e(a[0]).max(b[0])}; });
     });
     return {forEach([&](const Values &point, Values place) {
       Scalar winner = e(elementOr(e, winners, place, -1));
-      place[0] = e.select(winner.eq(linearize(e, point, space)), place[0], -1);
+      place[0] = e.select(winner.eq(positionOf(e, point, space)), place[0], -1);
       return emitUnique(e, point, into[0], place, elementAt(e, inputs[0], point));
     })};
   }
@@ -182,7 +175,7 @@ public:
     Value winners = forEach([&](const Values &point, Values place) {
       Value ties = areSame(e, elementAt(e, inputs[0], point), elementOr(e, best, place, 0));
       place[0] = e.select(ties, place[0], -1);
-      return emitInto(e, point, nobody, place, linearize(e, point, space), INT64_MAX,
+      return emitInto(e, point, nobody, place, positionOf(e, point, space), INT64_MAX,
                       std::bind_front(lowest, std::ref(e)));
     });
     return {tabulate(e, best.getType(), bins, [&](const Values &bin) {
@@ -201,7 +194,7 @@ public:
     Values unsorted = emitLoop(e, count, [&](const Values &at) {
       Values place = rowsAt(e, places, pointOf(at[0]));
       Value inside = isInside(e, place, bins);
-      return Values{e.select(inside, linearize(e, place, bins), -1), at[0]};
+      return Values{e.select(inside, positionOf(e, place, bins), -1), at[0]};
     });
     auto sort = e.make<SortOp>(ValueRange(unsorted).getTypes(), unsorted, false, false);
     Value keys = sort.getResult(0), order = sort.getResult(1);

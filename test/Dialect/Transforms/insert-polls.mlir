@@ -1,0 +1,55 @@
+// RUN: sarek-opt %s --sarek-step='run=insert-polls gpu' | FileCheck %s
+
+// A length that is an argument cannot have been spoilt.
+// CHECK-LABEL: @counted
+// CHECK-NOT: sarek.poll
+sarek.kernel @counted(%xs: memref<?xindex>, %n: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  scf.for %i = %c0 to %n step %c1 {
+    %x = memref.load %xs[%i] : memref<?xindex>
+  }
+  sarek.return
+}
+
+// Only an earlier kernel can have spoilt this one.
+// CHECK-LABEL: @alone
+// CHECK-NEXT: sarek.poll
+// CHECK-NOT: sarek.poll
+sarek.kernel @alone(%xs: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.load %xs[%c0] : memref<?xindex>
+  scf.for %i = %c0 to %n step %c1 {
+    memref.store %i, %xs[%c1] : memref<?xindex>
+  }
+  sarek.return
+}
+
+// The poll before the outer loop serves the first inner one, but not one with a length of its own.
+// CHECK-LABEL: @together
+// CHECK-NEXT: sarek.poll
+// CHECK: memref.load
+// CHECK-NEXT: sarek.poll
+// CHECK-NEXT: scf.for
+// CHECK-NEXT: scf.for
+// CHECK: memref.load
+// CHECK-NEXT: sarek.poll
+// CHECK-NEXT: scf.for
+sarek.kernel @together(%xs: memref<?xindex>, %fine: i1) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  sarek.assert %fine, "not fine"
+  sarek.barrier
+  %n = memref.load %xs[%c0] : memref<?xindex>
+  scf.for %i = %c0 to %n step %c1 {
+    scf.for %j = %i to %n step %c1 {
+      memref.store %j, %xs[%c1] : memref<?xindex>
+    }
+    %m = memref.load %xs[%i] : memref<?xindex>
+    scf.for %j = %c0 to %m step %c1 {
+      memref.store %j, %xs[%c1] : memref<?xindex>
+    }
+  }
+  sarek.return
+}
