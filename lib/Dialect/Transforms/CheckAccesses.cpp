@@ -35,6 +35,18 @@ static void checkDimension(Emitter &e, Operation *dim) {
   dim->erase();
 }
 
+static Value sliceFits(Emitter &e, Scalar offset, Scalar size, Scalar stride, Scalar length) {
+  Scalar startFits = offset.isBelow(length + 1);
+  if (isOneInteger(Value(stride)))
+    return startFits & size.isBelow(length + 1 - offset);
+  auto span = e.make<arith::MulSIExtendedOp>((size - 1).signedTo(e.getI64Type()),
+                                             stride.signedTo(e.getI64Type()));
+  Scalar spanFits =
+      e(span.getHigh()).eq(e.fold<arith::ShRSIOp>(span.getLow(), e.constant(63, e.getI64Type())));
+  Scalar last = offset + e(span.getLow()).signedTo(e.getIndexType());
+  return e.select(size.eq(0), startFits, offset.isBelow(length) & spanFits & last.isBelow(length));
+}
+
 static void checkSlice(Emitter &e, Value array, OffsetSizeAndStrideOpInterface slice) {
   auto value = [&](OpFoldResult number) {
     return e(getValueOrCreateConstantIndexOp(e, e.getLoc(), number));
@@ -44,14 +56,7 @@ static void checkSlice(Emitter &e, Value array, OffsetSizeAndStrideOpInterface s
     Scalar offset = value(std::get<0>(bounds)), size = value(std::get<1>(bounds));
     Scalar stride = value(std::get<2>(bounds)), length = e.dim(array, dimension);
     assertNotNegative(e, size);
-    auto span = e.make<arith::MulSIExtendedOp>((size - 1).signedTo(e.getI64Type()),
-                                               stride.signedTo(e.getI64Type()));
-    Scalar spanFits =
-        e(span.getHigh()).eq(e.fold<arith::ShRSIOp>(span.getLow(), e.constant(63, e.getI64Type())));
-    Scalar last = offset + e(span.getLow()).signedTo(e.getIndexType());
-    Value inside = e.select(size.eq(0), offset.isBelow(length + 1),
-                            offset.isBelow(length) & spanFits & last.isBelow(length));
-    e.make<AssertOp>(inside,
+    e.make<AssertOp>(sliceFits(e, offset, size, stride, length),
                      "slice with offset {}, size {} and stride {} is out of bounds for size {}",
                      ValueRange(Values{offset, size, stride, length}));
   }
