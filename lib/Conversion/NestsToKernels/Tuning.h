@@ -42,8 +42,8 @@ struct GpuTuning {
   const int64_t shortRowBlocks = residentBlocks * 16;
   /// Of threads that each walk a part of a column: several waves, since fewer may be resident.
   const int64_t columnPartThreads = residentThreads * 4;
-  /// Large tiles of a product pay even if they leave a third of the processors idle.
-  const int64_t fewestLargeTileThreads = int64_t{target.processors} * threads * 2 / 3;
+  /// A product's large tiles take so many registers that the device holds only these at once.
+  const int64_t largeTileThreads = int64_t{target.processors} * threads;
   /// A product with fewer tiles than this is split along its depth, into about as many parts.
   const int64_t productBlocks = int64_t{target.processors} * 2;
   /// Likewise for a folded one, whose blocks are smaller, and which is split along its columns.

@@ -295,6 +295,15 @@ static unsigned registersPerPair(const Contraction &contraction) {
          llvm::divideCeil(contraction.ofPair.bytes(), 4);
 }
 
+/// Large tiles run in waves, and are a fifth faster than medium ones. A lone wave may leave a third
+/// of the device idle, since medium tiles would then be split along the depth.
+static Scalar fillsDevice(Launcher &launcher, const Contraction &contraction, Shape large) {
+  Scalar tiles = launcher.e.product(tileCounts(launcher.e, contraction, large));
+  const int64_t wave = launcher.gpu.largeTileThreads / large.threads();
+  return (tiles >= wave * 2 / 3) &
+         ((tiles <= wave) | (tiles * 5 >= tiles.ceilDiv(wave) * (wave * 4)));
+}
+
 static void scheduleFolded(Launcher &launcher, const Contraction &contraction,
                            function_ref<void()> otherwise) {
   Emitter &e = launcher.e;
@@ -344,10 +353,12 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
     return otherwise();
   if (registers <= 8 && contraction.arithmetic <= 32)
     medium = square(4);
+  // Vulkan's compiler needs more registers, and has none left for a long step of wide operands.
+  const int64_t wideStep = target.isVulkan() ? sectorElements : Shape().step;
   if (registers <= 2 && operandBytes <= 8 && contraction.arithmetic <= 4)
     large = square(8);
   else if (registers <= 4 && operandBytes <= 16 && contraction.arithmetic <= 4)
-    large = fit({{{{16, 8}, {8, 4}}}}, contraction, target);
+    large = fit({{{{16, 8}, {8, 4}}}, wideStep}, contraction, target);
 
   auto launchInParts = [&](Shape shape, int64_t blocks) {
     Parts parts(launcher, contraction, e.product(tileCounts(e, contraction, shape)), blocks);
@@ -358,8 +369,7 @@ void sarek::scheduleGpuContraction(Launcher &launcher, const Contraction &contra
   Versions versions;
   if (large)
     versions.add((edge > large->edges[Row].length() / 2) &
-                     (e.product(tileCounts(e, contraction, *large)) >=
-                      launcher.gpu.fewestLargeTileThreads / large->threads()),
+                     fillsDevice(launcher, contraction, *large),
                  [&] { launchPairs(launcher, contraction, *large); });
   if (medium)
     versions.add(edge > small->edges[Row].length(),
