@@ -139,7 +139,9 @@ static Real minimumOrMaximum(Real a, Real b, bool isMinimum) {
   Scalar one = pick(a, b), other = pick(b, a);
   if (isMinimum)
     return a.withBits(one | other);
-  // The sign is set only if both have it.
+  // The sign is set only if both have it. A scalar's mask would be applied in a general register.
+  if (!isa<VectorType>(a.getType()))
+    return a.withBits(one | other).withSignOf(a.withBits(one & other));
   uint64_t sign = uint64_t{1} << (a.element().getWidth() - 1);
   Scalar differences = one ^ other;
   return a.withBits((one | other) ^ (differences & sign));

@@ -134,6 +134,12 @@ static Value withoutNaNTest(Emitter &e, Value after, Value before, Value neutral
   return e.select(e.fold<arith::CmpFOp>(beats, term, before), term, before);
 }
 
+static Values withoutNaNTests(Emitter &e, Values after, ValueRange before, ValueRange neutral) {
+  for (auto [total, previous, start] : llvm::zip_equal(after, before, neutral))
+    total = withoutNaNTest(e, total, previous, start);
+  return after;
+}
+
 /// The totals of the strip and one panel over this block, line by line.
 Values PairTile::multiply(Scalar across, Scalar count) {
   const Values &starts = contraction.reduction.combine.neutral();
@@ -149,9 +155,8 @@ Values PairTile::multiply(Scalar across, Scalar count) {
       for (int64_t down = 0; down < stripHeight; ++down) {
         operands[shape.down] = e.loadEach(strip, k + down * blockDepth);
         ValueRange old = ValueRange(all).slice(after.size(), line.size());
-        Values updated = contraction.accumulate(e, old, operands[Row], operands[Column]);
-        for (auto [total, previous, start] : llvm::zip_equal(updated, old, starts))
-          after.push_back(withoutNaNTest(e, total, previous, start));
+        after.append(withoutNaNTests(
+            e, contraction.accumulate(e, old, operands[Row], operands[Column]), old, starts));
       }
       return after;
     });
@@ -256,9 +261,9 @@ static void launchFolded(Launcher &launcher, const Contraction &contraction, Sha
             e, e.index(0), height, 1, combine.neutral(),
             [&](const Values &a, const Values &b) { return combine(e, a, b); },
             [&](Scalar column, const Values &before) {
-              return combine(e, before,
-                             contraction.finishPair(e, batch, left + row, top + column,
-                                                    tile.totalsAt(column, row)));
+              Values pair = contraction.finishPair(e, batch, left + row, top + column,
+                                                   tile.totalsAt(column, row));
+              return withoutNaNTests(e, combine(e, before, pair), before, combine.neutral());
             });
         e.storeEach(combine(e, e.loadEach(folded, row), own), folded, row);
       });

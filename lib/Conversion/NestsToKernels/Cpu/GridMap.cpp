@@ -34,6 +34,16 @@ static bool hasGuards(const GridMap &map) {
   });
 }
 
+/// A map of narrow elements alone has more lanes.
+static unsigned laneBytes(const GridMap &map) {
+  unsigned widest = 1;
+  for (Value output : map.outputs)
+    widest = std::max(widest, scalarBytes(getElementTypeOrSelf(output)));
+  map.loop->walk(
+      [&](memref::LoadOp load) { widest = std::max(widest, scalarBytes(load.getType())); });
+  return std::min(widest, 4U);
+}
+
 /// Runs `count` points from `start`. `known(across)` gives the transposed reads, if there are any.
 static void runRow(Lanes &lanes, const GridMap &map, ValueRange flatOutputs, ValueRange start,
                    Scalar count, bool bypassCache, function_ref<Values(Scalar)> known) {
@@ -49,10 +59,19 @@ static void runRow(Lanes &lanes, const GridMap &map, ValueRange flatOutputs, Val
           return results;
         });
   };
+  // No processor gathers narrow elements, as a partial vector at an edge would have to.
+  auto writePart = [&](Scalar from, Scalar points) {
+    if (laneBytes(map) == 4 || map.isTransposed())
+      return write(from, points);
+    e.loop(from, from + points, 1, [&](Scalar across) {
+      IRMapping mapping = map.at(map.moved(e, start, 0, across));
+      e.storeEach(map.body.emit(e, mapping), flatOutputs, first + across);
+    });
+  };
   // Whole vectors must be aligned, so a row may have a partial one at either end.
   Scalar head = ((e.index(0) - first) & (lanes.width - 1)).min(count);
   Scalar tail = (count - head).mod(lanes.width);
-  write(e.index(0), head);
+  writePart(e.index(0), head);
   if (!map.isTransposed()) {
     // One test serves all whole vectors but the first and the last.
     Scalar end = count - tail - lanes.width;
@@ -67,26 +86,20 @@ static void runRow(Lanes &lanes, const GridMap &map, ValueRange flatOutputs, Val
   } else {
     e.loop(head, count - tail, lanes.width, [&](Scalar across) { write(across, nullptr); });
   }
-  write(count - tail, tail);
-}
-
-/// A map of narrow elements alone has more lanes.
-static unsigned laneBytes(const GridMap &map) {
-  unsigned widest = 1;
-  for (Value output : map.outputs)
-    widest = std::max(widest, scalarBytes(getElementTypeOrSelf(output)));
-  map.loop->walk(
-      [&](memref::LoadOp load) { widest = std::max(widest, scalarBytes(load.getType())); });
-  return std::min(widest, 4U);
+  writePart(count - tail, tail);
 }
 
 static void launchTiles(Launcher &launcher, const GridMap &map, bool bypassCache) {
   Emitter &e = launcher.e;
-  constexpr int64_t pointsPerTask = CpuTuning::mostPoints, transposedHeight = 128,
-                    transposedRowBytes = 1024;
+  constexpr int64_t pointsPerTask = CpuTuning::mostPoints, transposedRowBytes = 1024;
+  // Memory gives longer runs faster.
+  const int64_t transposedHeight = bypassCache ? 256 : 128;
   const unsigned laneCount = launcher.target.vectorBytes / 4;
   // A line that is written partly past the cache and partly into it is very slow.
-  const unsigned writtenBytes = bypassCache ? CpuTuning::lineBytes : launcher.target.vectorBytes;
+  const unsigned writtenLanes =
+      (bypassCache ? CpuTuning::lineBytes : launcher.target.vectorBytes) / laneBytes(map);
+  // So the side between two narrow tiles moves, in each row, to the start of the next vector.
+  const int64_t mostSkew = bypassCache && map.isTransposed() ? writtenLanes - 1 : 0;
   const int64_t transposedWidth =
       transposedRowBytes / llvm::bit_ceil(std::max(map.transposed.bytes(), 4U));
   Scalar tileWidth = e.index(map.isTransposed() ? transposedWidth : pointsPerTask / 4);
@@ -102,10 +115,13 @@ static void launchTiles(Launcher &launcher, const GridMap &map, bool bypassCache
     Lanes lanes(e, laneCount);
     Values corner = map.cornerOf(e, e.fold<GlobalIdOp>(Axis::X), counts, tileHeight, tileWidth);
     Scalar height = (map.rows(e) - corner[map.rowDimension]).min(tileHeight);
-    Scalar width = (map.columns(e) - corner.back()).min(tileWidth);
+    Scalar left = e(corner.back()), rest = map.columns(e) - left;
+    Scalar skew = e.select((map.columns(e) & mostSkew).eq(0), e.index(0), mostSkew);
+    Scalar width = rest.min(tileWidth + skew);
 
     // The padding keeps the rows of a square in different sets of the cache.
-    const int64_t pitch = transposedWidth + laneCount;
+    const int64_t pitch =
+        (llvm::divideCeilSigned(transposedWidth + mostSkew, laneCount) | 1) * laneCount;
     Values tile = lanes.scratch(map.transposed.types(), transposedHeight * pitch);
     if (map.isTransposed())
       e.loop(0, width, laneCount, [&](Scalar across) {
@@ -119,10 +135,16 @@ static void launchTiles(Launcher &launcher, const GridMap &map, bool bypassCache
         });
       });
 
-    Lanes rowLanes(e, writtenBytes / laneBytes(map));
+    Lanes rowLanes(e, writtenLanes);
     e.loop(0, height, 1, [&](Scalar down) {
-      runRow(rowLanes, map, flatOutputs, map.moved(e, corner, down, 0), width, bypassCache,
-             [&](Scalar across) { return e.loadEach(tile, down * pitch + across); });
+      Scalar first = positionOf(e, map.moved(e, corner, down, 0), map.sizes);
+      auto side = [&](Scalar across) {
+        return (across + ((e.index(0) - first - across) & skew)).min(rest);
+      };
+      Scalar from = e.select(left.eq(0), e.index(0), side(e.index(0)));
+      runRow(rowLanes, map, flatOutputs, map.moved(e, corner, down, from), side(tileWidth) - from,
+             bypassCache,
+             [&](Scalar across) { return e.loadEach(tile, down * pitch + from + across); });
     });
     if (bypassCache)
       e.make<FenceOp>(Scope::Device);

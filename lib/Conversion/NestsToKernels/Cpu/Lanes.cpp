@@ -12,6 +12,10 @@ unsigned Lanes::widthFor(const FlatLoop &loop, const Target &target) {
   // Each step of a loop waits for the one before, so two registers' worth go as fast as one.
   if (loop.cost.hasLoop)
     return target.vectorBytes / 2;
+  // Short of AVX-512, shuffles across a register's halves cost more than the lanes they would add.
+  if (loop.kind == FlatLoop::Kind::Scan && target.vectorBytes < CpuTuning::lineBytes &&
+      loop.combine.bytes() >= 8 && loop.cost.arithmetic < CpuTuning::longChain)
+    return target.vectorBytes / 8;
   unsigned widest = 0;
   for (Value value : concatenate(loop.streams, loop.outputs, loop.combine.neutral()))
     widest = std::max(widest, scalarBytes(getElementTypeOrSelf(value)));

@@ -19,7 +19,7 @@ def also_if_compiled(shapes, large):
 
 
 for rows, depth, columns in also_if_compiled(
-    [(67, 35, 17), (13, 35, 17), (3, 0, 2)], [(1155, 19, 1157), (33, 9001, 70)]
+    [(67, 35, 17), (13, 35, 17), (3, 0, 2)], [(1155, 19, 1157), (1540, 19, 1411), (33, 9001, 70)]
 ):
     a, b = whole(rows, depth), whole(depth, columns)
     check("product", [a, b], [a @ b])
@@ -73,7 +73,14 @@ for shape in also_if_compiled(
 m = whole(17_001, 3)
 check("transposed", [m], [m.T])
 
-for x, y, z in also_if_compiled([(35, 2, 37)], [(3, 2, 37), (37, 2, 3), (2, 37, 3)]):
+if not IS_INTERPRETED:
+    # Large enough to bypass a CPU's cache.
+    m = whole(2903, 2897, dtype=np.int16)
+    check("narrow_stencil", [m], [np.diff(m, prepend=m[:, :1])])
+
+for x, y, z in also_if_compiled(
+    [(35, 2, 37)], [(3, 2, 37), (37, 2, 3), (2, 37, 3), (1031, 2, 1033)]
+):
     a = whole(x, y, z, dtype=np.int8)
     b, c = whole(y, x, z, dtype=np.int64), whole(z, y, x, dtype=np.int64)
     check("turned", [a, b, c], [a.transpose(2, 1, 0) - b.transpose(2, 0, 1) + c])

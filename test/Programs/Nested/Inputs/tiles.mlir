@@ -248,3 +248,21 @@ func.func @stencil(%m: !Matrix) -> !Matrix {
   } : !Matrix
   return %sums : !Matrix
 }
+
+// Each element less its clamped neighbour to the west.
+func.func @narrow_stencil(%m: tensor<?x?xi16>) -> tensor<?x?xi16> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %height = tensor.dim %m, %c0 : tensor<?x?xi16>
+  %width = tensor.dim %m, %c1 : tensor<?x?xi16>
+  %steps = tensor.generate %height, %width {
+  ^bb0(%i: index, %j: index):
+    %before = arith.subi %j, %c1 : index
+    %west = arith.maxsi %before, %c0 : index
+    %own = tensor.extract %m[%i, %j] : tensor<?x?xi16>
+    %other = tensor.extract %m[%i, %west] : tensor<?x?xi16>
+    %step = arith.subi %own, %other : i16
+    tensor.yield %step : i16
+  } : tensor<?x?xi16>
+  return %steps : tensor<?x?xi16>
+}
