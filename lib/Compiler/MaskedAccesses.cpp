@@ -1,5 +1,6 @@
 #include "Compiler/MaskedAccesses.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
@@ -53,13 +54,21 @@ static void loadWholeWithinPage(IntrinsicInst *load) {
 }
 
 /// Whether the lanes of `value` differ only by their numbers, and not by what they have loaded.
-static bool followsFromLanes(Value *value, unsigned depth = 8) {
-  if (isa<Constant>(value) || getSplatValue(value))
-    return true;
-  return depth > 0 &&
-         isa<BinaryOperator, CastInst, CmpInst, FreezeInst, SelectInst, ShuffleVectorInst>(value) &&
-         all_of(cast<User>(value)->operands(),
-                [&](Value *operand) { return followsFromLanes(operand, depth - 1); });
+static bool followsFromLanes(Value *value) {
+  constexpr size_t mostOrigins = 64;
+  SmallSetVector<Value *, 16> origins;
+  origins.insert(value);
+  for (size_t next = 0; next < origins.size(); ++next) {
+    Value *origin = origins[next];
+    if (isa<Constant>(origin) || !origin->getType()->isVectorTy() || getSplatValue(origin))
+      continue;
+    if (origins.size() > mostOrigins ||
+        !isa<BinaryOperator, CastInst, CmpInst, FreezeInst, PHINode, SelectInst, ShuffleVectorInst>(
+            origin))
+      return false;
+    origins.insert_range(cast<User>(origin)->operands());
+  }
+  return true;
 }
 
 static void storeWholeIfAllActive(IntrinsicInst *store) {

@@ -5,8 +5,8 @@
 //   load               the whole vector is read, if it lies in one page with an active lane
 //
 // Without mask registers, a masked store is slow even where there is an instruction. One that
-// guards the edge of an array gets a branch to a plain store, for when all lanes are active. One
-// that writes a single field of records is taken apart.
+// guards the edge of an array or a loop gets a branch to a plain store, for when all lanes are
+// active. One that writes a single field of records is taken apart.
 #ifndef SAREK_COMPILER_MASKEDACCESSES_H
 #define SAREK_COMPILER_MASKEDACCESSES_H
 

@@ -300,9 +300,7 @@ private:
         dim.erase();
       } else {
         Values operands = user->getOperands().drop_back(1 + sizes.size());
-        Scalar element = e.index(0);
-        for (auto [index, size] : llvm::zip(user->getOperands().take_back(sizes.size()), sizes))
-          element = element * size + index;
+        Scalar element = positionOf(e, user->getOperands().take_back(sizes.size()), sizes);
         user->setOperands(concatenate(operands, Values{buffer, placeOf(e, element)}));
       }
     }
