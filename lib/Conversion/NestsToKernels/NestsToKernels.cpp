@@ -149,14 +149,15 @@ LogicalResult sarek::nestsToKernels(ModuleOp module, const Target &target) {
   SymbolTable symbols(module);
   for (auto function : module.getOps<func::FuncOp>()) {
     bufferize(function);
+    SmallVector<FusedOp> pending = outermostLoopsIn(function);
+    for (size_t next = 0; next < pending.size(); ++next)
+      schedule(pending[next], pending, target, symbols);
+    // These are in host code, where the loops around some of them have been left.
     function.walk([&](SortOp sort) {
       Emitter e(sort);
       Launcher launcher(e, target, symbols, (function.getName() + "_sort").str());
       scheduleSort(launcher, sort);
     });
-    SmallVector<FusedOp> pending = outermostLoopsIn(function);
-    for (size_t next = 0; next < pending.size(); ++next)
-      schedule(pending[next], pending, target, symbols);
   }
   placeTotals(module);
   return success();

@@ -1,5 +1,6 @@
 #include "Dialect/Analysis/Cost.h"
 
+#include "Sarek/IR/ArrayOps.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/Dialect.h"
 #include "Sarek/IR/KernelOps.h"
@@ -43,7 +44,7 @@ void Cost::add(Operation *root) {
     } else {
       arithmetic += arithmeticOf(op);
     }
-    hasLoop |= isa<scf::ForOp, scf::WhileOp, FusedOp>(op);
+    hasLoop |= isa<scf::ForOp, scf::WhileOp, FusedOp, SortOp>(op);
     mayFail |= isa<CheckOp, AssertOp, PrintfOp>(op);
     holdsArrays |=
         isa<FusedOp>(op) ||
