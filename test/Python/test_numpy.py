@@ -112,7 +112,7 @@ def test_joining_and_counting(m, k):
     )
 
 
-@agrees(ramp(3, 11), ramp(2, 5, dtype=np.uint8), ramp(2, 3, 4) // 2, ramp(1, 0))
+@agrees(ramp(3, 11), ramp(3, 131), ramp(2, 5, dtype=np.uint8), ramp(2, 3, 4) // 2, ramp(1, 0))
 def test_sorting(m):
     order = np.argsort(m[0], kind="stable"), m.argsort(axis=0, kind="stable")
     return np.sort(m[0]), np.sort(m), np.sort(m, axis=None), order
