@@ -100,15 +100,16 @@ static void schedule(FusedOp loop, SmallVector<FusedOp> &pending, const Target &
       llvm::any_of(loop.getYielded().getTypes(), llvm::IsaPred<MemRefType>)) {
     loop = storeResults(loop, destinations);
     e.setInsertionPoint(loop);
-    if (SmallVector<FusedOp> stages = splitIntoStages(e, loop, target); !stages.empty())
-      return pending.append(stages);
     Launcher rows = launcherFor("rows"), tiles = launcherFor("tiles");
     auto byRows = [&] { pending.append(scheduleRows(rows, loop)); };
-    std::optional<Contraction> contraction = Contraction::match(loop);
-    if (!contraction)
-      return byRows();
-    return (target.isGpu() ? scheduleGpuContraction : scheduleCpuContraction)(tiles, *contraction,
-                                                                              byRows);
+    auto whole = [&] {
+      std::optional<Contraction> contraction = Contraction::match(loop);
+      if (!contraction)
+        return byRows();
+      (target.isGpu() ? scheduleGpuContraction : scheduleCpuContraction)(tiles, *contraction,
+                                                                         byRows);
+    };
+    return pending.append(splitIntoStages(e, loop, target, whole));
   }
 
   if (loop.getSizes().size() > 1)

@@ -243,17 +243,6 @@ static bool isFitForHost(FusedOp inner) {
          (kinds == 0 || !Cost(*inner.getBody()).holdsArrays);
 }
 
-/// Each turn costs a launch and a wait. That is soon repaid if it spares one thread a sort, unless
-/// the host would then run a loop of scalars.
-static int64_t lengthPerTurn(FusedOp loop, const Target &target) {
-  bool loopsInSequence = llvm::any_of(*loop.getBody(), [](Operation &op) {
-    return !isa<FusedOp>(op) && holds<scf::ForOp, scf::WhileOp>(&op);
-  });
-  if (loop.getOps<SortOp>().empty() || loopsInSequence)
-    return 1 << 17;
-  return target.isGpu() ? 8 : 128;
-}
-
 SmallVector<FusedOp> sarek::scheduleRows(Launcher &launcher, FusedOp loop) {
   Emitter &e = launcher.e;
   bool isEven = false;
@@ -261,9 +250,9 @@ SmallVector<FusedOp> sarek::scheduleRows(Launcher &launcher, FusedOp loop) {
   Scalar count = e.product(loop.getSizes());
   auto onDevice = [&] { scheduleOnDevice(launcher, loop, count, isEven ? longest : nullptr); };
 
-  // A few very long rows take turns on the whole device.
-  Value takeTurns =
-      longest ? e(longest).floorDiv(lengthPerTurn(loop, launcher.target)) >= count.max(1) : Value();
+  // A few very long rows take turns on the whole device. Each turn costs a launch and a wait.
+  constexpr int64_t lengthPerTurn = 1 << 17;
+  Value takeTurns = longest ? e(longest).floorDiv(lengthPerTurn) >= count.max(1) : Value();
   bool splits = isEven && canSplitRows(loop);
   if (takeTurns && splits && readsColumns(loop))
     takeTurns = (e(loop.getSizes().back()) < CpuTuning::fewestColumns) & takeTurns;

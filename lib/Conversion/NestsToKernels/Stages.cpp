@@ -3,10 +3,12 @@
 #include "Conversion/NestsToKernels/Arena.h"
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Conversion/NestsToKernels/Slices.h"
+#include "Conversion/NestsToKernels/SortRows.h"
 #include "Conversion/NestsToKernels/Tuning.h"
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Analysis/Uses.h"
+#include "Dialect/Builder/DynamicSizes.h"
 #include "Dialect/Builder/Nests.h"
 #include "Dialect/Transforms/Simplify.h"
 #include "Sarek/IR/BufferOps.h"
@@ -45,6 +47,14 @@ static bool isWorthJoining(Operation *op, FusedOp loop) {
   return true;
 }
 
+/// Whether `array`, which a body makes, can be one row of a buffer for all points.
+static bool canBeRow(Value array) {
+  return llvm::all_of(array.getUsers(), [&](Operation *user) {
+    return isa<memref::LoadOp, memref::StoreOp, memref::DimOp>(user) ||
+           (isa<SortOp>(user) && user->getBlock() == array.getParentBlock());
+  });
+}
+
 static bool suitsStages(FusedOp loop) {
   // Each stage is compiled in several versions, and repeats the checks before it.
   constexpr size_t mostLoops = 24;
@@ -55,10 +65,12 @@ static bool suitsStages(FusedOp loop) {
   for (Operation &op : *loop.getBody()) {
     if (auto array = dyn_cast<AllocOp>(op)) {
       if (array.getZeroed() || array.getContents() || !areKnownOutside(op.getOperands(), loop) ||
-          !llvm::all_of(op.getUsers(),
-                        llvm::IsaPred<memref::LoadOp, memref::StoreOp, memref::DimOp>))
+          !canBeRow(array))
         return false;
       gains |= !fitsStack(array.getType());
+    } else if (isa<SortOp>(op)) {
+      if (!llvm::all_of(op.getResults(), canBeRow))
+        return false;
     } else if (!llvm::all_of(op.getResultTypes(), isScalar)) {
       return false;
     } else if (isWorthJoining(&op, loop)) {
@@ -103,6 +115,24 @@ static void separateTotals(FusedOp inner) {
   IRRewriter(inner).eraseOpResults(inner, BitVector(inner.getNumResults(), true));
 }
 
+/// Gives each point a copy of the outer arrays that it sorts.
+static void copyInputs(SortOp sort) {
+  Operation *loop = sort->getParentOp();
+  for (OpOperand &input : sort->getOpOperands()) {
+    if (!isDefinedOutside(input.get(), loop))
+      continue;
+    Emitter outside(loop), e(sort);
+    Value length = outside.dim(input.get(), 0);
+    auto type = cast<MemRefType>(input.get().getType());
+    Value copy = e.make<AllocOp>(type, dynamicSizesOf(type, length));
+    emitFused(e, length, {}, [&](const Values &at) {
+      e.store(e.load(input.get(), at.front()), copy, at.front());
+      return Values();
+    });
+    input.set(copy);
+  }
+}
+
 namespace {
 
 /// The buffers that some ops read and write.
@@ -130,6 +160,9 @@ struct Stage {
   Ops own;
   /// Whether its one op is a loop whose space joins that of the points.
   bool joins = false;
+
+  SortOp sort() const { return own.empty() ? nullptr : dyn_cast<SortOp>(own.front()); }
+  bool isClosed() const { return joins || sort(); }
 };
 
 class Stager {
@@ -143,6 +176,9 @@ private:
   Values batchSizes();
   FusedOp emitStage(const Stage &stage, ValueRange first, ValueRange sizes);
   void useBuffers(FusedOp stage, ValueRange point) const;
+  Values buffersOf(ValueRange arrays) const {
+    return llvm::map_to_vector(arrays, [&](Value array) { return buffers.at(array); });
+  }
 
   Emitter &e;
   FusedOp loop;
@@ -161,6 +197,7 @@ Stager::Stager(Emitter &e, FusedOp loop, const Target &target) : e(e), loop(loop
   for (FusedOp inner : llvm::to_vector(loop.getOps<FusedOp>()))
     if (isWorthJoining(inner, loop) && !isMap(inner))
       separateTotals(inner);
+  llvm::for_each(loop.getOps<SortOp>(), copyInputs);
   for (AllocOp array : loop.getOps<AllocOp>()) {
     Values &sizes = kept[array];
     for (auto [dimension, size] : llvm::enumerate(array.getType().getShape()))
@@ -169,6 +206,9 @@ Stager::Stager(Emitter &e, FusedOp loop, const Target &target) : e(e), loop(loop
               ? e.index(size)
               : e(array.getDynamicSizes()[array.getType().getDynamicDimIndex(dimension)]).max(0));
   }
+  for (SortOp sort : loop.getOps<SortOp>())
+    for (auto [result, input] : llvm::zip_equal(sort->getResults(), sort->getOperands()))
+      kept.insert({result, kept.lookup(input)});
   cut();
   for (const Stage &stage : stages)
     for (Operation *op : sliceOf(stage).ops)
@@ -196,8 +236,8 @@ void Stager::cut() {
     // A nest has tiles only if it is alone. A GPU's threads share each loop along a row, and do not
     // wait for each other between two of them.
     bool isNest = hasNestedLoops(op);
-    if (stages.empty() || stages.back().joins || isNest || (standsAlone && hasLoop) ||
-        (target.isGpu() && ofStage.conflictWith(own))) {
+    if (stages.empty() || stages.back().isClosed() || isNest || isa<SortOp>(op) ||
+        (standsAlone && hasLoop) || (target.isGpu() && ofStage.conflictWith(own))) {
       stages.push_back({{}, isWorthJoining(op, loop)});
       standsAlone = isNest;
       ofStage = {};
@@ -206,7 +246,7 @@ void Stager::cut() {
     ofStage.add(op);
   }
   // A joined space may be empty, so a last stage over the points alone makes the checks.
-  if (stages.empty() || (stages.back().joins && llvm::any_of(repeatable, mayFail)))
+  if (stages.empty() || (stages.back().isClosed() && llvm::any_of(repeatable, mayFail)))
     stages.emplace_back();
 }
 
@@ -220,7 +260,8 @@ Slice Stager::sliceOf(const Stage &stage) const {
   return {candidates, {}, [&](Operation *op) { return isOwn(op) || mayFail(op); }};
 }
 
-/// A box of points whose arrays fit the budget, or one point.
+/// A box of points whose arrays fit the budget, or one point. Only its outermost size above 1 may
+/// be short of the whole.
 Values Stager::batchSizes() {
   const int64_t budget = target.isGpu() ? GpuTuning::batchBytes : CpuTuning::batchBytes;
   Scalar bytes = e.index(1);
@@ -232,6 +273,8 @@ Values Stager::batchSizes() {
   }
   Values batch = loop.getSizes();
   Scalar room = e.index(budget).floorDiv(bytes).max(1);
+  if (!loop.getOps<SortOp>().empty())
+    room = room.min(mostRowsSorted);
   for (Value &size : llvm::reverse(batch)) {
     // Equal batches, so that the last is not a small one.
     size = e(size).ceilDiv(e(size).ceilDiv(room));
@@ -308,7 +351,12 @@ SmallVector<FusedOp> Stager::run() {
     std::function<void()> emitBatches = [&] {
       if (first.size() == batch.size()) {
         for (const Stage &stage : stages)
-          result.push_back(emitStage(stage, first, sizes));
+          if (SortOp sort = stage.sort())
+            result.append(sortRows(e, sort, buffersOf(sort->getOperands()),
+                                   buffersOf(sort->getResults()), e.product(sizes),
+                                   e(kept[sort->getOperand(0)].front())));
+          else
+            result.push_back(emitStage(stage, first, sizes));
         return;
       }
       Scalar whole = e(loop.getSizes()[first.size()]), step = e(batch[first.size()]);
@@ -323,7 +371,35 @@ SmallVector<FusedOp> Stager::run() {
   return result;
 }
 
-SmallVector<FusedOp> sarek::splitIntoStages(Emitter &e, FusedOp loop, const Target &target) {
+/// Arrays of different lengths are left to fail in the body, since no check stops a later stage.
+static Scalar hasLongSorts(Emitter &e, FusedOp loop, const Target &target) {
+  Scalar longest = e.index(0), agree = e.constant(1, e.getI1Type());
+  for (SortOp sort : loop.getOps<SortOp>()) {
+    Scalar length = e(tracedSize(e, sort->getOperand(0), 0));
+    longest = longest.max(length);
+    for (Value input : sort->getOperands())
+      agree = length.eq(tracedSize(e, input, 0)) & agree;
+  }
+  return agree &
+         (longest > (target.isGpu() ? GpuTuning::longestNetwork : CpuTuning::longestNetwork));
+}
+
+SmallVector<FusedOp> sarek::splitIntoStages(Emitter &e, FusedOp loop, const Target &target,
+                                            function_ref<void()> otherwise) {
   hoistInvariants(loop);
-  return suitsStages(loop) ? Stager(e, loop, target).run() : SmallVector<FusedOp>();
+  if (!suitsStages(loop)) {
+    otherwise();
+    return {};
+  }
+  if (loop.getOps<SortOp>().empty())
+    return Stager(e, loop, target).run();
+
+  SmallVector<FusedOp> stages;
+  auto split = [&] {
+    auto copy = cast<FusedOp>(e.clone(*loop));
+    stages = Stager(e, copy, target).run();
+    copy.erase();
+  };
+  e.when(hasLongSorts(e, loop, target), split, otherwise);
+  return stages;
 }

@@ -10,7 +10,8 @@
 //   }                                                sarek.fused [%m] (%j) { %rows[%i, %j] }
 //                                                  }
 //
-// So a layer of a network that is written for one sample still runs as a matrix product.
+// So a layer of a network that is written for one sample still runs as a matrix product, and
+// the sorts of all points run as one.
 #ifndef SAREK_CONVERSION_NESTSTOKERNELS_STAGES_H
 #define SAREK_CONVERSION_NESTSTOKERNELS_STAGES_H
 
@@ -21,9 +22,10 @@
 namespace sarek {
 
 /// `loop` stores its own results. Gives the stages, which are left in host code to be scheduled in
-/// turn. There are none if the host cannot know the sizes of the arrays, or nothing is to be
-/// gained.
-llvm::SmallVector<FusedOp> splitIntoStages(Emitter &e, FusedOp loop, const Target &target);
+/// turn. Emits `otherwise` if the host cannot know the sizes of the arrays, and for sizes at which
+/// nothing is to be gained.
+llvm::SmallVector<FusedOp> splitIntoStages(Emitter &e, FusedOp loop, const Target &target,
+                                           llvm::function_ref<void()> otherwise);
 
 } // namespace sarek
 

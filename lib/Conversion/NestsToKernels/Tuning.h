@@ -90,6 +90,8 @@ struct GpuTuning {
   static constexpr int64_t pointsPerPart = 4096, mostParts = 512;
   /// Keeps a thread's partial total small beside what it read.
   static constexpr int64_t fewestPointsPerPartial = 32;
+  /// Past this, two radix sorts of all rows beat a sorting network for each.
+  static constexpr int64_t longestNetwork = 48;
   /// Of the arrays that pass between stages. A pass over this much hides the cost of its launch.
   static constexpr int64_t batchBytes = 64 << 20;
 };
@@ -141,6 +143,8 @@ struct CpuTuning {
   static constexpr int64_t longestAcross = 7;
   /// Of uneven rows that gather. Longer ones would pile up rounding errors in one total.
   static constexpr int64_t longestInScalars = 256;
+  /// Past this, two radix sorts of all rows beat a sorting network in each lane.
+  static constexpr int64_t longestNetwork = 768;
   /// Fewer columns than this leave so many lanes idle that each is better gathered on its own.
   static constexpr int64_t fewestColumns = 3;
 

@@ -8,15 +8,14 @@ import numpy as np
 
 from .._types import INT, ScalarType
 from . import indexing, nests, operators, reductions
-from .arithmetic import comparison, equal, maximum, minimum, operate, select, ufunc
+from .arithmetic import comparison, equal, maximum, minimum, select, ufunc
 from .arrays import Array, decayed, product
 from .broadcasting import broadcast_to
 from .checks import counter_type, guess, may_guess, require
-from .context import context, fail
-from .control import branch
+from .context import fail
 from .creation import all_as_arrays, as_array, concatenate, copy, element_for, shape_of, sizes_of
 from .library import constant, implements
-from .reshapes import frozen, in_shape, is_contiguous, merged, ravel, reshape
+from .reshapes import frozen, is_contiguous, merged, reshape
 from .scalars import (
     ANY_SIZE,
     BOOL_,
@@ -37,9 +36,6 @@ from .scalars import (
 )
 from .values import describe, items_of
 from .writes import assign
-
-#: Up to this length, a thread for each row is quicker than two radix sorts of all the rows.
-_LONGEST_SORTED_ALONE = 128
 
 implements(np.shape)(lambda a: as_array(a).shape)
 implements(np.ndim)(lambda a: as_array(a).rank)
@@ -260,35 +256,12 @@ def _round(a: Any, decimals: int = 0) -> Any:
     return nests.elementwise(rounded, operators.numeric(a))
 
 
-def _sort_together(rows: Array, gives_places: bool) -> Array:
-    """Only an outermost sort is by radix, so all rows are sorted together, and then by row."""
-    type = counter_type(rows.size)
-
-    def numbered(function: Any) -> Array:
-        return merged(nests.tabulate(rows.shape, lambda *at: convert(function(at), type)))
-
-    owners = numbered(lambda at: ravel(at[:-1], rows.shape[:-1]))
-    places = [numbered(lambda at: at[-1])] if gives_places else []
-    keys, owners, *places = nests.sort([merged(rows), owners, *places])
-    result = nests.sort([owners, *(places or [keys])])[1]
-    return nests.converted(result, INT64) if places else result
-
-
 def _sort_rows(a: Any, axis: Any, gives_places: bool) -> Array:
     def of_vector(vector: Array) -> Array:
         places = [nests.iota(vector.shape[0], INT64)] if gives_places else []
         return nests.sort([vector, *places])[-1]
 
-    array = as_array(a)
-    if axis is None or array.rank < 2 or context().body or context().in_kernel:
-        return reductions.along_rows(array, axis, of_vector)
-    rows = array.with_axes_last([number := array.axis_number(axis)])
-    result = branch(
-        operate("less_equal", rows.shape[-1], _LONGEST_SORTED_ALONE),
-        lambda: merged(reductions.along_rows(rows, -1, of_vector)),
-        lambda: _sort_together(rows, gives_places),
-    )
-    return nests.copy(in_shape(result, rows.shape)).with_axis_moved(array.rank - 1, number)
+    return reductions.along_rows(a, axis, of_vector)
 
 
 @implements(np.sort)

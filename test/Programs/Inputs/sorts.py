@@ -85,8 +85,8 @@ check("descending", anything("i2", SHORT).view("V2"))
 check("unsigned", anything("i1", SHORT) > 0, np.arange(SHORT))
 for length in (0, 1):
     check("", anything("i2", length))
-# One thread sorts each of many rows, and few long ones take turns.
-for count, width in (7, 0), (7, 1), (9, 2), (37, 21), (17, 64), (2, 300):
+# One thread sorts each of many rows, unless they are long.
+for count, width in (7, 0), (7, 1), (9, 2), (37, 21), (17, 64), (1, 800), (3, 800):
     check_rows(anything("f4", count * width).reshape(count, width))
 for dtype in "i1", "f2", "i8", "f8":
     check_rows(anything(dtype, 11 * 13).reshape(11, 13))

@@ -27,3 +27,10 @@ for shape in [(2, 3, 70)] + ([] if IS_INTERPRETED else [(3, 1001, 2200)]):
 
 numbers, table, weights = RANDOM.integers(0, 5, 17), digits(5, 9), digits(13, 9)
 check("looked_up", [numbers, table, weights], [table[numbers] @ weights.T])
+
+for shape in [(2, 3, 9), (2, 2, 50)] + ([] if IS_INTERPRETED else [(1, 1, 801), (3, 1300, 801)]):
+    cube, labels = digits(*shape), digits(shape[2])
+    order = cube.argsort(kind="stable")
+    ranked, carried = np.take_along_axis(cube, order, 2), labels[order]
+    again = np.take_along_axis(ranked, (-carried).argsort(kind="stable"), 2)
+    check("ranked", [cube, labels], [ranked[..., shape[2] // 2], carried, again])

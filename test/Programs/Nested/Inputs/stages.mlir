@@ -81,3 +81,21 @@ func.func @looked_up(%numbers: tensor<?xindex>, %table: !Matrix, %weights: !Matr
   }
   return %all : !Matrix
 }
+
+// For each row: its median, and the labels in the order of its elements, sorted again by label.
+func.func @ranked(%cube: !Cube, %labels: !Vector) -> (!Matrix, !Cube, !Cube) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %all:3 = sarek.map ins(%cube : !Cube) -> (!Matrix, !Cube, !Cube) (%plane: !Matrix) {
+    %some:3 = sarek.map ins(%plane : !Matrix) -> (!Vector, !Matrix, !Matrix) (%row: !Vector) {
+      %sorted, %carried = sarek.sort ins(%row, %labels : !Vector, !Vector)
+      %length = tensor.dim %sorted, %c0 : !Vector
+      %middle = arith.divui %length, %c2 : index
+      %median = tensor.extract %sorted[%middle] : !Vector
+      %again:2 = sarek.sort descending ins(%carried, %sorted : !Vector, !Vector)
+      sarek.yield %median, %carried, %again#1 : i32, !Vector, !Vector
+    }
+    sarek.yield %some#0, %some#1, %some#2 : !Vector, !Matrix, !Matrix
+  }
+  return %all#0, %all#1, %all#2 : !Matrix, !Cube, !Cube
+}
