@@ -91,11 +91,14 @@ static bool carriesIndex(Value value) {
 
 static LogicalResult checkExpressible(Operation *kernel, Language language) {
   WalkResult result = kernel->walk([&](Operation *op) -> WalkResult {
-    if (isOpTriviallyDead(op))
+    // A constant has no place in the source, but its users do.
+    if (isOpTriviallyDead(op) || op->hasTrait<OpTrait::ConstantLike>())
       return WalkResult::advance();
     auto refuse = [&] {
       return emitError(op->getLoc()) << namesOf(language).title << " export cannot express ";
     };
+    if (language == Language::Hlsl && isa<BallotOp>(op))
+      return refuse() << "a ballot, which has 64 bits; rows of different lengths need one too";
     for (Value value : concatenate(op->getResults(), op->getOperands())) {
       Type type = getElementTypeOrSelf(value);
       if (language == Language::Msl && type.isF64())
