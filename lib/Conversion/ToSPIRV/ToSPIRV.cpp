@@ -52,6 +52,13 @@ LogicalResult sarek::convertToSpirv(ModuleOp module, const Target &target,
   return success();
 }
 
+/// Calls `visit` with the opcode and the operands of each instruction.
+static void forEachInstruction(MutableArrayRef<uint32_t> binary,
+                               function_ref<void(Opcode, MutableArrayRef<uint32_t>)> visit) {
+  for (size_t at = spirv::kHeaderWordCount; at < binary.size(); at += binary[at] >> 16)
+    visit(static_cast<Opcode>(binary[at] & 0xffff), binary.slice(at + 1, (binary[at] >> 16) - 1));
+}
+
 static void appendName(SmallVectorImpl<uint32_t> &words, Opcode opcode, ArrayRef<uint32_t> named,
                        StringRef name) {
   SmallVector<uint32_t> operands(named);
@@ -64,36 +71,34 @@ static void appendName(SmallVectorImpl<uint32_t> &words, Opcode opcode, ArrayRef
 static void nameBlocks(SmallVectorImpl<uint32_t> &binary, ArrayRef<std::string> parameterNames) {
   DenseSet<uint32_t> blocks, runtimeArrays;
   SmallVector<uint32_t> names;
-  size_t afterNames = 0;
-  for (size_t at = spirv::kHeaderWordCount; at < binary.size(); at += binary[at] >> 16) {
-    auto opcode = static_cast<Opcode>(binary[at] & 0xffff);
-    ArrayRef<uint32_t> operands = ArrayRef(binary).slice(at + 1, (binary[at] >> 16) - 1);
+  uint32_t *afterNames = binary.begin();
+  forEachInstruction(binary, [&](Opcode opcode, MutableArrayRef<uint32_t> operands) {
     if (opcode == Opcode::OpName)
-      afterNames = at + 1 + operands.size();
+      afterNames = operands.end();
     if (opcode == Opcode::OpDecorate && spirv::Decoration(operands[1]) == spirv::Decoration::Block)
       blocks.insert(operands[0]);
     if (opcode == Opcode::OpTypeRuntimeArray)
       runtimeArrays.insert(operands[0]);
     if (opcode != Opcode::OpTypeStruct || !blocks.contains(operands[0]))
-      continue;
+      return;
     bool isBuffer = runtimeArrays.contains(operands[1]);
     appendName(names, Opcode::OpName, operands[0], isBuffer ? "Buffer" : "Parameters");
     for (uint32_t member = 0; member + 1 < operands.size(); ++member)
       appendName(names, Opcode::OpMemberName, {operands[0], member},
                  isBuffer ? "data" : parameterNames[member]);
-  }
-  binary.insert(binary.begin() + afterNames, names.begin(), names.end());
+  });
+  binary.insert(afterNames, names.begin(), names.end());
 }
 
 static void skipNaNInExtremes(MutableArrayRef<uint32_t> binary) {
   // The numbers in GLSL.std.450, which is the only set of extended instructions here.
-  constexpr uint32_t fMin = 37, fMax = 40, nMin = 79, nMax = 80, numberWord = 4;
-  for (size_t at = spirv::kHeaderWordCount; at < binary.size(); at += binary[at] >> 16) {
-    if (static_cast<Opcode>(binary[at] & 0xffff) != Opcode::OpExtInst)
-      continue;
-    if (uint32_t &number = binary[at + numberWord]; number == fMin || number == fMax)
+  constexpr uint32_t fMin = 37, fMax = 40, nMin = 79, nMax = 80, numberOperand = 3;
+  forEachInstruction(binary, [](Opcode opcode, MutableArrayRef<uint32_t> operands) {
+    if (opcode != Opcode::OpExtInst)
+      return;
+    if (uint32_t &number = operands[numberOperand]; number == fMin || number == fMax)
       number = number == fMin ? nMin : nMax;
-  }
+  });
 }
 
 FailureOr<runtime::SpirvKernel>
