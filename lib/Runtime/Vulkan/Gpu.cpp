@@ -305,12 +305,18 @@ Result<std::unique_ptr<Context>> Context::open(const Gpu &gpu) {
   context->name = reinterpret_cast<PFN_##name>(vk.vkGetDeviceProcAddr(device, #name));
   SAREK_VULKAN_DEVICE_FUNCTIONS(BIND)
 #undef BIND
-
-  VkPipelineCacheCreateInfo cache = {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
-  if (VkResult result =
-          context->create(context->vkCreatePipelineCache, cache, context->pipelineCache))
-    return describe(result, "create a pipeline cache");
   return context;
+}
+
+void Context::makeRoomForPipeline() {
+  // Vulkan has no way to take one pipeline out of a cache.
+  constexpr uint64_t mostCached = 128;
+  if (pipelinesMade++ % mostCached != 0)
+    return;
+  vkDestroyPipelineCache(device, pipelineCache, nullptr);
+  // Pipelines can be made without one, so a failure is no error.
+  VkPipelineCacheCreateInfo cache = {VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO};
+  create(vkCreatePipelineCache, cache, pipelineCache);
 }
 
 Context::~Context() {

@@ -47,6 +47,9 @@ public:
     return result;
   }
 
+  /// Replaces `pipelineCache` by an empty one if it is full.
+  void makeRoomForPipeline();
+
   const Gpu gpu;
   VkDevice device = VK_NULL_HANDLE;
   VkPipelineCache pipelineCache = VK_NULL_HANDLE;
@@ -54,6 +57,8 @@ public:
 
 private:
   explicit Context(Gpu gpu) : gpu(std::move(gpu)) {}
+
+  uint64_t pipelinesMade = 0;
 };
 
 } // namespace sarek::runtime::vulkan

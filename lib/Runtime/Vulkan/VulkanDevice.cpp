@@ -72,6 +72,7 @@ public:
     const auto *spirv = std::get_if<SpirvKernel>(&code);
     if (!spirv)
       return Error{"the kernel was not compiled for Vulkan"};
+    vk->makeRoomForPipeline();
     return loadKernel(*spirv, {*vk, *queue, memory, sarekAddress(errorWord.get()),
                                sarekAddress(failureBuffer.get())});
   }
