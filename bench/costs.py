@@ -9,53 +9,25 @@ from pathlib import Path
 
 import numpy as np
 
+import shapes
 from contender import Job, leaves
 from inputs import Floats
 from ours import callable_for, time_first_call, unseen
 from tool import find_sarek_run, program_for
 
-_ARRAY = "tensor<?xf32>"
-
-
-def _function(steps: list[str]) -> str:
-    header = f"func.func @main(%x0: {_ARRAY}) -> {_ARRAY} {{\n%zero = arith.constant 0.0 : f32"
-    return "\n".join([header, *steps, f"return %x{len(steps)} : {_ARRAY} }}"])
-
-
-def _map(step: int, body: str) -> str:
-    return f"%x{step + 1} = sarek.map ins(%x{step} : {_ARRAY}) -> {_ARRAY} (%v0: f32) {{ {body} }}"
-
-
-def _long_body(count: int, earlier: Callable[[int], int]) -> str:
-    kinds = ["arith.addf", "arith.mulf", "arith.subf"]
-    body = [f"%v{i + 1} = {kinds[i % 3]} %v{i}, %v{earlier(i)} : f32" for i in range(count)]
-    return _function([_map(0, "\n".join([*body, f"sarek.yield %v{count} : f32"]))])
-
-
-def _fused_maps(count: int) -> str:
-    body = "%v1 = math.fma %v0, %v0, %v0 : f32\nsarek.yield %v1 : f32"
-    return _function([_map(step, body) for step in range(count)])
-
-
-def _many_kernels(count: int) -> str:
-    def normalise(step: int) -> str:
-        total = (
-            f"%total{step} = sarek.reduce ins(%x{step} : {_ARRAY}) neutral(%zero : f32) "
-            "(%l: f32, %r: f32) { %s = arith.addf %l, %r : f32\nsarek.yield %s : f32 }\n"
-        )
-        return total + _map(
-            step, f"%v1 = arith.divf %v0, %total{step} : f32\nsarek.yield %v1 : f32"
-        )
-
-    return _function([normalise(step) for step in range(count)])
-
-
 #: How to write each kind of program, and the length of the shorter of the two.
 GROWTH: dict[str, tuple[Callable[[int], str], int]] = {
-    "operations in one body": (lambda n: _long_body(n, lambda i: max(i - 5, 0)), 200),
-    "operations with half of their values live": (lambda n: _long_body(n, lambda i: i // 2), 200),
-    "maps that fuse": (_fused_maps, 50),
-    "reductions in a chain": (_many_kernels, 3),
+    "operations in one body": (shapes.long_body, 200),
+    "operations with half of their values live": (shapes.live_values, 200),
+    "operations on arrays, half of them live": (shapes.live_arrays, 100),
+    "maps that fuse": (shapes.fused_maps, 50),
+    "reductions in a chain": (shapes.chained_reductions, 3),
+    "maps of one array": (shapes.many_results, 40),
+    "fields written by one map": (shapes.many_fields, 40),
+    "cases of one switch": (shapes.many_cases, 60),
+    "nested branches": (shapes.deep_branches, 50),
+    "loops in one body": (shapes.loops_in_body, 40),
+    "loops on the host": (shapes.loops_on_host, 60),
 }
 
 
@@ -64,7 +36,13 @@ def measure_growth(kind: str) -> list[tuple[int, float]]:
     write, length = GROWTH[kind]
     arguments = [Floats((1000,)).make()]
     time_first_call(unseen(write(1)), arguments)
-    return [(n, time_first_call(unseen(write(n)), arguments)) for n in (length, 10 * length)]
+
+    def best_of_two(scale: int) -> float:
+        # With the same length, the second would find the first's kernels in a cache.
+        sources = (unseen(write(scale * n)) for n in (length, length + 1))
+        return min(time_first_call(source, arguments) for source in sources)
+
+    return [(scale * length, best_of_two(scale)) for scale in (1, 10)]
 
 
 def measure_memory(jobs: list[Job], device: str, scratch: Path, at_once: int) -> dict[str, float]:

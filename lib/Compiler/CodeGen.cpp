@@ -9,9 +9,11 @@
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/Passes.h"
 #include "llvm/CodeGen/TargetPassConfig.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
@@ -26,6 +28,7 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/Transforms/IPO/Internalize.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
 
@@ -47,6 +50,10 @@ static Expected<std::unique_ptr<TargetMachine>> machineFor(const sarek::Target &
     return createStringError(problem);
   return std::unique_ptr<TargetMachine>(
       backEnd->createTargetMachine(triple, target.chip, target.features, {}, Reloc::PIC_));
+}
+
+static bool hasMaskRegisters(const TargetMachine &machine) {
+  return machine.getTargetFeatureString().contains("+avx512f");
 }
 
 /// Brings in the functions of NVIDIA's math library that `module` calls.
@@ -101,13 +108,27 @@ static void disguiseFalseRotations(Module &module) {
 namespace {
 
 struct SplitLongFunctions : PassInfoMixin<SplitLongFunctions> {
-  static PreservedAnalyses run(Module &module, ModuleAnalysisManager &) {
-    sarek::splitLongFunctions(module);
+  PreservedAnalyses run(Module &module, ModuleAnalysisManager &) const {
+    sarek::splitLongFunctions(module, hasMaskRegisters);
     return PreservedAnalyses::none();
   }
+
+  bool hasMaskRegisters;
 };
 
 } // namespace
+
+/// Unrolling a loop of unknown length adds branches and assumptions, which LLVM searches again for
+/// each later loop. NVIDIA's assembler may still unroll those that are left whole.
+static void limitUnrolling(Function &kernel) {
+  constexpr int mostUnrolled = 64;
+  DominatorTree dominators(kernel);
+  LoopInfo loops(dominators);
+  int count = 0;
+  for (Loop *loop : loops.getLoopsInPreorder())
+    if (loop->isInnermost() && ++count > mostUnrolled)
+      addStringMetadataToLoop(loop, "llvm.loop.unroll.runtime.disable");
+}
 
 static void optimize(Module &module, TargetMachine &machine) {
   // The code is as vectorised as it should be.
@@ -126,11 +147,14 @@ static void optimize(Module &module, TargetMachine &machine) {
 
   ModulePassManager passes;
   if (machine.getTargetTriple().isNVPTX()) {
+    for (Function &function : module)
+      if (!function.isDeclaration())
+        limitUnrolling(function);
     passes = builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2);
   } else {
     auto add = [&](StringRef text) { cantFail(builder.parsePassPipeline(passes, text)); };
     add("always-inline,function(sroa)");
-    passes.addPass(SplitLongFunctions());
+    passes.addPass(SplitLongFunctions{{}, hasMaskRegisters(machine)});
     add("function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
         "loop-mssa(loop-rotate,licm,simple-loop-unswitch),loop(indvars))");
     passes.addPass(createModuleToFunctionPassAdaptor(sarek::UnrollShortRows()));
@@ -149,15 +173,17 @@ static bool isTooCrowdedToSchedule(const Function &function) {
   });
 }
 
-/// `TargetMachine::addPassesToEmitFile`, but for an object that is never scheduled. The CPU
-/// reorders it as it runs. Like that function, it returns true on failure.
-static bool addPassesWithoutSchedulers(TargetMachine &machine, legacy::PassManager &passes,
-                                       raw_pwrite_stream &out) {
+/// `TargetMachine::addPassesToEmitFile`, less some passes. Like it, this returns true on failure.
+static bool addPassesForObject(TargetMachine &machine, legacy::PassManager &passes,
+                               raw_pwrite_stream &out, bool schedules) {
   auto *information = new MachineModuleInfoWrapperPass(&machine);
   TargetPassConfig *config = machine.createPassConfig(passes);
   config->setDisableVerify(true);
-  for (AnalysisID scheduler : {&MachineSchedulerID, &PostRASchedulerID, &PostMachineSchedulerID})
-    config->disablePass(scheduler);
+  // LLVM 22 would move a prologue to where r11 is live, though its probe of the stack writes r11.
+  config->disablePass(&ShrinkWrapID);
+  if (!schedules)
+    for (AnalysisID scheduler : {&MachineSchedulerID, &PostRASchedulerID, &PostMachineSchedulerID})
+      config->disablePass(scheduler);
   passes.add(config);
   passes.add(information);
   if (config->addISelPasses())
@@ -200,12 +226,15 @@ Expected<std::string> sarek::generateCode(mlir::ModuleOp source, const Target &t
   }
   if (effort == Effort::Full)
     optimize(*module, *machine);
+  bool isCrowded = false;
   if (isPtx) {
     disguiseFalseRotations(*module);
   } else {
-    bool hasMaskRegisters = StringRef(target.features).contains("+avx512f");
-    unmaskAccesses(*module, *machine, hasMaskRegisters);
-    if (!hasMaskRegisters)
+    unmaskAccesses(*module, *machine, hasMaskRegisters(*machine));
+    isCrowded = any_of(*module, isTooCrowdedToSchedule);
+    // A long block has as many accesses once its values are spilled.
+    isCrowded |= effort == Effort::Full && splitLongBlocks(*module);
+    if (!hasMaskRegisters(*machine))
       widenMasks(*module);
   }
   machine->setOptLevel(effort == Effort::Full ? CodeGenOptLevel::Default : CodeGenOptLevel::None);
@@ -213,10 +242,8 @@ Expected<std::string> sarek::generateCode(mlir::ModuleOp source, const Target &t
   SmallString<0> code;
   raw_svector_ostream stream(code);
   legacy::PassManager emitter;
-  CodeGenFileType type = isPtx ? CodeGenFileType::AssemblyFile : CodeGenFileType::ObjectFile;
-  if (!isPtx && any_of(*module, isTooCrowdedToSchedule)
-          ? addPassesWithoutSchedulers(*machine, emitter, stream)
-          : machine->addPassesToEmitFile(emitter, stream, nullptr, type))
+  if (isPtx ? machine->addPassesToEmitFile(emitter, stream, nullptr, CodeGenFileType::AssemblyFile)
+            : addPassesForObject(*machine, emitter, stream, /*schedules=*/!isCrowded))
     return createStringError("this build of LLVM cannot generate code for " +
                              machine->getTargetCPU());
   emitter.run(*module);

@@ -29,6 +29,7 @@
 #include "Dialect/Transforms/Derivatives/Differentiate.h"
 #include "Dialect/Transforms/Fuse.h"
 #include "Dialect/Transforms/Inline.h"
+#include "Dialect/Transforms/LiftBranches.h"
 #include "Dialect/Transforms/Polls.h"
 #include "Dialect/Transforms/ProveChecks.h"
 #include "Dialect/Transforms/Reshapes.h"
@@ -115,6 +116,7 @@ static ArrayRef<Step> pipeline() {
       {Nests, "differentiate", [](ModuleOp m, const Target &t) {
          return differentiate(m, t.isVulkan() ? leastVulkanArray : gibibyte); }},
       {Nests, "sorts-to-nests", sortsToNests},
+      {Nests, "lift-deep-branches", liftDeepBranches},
       {Nests, "simplify", simplify},
       {Nests, "size-rows", sizeRows},
       {Nests, "hoist-invariants", hoistInvariants},

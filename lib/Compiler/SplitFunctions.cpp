@@ -1,6 +1,7 @@
 #include "Compiler/SplitFunctions.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -14,6 +15,8 @@ namespace {
 
 /// In instructions. Up to here LLVM's time is close to linear.
 constexpr size_t longestFunction = 3000, longestPiece = 1000;
+/// Tiles, whose blocks are the longest that are worth scheduling, have about 600.
+constexpr size_t longestBlock = 800, longestPart = 128;
 constexpr Align frameAlignment = Align::Constant<64>();
 
 size_t lengthOf(ArrayRef<BasicBlock *> blocks) {
@@ -23,14 +26,33 @@ size_t lengthOf(ArrayRef<BasicBlock *> blocks) {
   return length;
 }
 
+/// Returns the new blocks. Phis, the stack's arrays and a tail call's return stay where they are.
+SmallVector<BasicBlock *> cutEvery(size_t length, BasicBlock &block) {
+  SmallVector<Instruction *> cuts;
+  for (auto [position, instruction] :
+       enumerate(make_range(block.getFirstNonPHIOrDbgOrAlloca(), std::prev(block.end()))))
+    if (position != 0 && position % length == 0)
+      cuts.push_back(&instruction);
+  return map_to_vector(reverse(cuts), [&](Instruction *cut) { return block.splitBasicBlock(cut); });
+}
+
+/// One that left the entry block would no longer have a fixed place on the stack.
+void gatherAllocations(BasicBlock &block) {
+  for (Instruction &instruction : make_early_inc_range(block))
+    if (auto *array = dyn_cast<AllocaInst>(&instruction); array && array->isStaticAlloca())
+      array->moveBefore(block.begin());
+}
+
 class Splitter {
 public:
-  explicit Splitter(Function &whole) : whole(whole), builder(whole.getContext()) {}
+  Splitter(Function &whole, bool hasMaskRegisters)
+      : whole(whole), hasMaskRegisters(hasMaskRegisters), builder(whole.getContext()) {}
 
   void run() {
     EliminateUnreachableBlocks(whole);
     separateAllocations();
-    cutLongBlocks();
+    for (BasicBlock *block : to_vector(make_pointer_range(drop_begin(whole))))
+      cutEvery(longestPiece / 4, *block);
     movePieces(choosePieces());
     for (BasicBlock *block : moved)
       connect(*block);
@@ -56,16 +78,6 @@ private:
     frame = builder.CreateAlloca(builder.getInt8Ty());
     frame->setAlignment(frameAlignment);
     builder.CreateBr(start);
-  }
-
-  void cutLongBlocks() {
-    SmallVector<Instruction *> cuts;
-    for (BasicBlock &block : drop_begin(whole))
-      for (auto [position, instruction] : enumerate(block))
-        if (position != 0 && position % (longestPiece / 4) == 0 && !isa<PHINode>(instruction))
-          cuts.push_back(&instruction);
-    for (Instruction *cut : reverse(cuts))
-      cut->getParent()->splitBasicBlock(cut);
   }
 
   SmallVector<Blocks> choosePieces() const {
@@ -160,12 +172,16 @@ private:
   void passValuesTo(Function &piece) {
     DominatorTree dominators(piece);
     SmallVector<Use *> uses;
+    DenseMap<Value *, unsigned> foreignUses;
     for (Instruction &user : instructions(piece))
       for (Use &use : user.operands()) {
         auto *argument = dyn_cast<Argument>(use);
         auto *made = dyn_cast<Instruction>(use);
-        if (argument ? argument->getParent() != &piece
-                     : made && (made->getFunction() != &piece || !dominators.dominates(made, use)))
+        bool isForeign =
+            argument ? argument->getParent() != &piece : made && made->getFunction() != &piece;
+        if (isForeign)
+          ++foreignUses[use];
+        if (isForeign || (made && !dominators.dominates(made, use)))
           uses.push_back(&use);
       }
 
@@ -176,6 +192,10 @@ private:
       if (auto *phi = dyn_cast<PHINode>(place))
         place = phi->getIncomingBlock(*use)->getTerminator();
       Value *value = use->get();
+      // It cannot change while this piece runs, and LLVM is slow to merge so many loads.
+      constexpr unsigned mostLoads = 8;
+      if (foreignUses.lookup(value) > mostLoads)
+        place = piece.getEntryBlock().getTerminator();
       Value *&loaded = loads[{place, value}];
       if (!loaded) {
         uint64_t slot = slotOf(value);
@@ -201,13 +221,21 @@ private:
     return found->second;
   }
 
+  /// A mask that lives in vector registers would take many instructions to pack into bits.
+  Type *storedTypeOf(Type *type) const {
+    auto *lanes = dyn_cast<FixedVectorType>(type);
+    if (hasMaskRegisters || !lanes || !type->isIntOrIntVectorTy(1))
+      return type;
+    return type->getWithNewBitWidth(lanes->getNumElements() <= 16 ? 32 : 8);
+  }
+
   Align alignmentOf(Type *type) const {
-    return std::min(whole.getDataLayout().getPrefTypeAlign(type), frameAlignment);
+    return std::min(whole.getDataLayout().getPrefTypeAlign(storedTypeOf(type)), frameAlignment);
   }
 
   uint64_t addSlot(Type *type) {
     uint64_t slot = alignTo(frameBytes, alignmentOf(type));
-    frameBytes = slot + whole.getDataLayout().getTypeAllocSize(type);
+    frameBytes = slot + whole.getDataLayout().getTypeAllocSize(storedTypeOf(type));
     return slot;
   }
 
@@ -221,11 +249,15 @@ private:
   }
 
   void store(Value *value, uint64_t slot) {
-    builder.CreateAlignedStore(value, addressOf(slot), alignmentOf(value->getType()));
+    Type *type = value->getType();
+    Value *stored = builder.CreateSExt(value, storedTypeOf(type));
+    builder.CreateAlignedStore(stored, addressOf(slot), alignmentOf(type));
   }
 
   Value *load(Type *type, uint64_t slot) {
-    return builder.CreateAlignedLoad(type, addressOf(slot), alignmentOf(type));
+    Value *stored =
+        builder.CreateAlignedLoad(storedTypeOf(type), addressOf(slot), alignmentOf(type));
+    return stored->getType() == type ? stored : builder.CreateIsNeg(stored);
   }
 
   /// The builder goes on in the new block.
@@ -235,6 +267,7 @@ private:
   }
 
   Function &whole;
+  bool hasMaskRegisters;
   IRBuilder<> builder;
   SmallVector<Function *> pieces;
   Blocks moved;
@@ -251,10 +284,25 @@ bool isScopedMemory(const Instruction &instruction) {
 
 } // namespace
 
-void sarek::splitLongFunctions(Module &module) {
+bool sarek::splitLongBlocks(Module &module) {
+  bool changed = false;
+  for (Function &function : module)
+    for (BasicBlock *block : to_vector(make_pointer_range(function)))
+      if (block->size() > longestBlock) {
+        gatherAllocations(*block);
+        for (BasicBlock *part : cutEvery(longestPart, *block)) {
+          // LLVM would join the parts again, but not one whose address is taken.
+          BlockAddress::get(part);
+          changed = true;
+        }
+      }
+  return changed;
+}
+
+void sarek::splitLongFunctions(Module &module, bool hasMaskRegisters) {
   for (Function *function : to_vector(make_pointer_range(module))) {
     if (function->getInstructionCount() > longestFunction &&
         none_of(instructions(*function), isScopedMemory))
-      Splitter(*function).run();
+      Splitter(*function, hasMaskRegisters).run();
   }
 }

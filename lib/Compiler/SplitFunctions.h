@@ -19,7 +19,11 @@ class Module;
 
 namespace sarek {
 
-void splitLongFunctions(llvm::Module &module);
+void splitLongFunctions(llvm::Module &module, bool hasMaskRegisters);
+
+/// Cuts very long blocks, since LLVM selects a block's instructions and allocates its registers in
+/// quadratic time. Each part falls through to the next. Returns whether it cut any.
+bool splitLongBlocks(llvm::Module &module);
 
 } // namespace sarek
 

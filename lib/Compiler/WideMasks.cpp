@@ -5,9 +5,11 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 /// More lanes than this belong to narrow elements, whose masks are best left narrow.
 static bool isMask(Type *type) {
@@ -101,6 +103,10 @@ private:
         return builder.CreateSelect(condition, then, otherwise);
       // A lane that is not chosen may be poison, which logic would spread.
       condition = wide(condition);
+      if (match(choice, m_LogicalAnd()))
+        return builder.CreateAnd(condition, builder.CreateFreeze(then));
+      if (match(choice, m_LogicalOr()))
+        return builder.CreateOr(condition, builder.CreateFreeze(otherwise));
       return builder.CreateOr(
           builder.CreateAnd(condition, builder.CreateFreeze(then)),
           builder.CreateAnd(builder.CreateNot(condition), builder.CreateFreeze(otherwise)));

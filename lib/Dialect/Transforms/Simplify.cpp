@@ -141,12 +141,26 @@ static void shortenChains(Operation *root) {
   });
 }
 
+/// After each change, upstream visits all the ops around it again, and looks through their bodies.
+/// So the bulk of the changes to a long block are made with those ops out of its sight.
+static void simplifyLongBlocks(const FrozenRewritePatternSet &patterns, Operation *root) {
+  constexpr unsigned longest = 2000;
+  root->walk([&](Block *block) {
+    if (block->getParentOp() == root || llvm::hasNItemsOrLess(*block, longest))
+      return;
+    auto ops = llvm::to_vector(llvm::make_pointer_range(llvm::reverse(*block)));
+    (void)applyOpPatternsGreedily(ops, patterns,
+                                  GreedyRewriteConfig().setScope(block->getParent()));
+  });
+}
+
 static void simplifyWith(const FrozenRewritePatternSet &patterns, Operation *root) {
   constexpr unsigned mostRounds = 4;
   GreedyRewriteConfig config;
   config.setUseTopDownTraversal().setRegionSimplificationLevel(GreedySimplifyRegionLevel::Normal);
   bool merged = true;
   for (unsigned round = 0; merged && round < mostRounds; ++round) {
+    simplifyLongBlocks(patterns, root);
     // Not converging leaves IR that is correct, only less tidy.
     (void)applyPatternsGreedily(root, patterns, config);
     merged = mergeEqualOps(root);

@@ -3,6 +3,8 @@
 ARRAY = "tensor<?xi32>"
 STEPS = 240
 READERS = 80
+LEVELS = 70
+ROUNDS = 450
 
 
 def step(number: int) -> str:
@@ -26,6 +28,63 @@ def step(number: int) -> str:
       {mix.replace(f"muli {last},", "muli %a,")}
       scf.yield %mixed : i32
     }}"""
+
+
+def level(number: int, inner: str) -> str:
+    """A branch around `inner`, on either side, with work before it and perhaps after it."""
+    made, kept, result = f"%m{number}", f"%m{number // 2}", f"%r{number}"
+    deeper = f"%r{number + 1}"
+    after = [
+        f"scf.yield {deeper}#1, {deeper}#0 : i32, i32",
+        f"%s = arith.addi {deeper}#0, {kept} : i32\nscf.yield %s, {made} : i32, i32",
+        f"%s = arith.divui {deeper}#0, {deeper}#1 : i32\n%t = arith.addi %s, {kept} : i32\n"
+        f"scf.yield %t, {deeper}#0 : i32, i32",
+    ][number % 3]
+    sides = [f"{inner}\n{after}", f"scf.yield {made}, %a : i32, i32"]
+    first, second = sides if number % 2 else reversed(sides)
+    return f"""%k{number} = arith.constant {number + 1} : i32
+    {made} = arith.addi %a, %k{number} : i32
+    %is{number} = arith.cmpi {"ne" if number % 2 else "eq"}, %a, %k{number} : i32
+    {result}:2 = scf.if %is{number} -> (i32, i32) {{ {first} }} else {{ {second} }}"""
+
+
+def deep() -> str:
+    nest = f"%r{LEVELS}:2 = func.call @pair(%a, %m3) : (i32, i32) -> (i32, i32)"
+    for number in reversed(range(LEVELS)):
+        nest = level(number, nest)
+    return f"""
+func.func private @pair(%a: i32, %b: i32) -> (i32, i32) {{ return %a, %b : i32, i32 }}
+
+func.func @deep(%x: {ARRAY}) -> {ARRAY} {{
+  %each = sarek.map ins(%x : {ARRAY}) -> {ARRAY} (%a: i32) {{
+    {nest}
+    %r = arith.xori %r0#0, %r0#1 : i32
+    sarek.yield %r : i32
+  }}
+  return %each : {ARRAY}
+}}"""
+
+
+def straight() -> str:
+    """One block, in which numbers and conditions are used long after they are made."""
+    rounds = "\n".join(
+        f"""%is{n} = arith.cmpi slt, %v{n}, %v{n // 2} : i32
+    %p{n} = arith.muli %v{n}, %odd : i32
+    %same{n} = arith.addi %p{n}, %zero : i32
+    %s{n} = arith.select %is{n // 2}, %v{n // 3}, %odd : i32
+    %v{n + 1} = arith.addi %same{n}, %s{n} : i32"""
+        for n in range(ROUNDS)
+    )
+    return f"""
+func.func @straight(%x: {ARRAY}) -> {ARRAY} {{
+  %zero = arith.constant 0 : i32
+  %odd = arith.constant 1000003 : i32
+  %each = sarek.map ins(%x : {ARRAY}) -> {ARRAY} (%v0: i32) {{
+    {rounds}
+    sarek.yield %v{ROUNDS} : i32
+  }}
+  return %each : {ARRAY}
+}}"""
 
 
 steps = "\n".join(map(step, range(STEPS)))
@@ -66,3 +125,4 @@ for number in range(READERS):
       sarek.yield %b : i32
     }}""")
 print(f"return {', '.join(f'%r{number}' for number in range(READERS))} : {types} }}")
+print(deep(), straight())
