@@ -2,6 +2,7 @@
 
 #include "Dialect/Builder/Checks.h"
 #include "Dialect/Builder/DynamicSizes.h"
+#include "Dialect/Builder/Lists.h"
 #include "Dialect/Builder/Views.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -63,21 +64,6 @@ static Value expandPad(Emitter &e, tensor::PadOp pad) {
   });
 }
 
-static Value chooseElement(Emitter &e, tensor::FromElementsOp list) {
-  Values sizes = e.dims(list);
-  if (list.getElements().empty())
-    return emptyArray(e, list.getType(), sizes);
-  return tabulate(e, list.getType(), sizes, [&](const Values &at) {
-    Scalar position = e.index(0);
-    for (auto [index, size] : llvm::zip(at, sizes))
-      position = position * size + index;
-    Value chosen = list.getElements().front();
-    for (auto [number, element] : llvm::drop_begin(llvm::enumerate(list.getElements())))
-      chosen = e.select(position.eq(number), element, chosen);
-    return chosen;
-  });
-}
-
 /// The replacements for the results of `op`, or none. Even constant splats are expanded: upstream
 /// would fold a read of one, and its check with it.
 static Values expand(Emitter &e, Operation *op) {
@@ -102,7 +88,8 @@ static Values expand(Emitter &e, Operation *op) {
   if (auto pad = dyn_cast<tensor::PadOp>(op))
     return {expandPad(e, pad)};
   if (auto list = dyn_cast<tensor::FromElementsOp>(op))
-    return {chooseElement(e, list)};
+    return {list.getElements().empty() ? emptyArray(e, list.getType(), e.dims(list))
+                                       : emitList(e, list.getType(), list.getElements())};
   if (auto select = dyn_cast<arith::SelectOp>(op);
       select && !isArray(select.getCondition().getType()))
     return {};

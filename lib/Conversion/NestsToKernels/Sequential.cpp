@@ -1,5 +1,6 @@
 #include "Conversion/NestsToKernels/Sequential.h"
 
+#include "Dialect/Builder/Lists.h"
 #include "Dialect/Builder/Nests.h"
 #include "Sarek/IR/BufferOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -70,6 +71,10 @@ static FusedOp storeInto(FusedOp loop, Places &places) {
     auto inner = value.getDefiningOp<FusedOp>();
     if (!isa<MemRefType>(value.getType()))
       inside.make<memref::StoreOp>(value, place.buffer, place.outer);
+    else if (Values elements = listedElements(value); !elements.empty())
+      for (auto [number, element] : llvm::enumerate(elements))
+        inside.make<memref::StoreOp>(element, place.buffer,
+                                     place.within(Values{inside.index(number)}).outer);
     else if (inner && inner->getParentOp() == loop && value.hasOneUse() &&
              !inner.isTotal(cast<OpResult>(value).getResultNumber()))
       places[value] = place;
@@ -78,7 +83,11 @@ static FusedOp storeInto(FusedOp loop, Places &places) {
   }
   yield->eraseOperands(stored);
   for (FusedOp inner : outermostLoopsIn(loop))
-    storeInto(inner, places);
+    if (llvm::none_of(inner.getResults(), [&](Value row) { return places.contains(row); }) &&
+        isOpTriviallyDead(inner))
+      inner.erase();
+    else
+      storeInto(inner, places);
   return cast<FusedOp>(IRRewriter(loop).eraseOpResults(loop, stored));
 }
 

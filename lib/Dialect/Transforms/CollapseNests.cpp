@@ -3,11 +3,13 @@
 #include "Dialect/Analysis/Cost.h"
 #include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Analysis/Uses.h"
-#include "Dialect/Builder/Emitter.h"
+#include "Dialect/Builder/Lists.h"
 #include "Dialect/Transforms/Simplify.h"
+#include "Sarek/IR/ArrayOps.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/NestOps.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -71,6 +73,11 @@ static FusedOp perfectInner(FusedOp loop) {
       llvm::any_of(loop.getYielded(), [&](Value row) { return row.getDefiningOp() != inner; }) ||
       llvm::any_of(inner->getUsers(), [&](Operation *user) { return user != yield; }) ||
       !llvm::all_of(inner.getSizes(), [&](Value size) { return isDefinedOutside(size, loop); }))
+    return nullptr;
+
+  // Lists are best stored element by element, so only a reader that may fuse makes up for the loss.
+  if (llvm::none_of(loop->getUsers(), llvm::IsaPred<tensor::ExtractOp, ReshapeOp>) &&
+      llvm::none_of(loop.getYielded(), [](Value row) { return listedElements(row).empty(); }))
     return nullptr;
 
   // With no inner points, a check in the rest would be skipped.

@@ -1,5 +1,6 @@
 #include "Dialect/Transforms/PackedArrays.h"
 
+#include "Dialect/Builder/Lists.h"
 #include "Dialect/Builder/Nests.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -95,20 +96,18 @@ Values sarek::unpackTensor(Emitter &e, ScalarForms &forms, Type type, Value pack
 }
 
 Value sarek::packTensor(Emitter &e, ScalarForms &forms, Type type, ValueRange parts) {
-  Type aggregate = getElementTypeOrSelf(type), packed = packedType(type);
-  bool isArray = aggregate != type;
-  Values sizes = isArray ? e.dims(parts.front()) : Values();
-  sizes.push_back(e.index(wordCount(aggregate)));
-  auto wordAt = [&](ValueRange indices) {
+  Type aggregate = getElementTypeOrSelf(type);
+  auto wordsAt = [&](ValueRange indices) {
     Values scalars = parts;
-    if (isArray)
+    if (aggregate != type)
       for (Value &scalar : scalars)
-        scalar = e.make<tensor::ExtractOp>(scalar, indices.drop_back());
-    Values words = forms.pack(e, aggregate, scalars);
-    Value chosen = words.front();
-    for (size_t number = 1; number < words.size(); ++number)
-      chosen = e.select(e(indices.back()).eq(number), words[number], chosen);
-    return chosen;
+        scalar = elementAt(e, scalar, indices);
+    return emitList(e, packedType(aggregate), forms.pack(e, aggregate, scalars));
   };
-  return tabulate(e, packed, sizes, wordAt);
+  Values sizes = aggregate == type ? Values() : e.dims(parts.front());
+  if (sizes.empty())
+    return wordsAt({});
+  return emitFused(e, sizes, packedType(type),
+                   [&](const Values &at) { return Values{wordsAt(at)}; })
+      .getResult(0);
 }

@@ -13,7 +13,8 @@
 // CHECK: sarek.scan ins(%[[X]], %[[Y]] : tensor<?xf32>, tensor<?xf32>) neutral(%{{.*}}, %{{.*}} : f32, f32)
 // CHECK-SAME: (%[[LX:.*]]: f32, %{{.*}}: f32, %{{.*}}: f32, %[[RY:.*]]: f32)
 // CHECK-NEXT: sarek.yield %[[LX]], %[[RY]]
-// CHECK: sarek.fused [%{{.*}}, %c2] -> tensor<?x2xi32>
+// CHECK: sarek.fused [%{{.*}}] -> tensor<?x2xi32>
+// CHECK: sarek.fused [%c2] -> tensor<2xi32>
 func.func @prefixes(%points: tensor<?x!Point>) -> tensor<?x!Point> {
   %zero = arith.constant 0.0 : f32
   %origin = sarek.make(%zero, %zero) : !Point
