@@ -35,7 +35,7 @@ SAREK_EXACT_MEMORY=1 exec ${sanitizer@Q} --tool $tool --log-file "\$report" \\
   --report-api-errors no --require-cuda-init no ${build@Q}/bin/sarek-run "\$@"
 EOF
   chmod +x "$stand_in/bin/sarek-run"
-  SAREK_TEST_DEVICES=cuda "$build/bin/sarek-lit" --param "build=$stand_in" -sv "$@" || status=1
+  SAREK_TEST_DEVICES=cuda "$build/bin/sarek-lit" --param "build=$stand_in" --timeout 600 -sv "$@" || status=1
 
   clean=0 faulty=0
   for command in "$stand_in/$tool"/*.command; do

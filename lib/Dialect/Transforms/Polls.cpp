@@ -66,8 +66,8 @@ static void insertInto(KernelOp kernel) {
   for (Operation *loop : openEnded) {
     if (!isVouchedFor(loop, openEnded))
       Emitter(loop).make<PollOp>();
-    if (auto uncounted = dyn_cast<scf::WhileOp>(loop); uncounted && meetsOtherThreads(loop))
-      Emitter(uncounted.getYieldOp()).make<PollOp>();
+    if (isa<scf::WhileOp>(loop) ? meetsOtherThreads(loop) : holds<BarrierOp>(loop))
+      Emitter(loop->getRegions().back().front().getTerminator()).make<PollOp>();
   }
 }
 

@@ -21,8 +21,8 @@ namespace sarek {
 void pollWhileWaiting(mlir::ModuleOp module);
 
 /// On a GPU, where the rest of a block and later kernels carry on after a failure: another loop
-/// whose length depends on memory polls first. An `scf.while` whose threads meet also polls on each
-/// iteration.
+/// whose length depends on memory polls first. It also polls on each iteration if it has a barrier,
+/// or is an `scf.while` whose threads meet in any way.
 void insertPolls(mlir::ModuleOp module);
 
 /// Whether an op is a loop whose end may depend on what an atomic op reads.

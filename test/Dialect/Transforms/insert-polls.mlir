@@ -53,3 +53,20 @@ sarek.kernel @together(%xs: memref<?xindex>, %fine: i1) {
   }
   sarek.return
 }
+
+// The rest of a block would otherwise go through every round after one thread has ended.
+// CHECK-LABEL: @rounds
+// CHECK: scf.for
+// CHECK: sarek.barrier
+// CHECK-NEXT: sarek.poll
+// CHECK-NEXT: }
+sarek.kernel @rounds(%xs: memref<?xindex>, %fine: i1) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.load %xs[%c0] : memref<?xindex>
+  scf.for %i = %c0 to %n step %c1 {
+    sarek.assert %fine, "not fine"
+    sarek.barrier
+  }
+  sarek.return
+}
