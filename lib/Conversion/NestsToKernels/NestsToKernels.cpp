@@ -4,6 +4,7 @@
 #include "Conversion/NestsToKernels/Contraction.h"
 #include "Conversion/NestsToKernels/Emits.h"
 #include "Conversion/NestsToKernels/Filter.h"
+#include "Conversion/NestsToKernels/Gpu/ListedRows.h"
 #include "Conversion/NestsToKernels/GridMap.h"
 #include "Conversion/NestsToKernels/Hist.h"
 #include "Conversion/NestsToKernels/RadixSort.h"
@@ -100,6 +101,8 @@ static void schedule(FusedOp loop, SmallVector<FusedOp> &pending, const Target &
       llvm::any_of(loop.getYielded().getTypes(), llvm::IsaPred<MemRefType>)) {
     loop = storeResults(loop, destinations);
     e.setInsertionPoint(loop);
+    if (Launcher map = launcherFor("map"); target.isGpu() && tryListedRows(map, loop, destinations))
+      return;
     Launcher rows = launcherFor("rows"), tiles = launcherFor("tiles");
     auto byRows = [&] { pending.append(scheduleRows(rows, loop)); };
     auto whole = [&] {
