@@ -126,6 +126,7 @@ private:
       scf::IfOp copy = copyIfShared(take);
       Operation *test = copy.getCondition().getDefiningOp();
       copy.getResult(0).replaceAllUsesWith(buffer);
+      take->getResult(0).replaceAllUsesWith(buffer);
       for (Operation *dead : {copy.getOperation(), test, op})
         dead->erase();
       return;

@@ -89,3 +89,18 @@ func.func @no_scans(%m: tensor<?x?xi32>) -> tensor<?x?xi32> {
   %columns = sarek.transpose %sums : tensor<?x?xi32>
   return %columns : tensor<?x?xi32>
 }
+
+// A row is updated in place between two sorts.
+// RUN: %on-each-device sarek-run %s --entry sorted_twice --input '[[3, 1, 2], [2, 0, 1]]' | FileCheck %s --check-prefix=TWICE --match-full-lines
+// TWICE: {{\[}}[0, 1, 3], [0, 0, 2]]
+func.func @sorted_twice(%m: tensor<?x?xi32>) -> tensor<?x?xi32> {
+  %zero = arith.constant 0 : i32
+  %c1 = arith.constant 1 : index
+  %rows = sarek.map ins(%m : tensor<?x?xi32>) -> tensor<?x?xi32> (%row: tensor<?xi32>) {
+    %sorted = sarek.sort ins(%row : tensor<?xi32>)
+    %changed = tensor.insert %zero into %sorted[%c1] : tensor<?xi32>
+    %again = sarek.sort ins(%changed : tensor<?xi32>)
+    sarek.yield %again : tensor<?xi32>
+  }
+  return %rows : tensor<?x?xi32>
+}
