@@ -92,8 +92,8 @@ struct GpuTuning {
   static constexpr int64_t fewestPointsPerPartial = 32;
   /// Threads that each write more elements than this fill too little of each sector at a time.
   static constexpr int64_t longestListAlone = 4;
-  /// Of the rows that a block then gathers: the shared memory that every GPU has.
-  static constexpr int64_t listBytes = 16 << 10;
+  /// Of the rows that a block then gathers: most of the shared memory that every GPU has.
+  static constexpr int64_t listBytes = 15 << 10;
   /// Past this, two radix sorts of all rows beat a sorting network for each.
   static constexpr int64_t longestNetwork = 48;
   /// Of the arrays that pass between stages. A pass over this much hides the cost of its launch.

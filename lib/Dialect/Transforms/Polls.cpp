@@ -37,9 +37,10 @@ static DenseSet<Value> doubtsAboutLength(scf::ForOp loop) {
 }
 
 static bool isOpenEnded(Operation *op) {
-  auto counted = dyn_cast<scf::ForOp>(op);
-  return (isa<scf::WhileOp>(op) || (counted && !doubtsAboutLength(counted).empty())) &&
-         !holds<PollOp>(op);
+  // A poll within a counted loop is that of a wait, which may never go round.
+  if (auto counted = dyn_cast<scf::ForOp>(op))
+    return !doubtsAboutLength(counted).empty();
+  return isa<scf::WhileOp>(op) && !holds<PollOp>(op);
 }
 
 /// Whether the poll before the loop around it also vouches for the length of `op`.

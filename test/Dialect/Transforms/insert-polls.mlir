@@ -70,3 +70,26 @@ sarek.kernel @rounds(%xs: memref<?xindex>, %fine: i1) {
   }
   sarek.return
 }
+
+// CHECK-LABEL: @locks
+// CHECK-NEXT: sarek.poll
+// CHECK: sarek.barrier
+// CHECK-NEXT: sarek.poll
+sarek.kernel @locks(%xs: memref<?xindex>, %fine: i1) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.load %xs[%c0] : memref<?xindex>
+  scf.for %i = %c0 to %n step %c1 {
+    sarek.assert %fine, "not fine"
+    scf.while : () -> () {
+      %old = sarek.atomic_cas %c0, %c1, %xs[%i] : memref<?xindex>
+      %busy = arith.cmpi ne, %old, %c0 : index
+      scf.condition(%busy)
+    } do {
+      sarek.poll
+      scf.yield
+    }
+    sarek.barrier
+  }
+  sarek.return
+}
