@@ -13,7 +13,7 @@ static Value identity(Emitter &e, Value length) {
 
 static Value gather(Emitter &e, Value array, Value order) {
   return tabulate(e, array.getType(), e.dims(array), [&](Values at) {
-    at.front() = elementAt(e, order, at.front());
+    at.front() = originOf(e, order, at.front());
     return elementAt(e, array, at);
   });
 }

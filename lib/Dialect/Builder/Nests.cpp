@@ -55,6 +55,10 @@ Value sarek::elementAt(Emitter &e, Value array, ValueRange indices) {
   return e.make<tensor::ExtractOp>(array, indices);
 }
 
+Value sarek::originOf(Emitter &e, Value order, Value place) {
+  return e.fold<arith::MinUIOp>(elementAt(e, order, place), e(tracedSize(e, order, 0)) - 1);
+}
+
 Value sarek::rowAt(Emitter &e, Value array, ValueRange outer) {
   Type row = rowType(array.getType(), outer.size());
   if (!isArray(row))

@@ -207,7 +207,7 @@ public:
         e, count, concatenate(Values{e.constant(0, e.getI1Type())}, emit.getNeutral()), false,
         [&](Scalar i) {
           Values starts = {differs(i, -1)};
-          return concatenate(starts, rowsAt(e, inputs, pointOf(elementAt(e, order, i))));
+          return concatenate(starts, rowsAt(e, inputs, pointOf(originOf(e, order, i))));
         },
         [&](const Values &left, const Values &right) {
           Values starts = {e(left[0]) | right[0]}, own = ValueRange(right).drop_front();
@@ -221,7 +221,7 @@ public:
       Scalar isLast = differs(i, 1);
       return isLast & (e(elementAt(e, keys, i)) >= 0);
     };
-    auto placeOf = [&](Scalar i) { return rowsAt(e, places, pointOf(elementAt(e, order, i))); };
+    auto placeOf = [&](Scalar i) { return rowsAt(e, places, pointOf(originOf(e, order, i))); };
     Values totals = emitLoop(e, count, [&](const Values &at) {
       Values own = rowsAt(e, ValueRange(scanned).drop_front(), at);
       return e.choose(
@@ -283,7 +283,7 @@ static void gatherInOrder(Emitter &e, SortOp sort) {
           .getResult(1);
   replace(sort, llvm::map_to_vector(sort.getInputs(), [&](Value input) {
             return tabulate(e, input.getType(), e.dims(input), [&](Values at) {
-              at[0] = elementAt(e, order, at[0]);
+              at[0] = originOf(e, order, at[0]);
               return elementAt(e, input, at);
             });
           }));
