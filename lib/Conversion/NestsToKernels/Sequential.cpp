@@ -55,6 +55,7 @@ static FusedOp storeInto(FusedOp loop, Places &places) {
   Operation *yield = loop.getBody()->getTerminator();
   Emitter before(loop), inside(yield);
   BitVector stored(loop.getNumResults());
+  DenseSet<Operation *> lists;
   for (OpResult result : loop.getResults()) {
     if (loop.isTotal(result.getResultNumber()))
       continue;
@@ -69,22 +70,24 @@ static FusedOp storeInto(FusedOp loop, Places &places) {
 
     Value value = yield->getOperand(result.getResultNumber());
     auto inner = value.getDefiningOp<FusedOp>();
-    if (!isa<MemRefType>(value.getType()))
+    if (!isa<MemRefType>(value.getType())) {
       inside.make<memref::StoreOp>(value, place.buffer, place.outer);
-    else if (Values elements = listedElements(value); !elements.empty())
+    } else if (Values elements = listedElements(value); !elements.empty()) {
+      lists.insert(inner);
       for (auto [number, element] : llvm::enumerate(elements))
         inside.make<memref::StoreOp>(element, place.buffer,
                                      place.within(Values{inside.index(number)}).outer);
-    else if (inner && inner->getParentOp() == loop && value.hasOneUse() &&
-             !inner.isTotal(cast<OpResult>(value).getResultNumber()))
+    } else if (inner && inner->getParentOp() == loop && value.hasOneUse() &&
+               !inner.isTotal(cast<OpResult>(value).getResultNumber())) {
       places[value] = place;
-    else
+    } else {
       copyRow(inside, value, place);
+    }
   }
   yield->eraseOperands(stored);
+  auto isNeeded = [&](Value row) { return !row.use_empty() || places.contains(row); };
   for (FusedOp inner : outermostLoopsIn(loop))
-    if (llvm::none_of(inner.getResults(), [&](Value row) { return places.contains(row); }) &&
-        isOpTriviallyDead(inner))
+    if (lists.contains(inner) && llvm::none_of(inner.getResults(), isNeeded))
       inner.erase();
     else
       storeInto(inner, places);
