@@ -98,12 +98,16 @@ void PairTile::packPanels(Scalar from, Scalar count) {
                               });
       });
     });
-  e.loop(0, count, 1, [&](Scalar k) {
+  // The rows are short and far apart, so several at once keep more of them on their way.
+  constexpr int64_t together = CpuTuning::streams / 2;
+  e.loop(0, count, together, [&](Scalar first) {
     e.loop(0, padded, lanes.width, [&](Scalar across) {
-      Values vectors = lanes.run(nullptr, {}, [&](Scalar lane, const Values &) {
-        return read(shape.across, left + across + lane, from + k);
+      e.loop(first, (first + together).min(count), 1, [&](Scalar k) {
+        Values vectors = lanes.run(nullptr, {}, [&](Scalar lane, const Values &) {
+          return read(shape.across, left + across + lane, from + k);
+        });
+        lanes.store(vectors, panels, placeOf(across, k));
       });
-      lanes.store(vectors, panels, placeOf(across, k));
     });
   });
 }
