@@ -1,5 +1,6 @@
 #include "Compiler/SplitFunctions.h"
 
+#include "Compiler/WideMasks.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -69,15 +70,12 @@ private:
 
   /// The stack's arrays have to outlive each piece, so they alone stay in the function.
   void separateAllocations() {
-    BasicBlock *start = &whole.getEntryBlock();
-    BasicBlock *head = BasicBlock::Create(whole.getContext(), "", &whole, start);
-    for (Instruction &instruction : make_early_inc_range(*start))
-      if (isa<AllocaInst>(instruction))
-        instruction.moveBefore(*head, head->end());
-    builder.SetInsertPoint(head);
+    BasicBlock &head = whole.getEntryBlock();
+    gatherAllocations(head);
+    head.splitBasicBlock(head.getFirstNonPHIOrDbgOrAlloca());
+    builder.SetInsertPoint(head.getTerminator());
     frame = builder.CreateAlloca(builder.getInt8Ty());
     frame->setAlignment(frameAlignment);
-    builder.CreateBr(start);
   }
 
   SmallVector<Blocks> choosePieces() const {
@@ -223,10 +221,8 @@ private:
 
   /// A mask that lives in vector registers would take many instructions to pack into bits.
   Type *storedTypeOf(Type *type) const {
-    auto *lanes = dyn_cast<FixedVectorType>(type);
-    if (hasMaskRegisters || !lanes || !type->isIntOrIntVectorTy(1))
-      return type;
-    return type->getWithNewBitWidth(lanes->getNumElements() <= 16 ? 32 : 8);
+    unsigned bits = hasMaskRegisters ? 0 : sarek::laneBitsOfMask(type);
+    return bits == 0 ? type : type->getWithNewBitWidth(bits);
   }
 
   Align alignmentOf(Type *type) const {

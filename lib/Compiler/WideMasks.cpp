@@ -11,11 +11,15 @@
 using namespace llvm;
 using namespace llvm::PatternMatch;
 
-/// More lanes than this belong to narrow elements, whose masks are best left narrow.
-static bool isMask(Type *type) {
+unsigned sarek::laneBitsOfMask(Type *type) {
   auto *lanes = dyn_cast<FixedVectorType>(type);
-  return lanes && lanes->getElementType()->isIntegerTy(1) && lanes->getNumElements() <= 16;
+  if (!lanes || !lanes->getElementType()->isIntegerTy(1))
+    return 0;
+  // More lanes than this belong to narrow elements, whose masks are best left narrow.
+  return lanes->getNumElements() <= 16 ? 32 : 8;
 }
+
+static bool isMask(Type *type) { return sarek::laneBitsOfMask(type) == 32; }
 
 static Type *wideTypeOf(Value *mask) { return mask->getType()->getWithNewBitWidth(32); }
 

@@ -7,9 +7,13 @@
 
 namespace llvm {
 class Module;
+class Type;
 } // namespace llvm
 
 namespace sarek {
+
+/// The width of a mask's lanes in a vector register, or 0 for any other type.
+unsigned laneBitsOfMask(llvm::Type *type);
 
 /// It comes after optimisation, which would narrow them again.
 void widenMasks(llvm::Module &module);

@@ -11,13 +11,6 @@ static Value identity(Emitter &e, Value length) {
                   [](Values at) { return at.front(); });
 }
 
-static Value gather(Emitter &e, Value array, Value order) {
-  return tabulate(e, array.getType(), e.dims(array), [&](Values at) {
-    at.front() = originOf(e, order, at.front());
-    return elementAt(e, array, at);
-  });
-}
-
 static Values narrow(Emitter &e, SortOp sort) {
   // Moving more arrays than this in every pass costs more than gathering them once.
   constexpr unsigned mostMoved = 4;
@@ -39,7 +32,7 @@ static Values narrow(Emitter &e, SortOp sort) {
   Values results;
   for (auto [input, result] : llvm::zip(sort.getInputs(), sort.getResults()))
     if (isGathered(result))
-      results.push_back(gather(e, input, narrowed.getResults().back()));
+      results.push_back(reorder(e, input, narrowed.getResults().back()));
     else if (result.use_empty())
       results.push_back(input);
     else

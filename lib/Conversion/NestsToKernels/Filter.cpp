@@ -43,10 +43,8 @@ static Filter takeOut(Emitter &e, PrefixOp prefix, Values &offered) {
 /// Makes `offered` the contribution of each point, and zeros that of points past the end. No
 /// schedule here combines them, so the operator is a formality.
 static void contribute(Emitter &e, FusedOp loop, const Values &offered) {
-  Values zeros;
-  for (Value value : offered)
-    zeros.push_back(Emitter(loop).constant(0, value.getType()));
   TypeRange types(ValueRange{offered});
+  Values zeros = Emitter(loop).zeros(types);
   auto total = e.make<TotalOp>(types, loop.getIndices().front(), offered, zeros, false);
   e.createBlock(&total.getRegion());
   e.make<YieldOp>(zeros);

@@ -140,12 +140,7 @@ FlatLoop::Begun FlatLoop::beginIfInside(Emitter &e, Value index) const {
         Begun point = begin(e, index);
         return concatenate(point.contribution, point.carried);
       },
-      [&] {
-        Values unused = combine.neutral();
-        for (Type type : carriedTypes())
-          unused.push_back(e.constant(0, type));
-        return unused;
-      });
+      [&] { return concatenate(combine.neutral(), e.zeros(carriedTypes())); });
   auto *split = all.begin() + combine.neutral().size();
   return {{all.begin(), split}, {split, all.end()}};
 }

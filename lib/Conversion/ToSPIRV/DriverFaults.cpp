@@ -46,8 +46,7 @@ static void carryResultsOfTests(Shader &shader) {
     Emitter e(loop);
     Values start = concatenate(loop.getInits(), Values{e.constant(1, e.getI1Type())});
     size_t carried = loop.getInits().size();
-    for (Type type : loop.getResultTypes())
-      start.push_back(e.constant(0, type));
+    start.append(e.zeros(loop.getResultTypes()));
     Values end = e.loopWhile(
         start, [&](Values now) { return now[carried]; },
         [&](Values now) {

@@ -40,7 +40,7 @@ void Vectorizer::emit(Operation *op) {
       isMemoryEffectFree(op) || isa<memref::LoadOp, memref::StoreOp, AssertOp, PollOp, FenceOp>(op);
   if (isa<ub::PoisonOp>(op) && isScalar(op->getResult(0).getType()))
     // Poison in one lane would spread to the mask's test, and from there to all of them.
-    return define(op->getResults(), zeros(e, op->getResultTypes()));
+    return define(op->getResults(), e.zeros(op->getResultTypes()));
   if (onceForAll && !op->getNumRegions() && allUniform(op->getOperands()))
     return static_cast<void>(e.clone(*op, scalars));
 

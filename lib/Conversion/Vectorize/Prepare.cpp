@@ -48,7 +48,7 @@ static Value viewAs(Emitter &e, Value buffer, Type element) {
 static void branchOnBuffer(Operation *access, Value chosen, Type element,
                            ArrayRef<std::pair<int64_t, Value>> buffers) {
   Emitter e(access);
-  Values results = zeros(e, access->getResultTypes());
+  Values results = e.zeros(access->getResultTypes());
   for (auto [number, buffer] : buffers)
     results = e.choose(
         e(chosen).eq(number),

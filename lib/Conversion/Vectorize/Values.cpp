@@ -3,13 +3,6 @@
 using namespace mlir;
 using namespace sarek;
 
-Values sarek::zeros(Emitter &e, TypeRange types) {
-  Values all;
-  for (Type type : types)
-    all.push_back(e.constant(0, type));
-  return all;
-}
-
 VectorType Vectorizer::vectorType(Type element) const { return VectorType::get({width}, element); }
 
 Value Vectorizer::splat(Value scalar) {

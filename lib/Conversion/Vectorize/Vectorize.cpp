@@ -25,7 +25,7 @@ static Values emitIfAnyLane(Emitter &e, LanesOp lanes, function_ref<Values()> em
   Value any = lanes.getActive() ? e(lanes.getActive()) > 0 : Value();
   if (!any || matchPattern(any, m_One()))
     return emit();
-  return e.choose(any, emit, [&] { return zeros(e, lanes.getResultTypes()); });
+  return e.choose(any, emit, [&] { return e.zeros(lanes.getResultTypes()); });
 }
 
 static void vectorizeFunction(FunctionOpInterface function) {

@@ -20,8 +20,6 @@
 
 namespace sarek {
 
-Values zeros(Emitter &e, mlir::TypeRange types);
-
 class Vectorizer {
 public:
   Vectorizer(Emitter &emitter, LanesOp lanes, const Uniformity &uniformity, const Ranges &ranges)

@@ -83,6 +83,10 @@ Scalar Emitter::constant(int64_t value, Type type) {
   return {*this, make<arith::ConstantOp>(number)};
 }
 
+Values Emitter::zeros(TypeRange types) {
+  return llvm::map_to_vector(types, [&](Type type) -> Value { return constant(0, type); });
+}
+
 Scalar Emitter::select(Value condition, Value then, Term otherwise) {
   return fold<arith::SelectOp>(condition, then, otherwise.as(*this, then.getType()));
 }

@@ -96,6 +96,7 @@ public:
   Scalar index(Term term);
   /// A number of any scalar or vector type.
   Scalar constant(int64_t value, mlir::Type type);
+  Values zeros(mlir::TypeRange types);
 
   Scalar select(mlir::Value condition, mlir::Value then, Term otherwise);
   Values select(mlir::Value condition, mlir::ValueRange then, mlir::ValueRange otherwise);

@@ -1,5 +1,6 @@
 #include "Dialect/Builder/Lists.h"
 
+#include "Dialect/Analysis/Sizes.h"
 #include "Dialect/Builder/Nests.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
@@ -33,13 +34,13 @@ Values sarek::listedElements(Value array) {
     return {};
   DenseMap<int64_t, Value> chosen;
   Value rest = loop.getYielded()[cast<OpResult>(array).getResultNumber()];
-  auto isInside = [&](Value value) { return value.getParentBlock() == loop.getBody(); };
   std::optional<int64_t> length = getConstantIntValue(loop.getSizes().front());
-  while (length && isInside(rest)) {
+  while (length && !isDefinedOutside(rest, loop)) {
     auto choice = rest.getDefiningOp<arith::SelectOp>();
     std::optional<int64_t> number =
         choice ? numberTested(choice.getCondition(), loop.getIndices().front()) : std::nullopt;
-    if (!number || *number < 0 || *number >= *length || isInside(choice.getTrueValue()))
+    if (!number || *number < 0 || *number >= *length ||
+        !isDefinedOutside(choice.getTrueValue(), loop))
       return {};
     chosen.try_emplace(*number, choice.getTrueValue());
     rest = choice.getFalseValue();

@@ -59,6 +59,13 @@ Value sarek::originOf(Emitter &e, Value order, Value place) {
   return e.fold<arith::MinUIOp>(elementAt(e, order, place), e(tracedSize(e, order, 0)) - 1);
 }
 
+Value sarek::reorder(Emitter &e, Value array, Value order) {
+  return tabulate(e, array.getType(), e.dims(array), [&](Values at) {
+    at.front() = originOf(e, order, at.front());
+    return elementAt(e, array, at);
+  });
+}
+
 Value sarek::rowAt(Emitter &e, Value array, ValueRange outer) {
   Type row = rowType(array.getType(), outer.size());
   if (!isArray(row))

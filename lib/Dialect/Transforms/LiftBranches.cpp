@@ -19,10 +19,6 @@ auto opsAfter(Operation *op) {
   return llvm::make_range(std::next(op->getIterator()), std::prev(op->getBlock()->end()));
 }
 
-Values zeros(Emitter &e, TypeRange types) {
-  return llvm::map_to_vector(types, [&](Type type) -> Value { return e.constant(0, type); });
-}
-
 /// Sarek's other ops may join lanes or points, which a second copy would divide.
 bool canBeCopied(Operation &op) {
   return op.getNumRegions() == 0 &&
@@ -130,7 +126,7 @@ private:
   void eraseWayOut(Operation *branch) {
     Operation *yield = branch->getBlock()->getTerminator();
     e.setInsertionPoint(branch);
-    yield->setOperands(zeros(e, yield->getOperandTypes()));
+    yield->setOperands(e.zeros(yield->getOperandTypes()));
     while (branch->getNextNode() != yield)
       yield->getPrevNode()->erase();
   }
@@ -144,7 +140,7 @@ private:
     auto moved = llvm::to_vector(llvm::make_pointer_range(ops));
     e.setInsertionPoint(yield);
     yield->setOperands(e.choose(
-        reached, [&] { return zeros(e, yield->getOperandTypes()); },
+        reached, [&] { return e.zeros(yield->getOperandTypes()); },
         [&] {
           for (Operation *op : moved)
             op->moveBefore(e.getBlock(), e.getBlock()->end());
@@ -156,7 +152,7 @@ private:
   scf::IfOp handOn(Block *side, ValueRange values) {
     auto old = cast<scf::IfOp>(side->getParentOp());
     e.setInsertionPoint(old);
-    Values blanks = zeros(e, values.getTypes());
+    Values blanks = e.zeros(values.getTypes());
     auto branch = e.make<scf::IfOp>(ValueRange(concatenate(old.getResults(), values)).getTypes(),
                                     old.getCondition(), false, false);
     for (auto [to, from] : llvm::zip(branch->getRegions(), old->getRegions())) {

@@ -297,8 +297,7 @@ std::optional<Values> Splitter::emitReplacement(Emitter &e, Operation *op) {
       .Case([&](ub::PoisonOp poison) {
         if (isa<ShapedType>(poison.getType()))
           return repeatForEachPart(e, op);
-        return llvm::map_to_vector<6>(partTypes(poison.getType()),
-                                      [&](Type type) -> Value { return e.constant(0, type); });
+        return e.zeros(partTypes(poison.getType()));
       })
       .Case<arith::SelectOp, ReplicateOp, ReshapeOp, StopGradientOp, TransposeOp, tensor::CastOp,
             tensor::CollapseShapeOp, tensor::ConcatOp, tensor::EmptyOp, tensor::ExpandShapeOp,

@@ -281,12 +281,8 @@ static void gatherInOrder(Emitter &e, SortOp sort) {
   Value order =
       e.make<SortOp>(ValueRange(keys).getTypes(), keys, sort.getDescending(), sort.getIsUnsigned())
           .getResult(1);
-  replace(sort, llvm::map_to_vector(sort.getInputs(), [&](Value input) {
-            return tabulate(e, input.getType(), e.dims(input), [&](Values at) {
-              at[0] = originOf(e, order, at[0]);
-              return elementAt(e, input, at);
-            });
-          }));
+  replace(sort, llvm::map_to_vector(sort.getInputs(),
+                                    [&](Value input) { return reorder(e, input, order); }));
 }
 
 /// Chooses among `count` bodies of a switch from `first`, the default being the last of all.
