@@ -79,6 +79,9 @@ def check_list(order):
 
 check_records(["i32"] * 6, (1003,))
 check_records(["i32"] * 40, (1003,))
+# On a GPU, the widest whose rows a full block gathers, and a subgroup, and one that is too wide.
+for width in (15, 119, 120):
+    check_records(["i32"] * width, (300,))
 check_records(["i64", "i8", "i16", "i32"] * 3, (1003,))
 check_records(["i8"] * 11, (37, 29))
 check_records(["i16"] * 9, (0, 5))
