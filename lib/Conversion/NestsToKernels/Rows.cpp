@@ -67,6 +67,13 @@ void sarek::runOnlyIf(Value condition, Operation *op) {
   e.when(condition, [&] { op->moveBefore(e.getInsertionBlock(), e.getInsertionPoint()); });
 }
 
+void sarek::moveRestHere(Emitter &e, Operation *op) {
+  Block *block = op->getBlock();
+  e.getInsertionBlock()->getOperations().splice(e.getInsertionPoint(), block->getOperations(),
+                                                std::next(op->getIterator()),
+                                                std::prev(block->end()));
+}
+
 void Rows::emit(Emitter &e, Scalar number, Value ifLeader,
                 function_ref<Values(FusedOp)> run) const {
   emit(e, delinearize(e, number, FusedOp(loop).getSizes()), ifLeader, run);
@@ -147,10 +154,17 @@ static bool canShareRows(FusedOp loop) {
   });
 }
 
+static bool canSplitEachLoop(FusedOp loop) {
+  // Each loop nests the rest of the row one level deeper.
+  constexpr size_t mostLoops = 16;
+  SmallVector<FusedOp> along = outermostLoopsIn(loop);
+  return along.size() <= mostLoops && canShareRows(loop) && !holds<AllocOp, TakeOp>(loop) &&
+         llvm::all_of(along, [&](FusedOp inner) { return inner->getParentOp() == loop; });
+}
+
 static bool canSplitRows(FusedOp loop) {
   SmallVector<FusedOp> along = outermostLoopsIn(loop);
-  if (along.size() != 1 || along.front()->getParentOp() != loop || !canShareRows(loop) ||
-      along.front().getOps<TotalOp>().empty() || holds<AllocOp, TakeOp>(loop))
+  if (along.size() != 1 || !canSplitEachLoop(loop) || along.front().getOps<TotalOp>().empty())
     return false;
   // Each part runs what comes before the loop.
   return llvm::none_of(
@@ -231,7 +245,7 @@ static void scheduleOnDevice(Launcher &launcher, FusedOp loop, Value count, Valu
   };
   if (!canShareRows(loop) || (!length && outermostLoopsIn(loop).front()->getParentOp() != loop))
     return oneThreadEach();
-  Rows rows = {loop, count, length, isContiguous(loop), canSplitRows(loop)};
+  Rows rows = {loop, count, length, isContiguous(loop), canSplitRows(loop), canSplitEachLoop(loop)};
   rows.slides = rows.isContiguous && !isContiguous(loop, /*countsWindows=*/false);
   (launcher.target.isGpu() ? scheduleGpuRows : scheduleCpuRows)(launcher, rows, oneThreadEach);
 }
@@ -241,6 +255,11 @@ static bool isFitForHost(FusedOp inner) {
   unsigned kinds = !inner.getOps<PrefixOp>().empty() + !inner.getOps<TotalOp>().empty();
   return kinds <= 1 && inner.getOps<EmitOp>().empty() &&
          (kinds == 0 || !Cost(*inner.getBody()).holdsArrays);
+}
+
+/// Whether an inner loop runs as well in parts. They read a scan twice, and share no deeper loop.
+static bool isFitForParts(FusedOp inner) {
+  return inner.getOps<PrefixOp>().empty() && outermostLoopsIn(inner).empty();
 }
 
 SmallVector<FusedOp> sarek::scheduleRows(Launcher &launcher, FusedOp loop) {
@@ -253,12 +272,12 @@ SmallVector<FusedOp> sarek::scheduleRows(Launcher &launcher, FusedOp loop) {
   // A few very long rows take turns on the whole device. Each turn costs a launch and a wait.
   constexpr int64_t lengthPerTurn = 1 << 17;
   Value takeTurns = longest ? e(longest).floorDiv(lengthPerTurn) >= count.max(1) : Value();
-  bool splits = isEven && canSplitRows(loop);
-  if (takeTurns && splits && readsColumns(loop))
+  if (takeTurns && isEven && canSplitRows(loop) && readsColumns(loop))
     takeTurns = (e(loop.getSizes().back()) < CpuTuning::fewestColumns) & takeTurns;
   SmallVector<FusedOp> left;
-  bool suitsHost = takeTurns && !(splits && launcher.target.isGpu()) &&
-                   !matchPattern(takeTurns, m_Zero()) &&
+  bool suitsParts = launcher.target.isGpu() && isEven && canSplitEachLoop(loop) &&
+                    llvm::all_of(outermostLoopsIn(loop), isFitForParts);
+  bool suitsHost = takeTurns && !suitsParts && !matchPattern(takeTurns, m_Zero()) &&
                    llvm::all_of(outermostLoopsIn(loop), isFitForHost);
   if (!suitsHost) {
     onDevice();

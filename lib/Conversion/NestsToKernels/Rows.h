@@ -48,6 +48,8 @@ struct Rows {
   bool isContiguous = false;
   /// Whether each has one loop, a reduction that it always runs, so that it can be run in parts.
   bool canSplit = false;
+  /// Whether each always runs all of its loops, so that each loop in turn can be run in parts.
+  bool canSplitEachLoop = false;
   /// Whether all such reads are windows that move by one element from each row to the next.
   bool slides = false;
 };
@@ -58,6 +60,9 @@ bool readsColumns(FusedOp loop);
 
 /// Puts `op`, which has no results, under a branch.
 void runOnlyIf(mlir::Value condition, mlir::Operation *op);
+
+/// Moves what follows `op` in its block, but for the terminator, to where `e` emits.
+void moveRestHere(Emitter &e, mlir::Operation *op);
 
 /// Emits the versions in which rows are shared between lanes, and `oneThreadEach` as another.
 void scheduleCpuRows(Launcher &launcher, const Rows &rows,

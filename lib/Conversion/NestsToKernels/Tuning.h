@@ -78,6 +78,13 @@ struct GpuTuning {
   static constexpr int64_t longestForThread = 24, longestForSubgroup = int64_t{4} * threads;
   /// A second launch takes as long as a block does for this many points.
   static constexpr int64_t longestUnsplit = 8192;
+  /// Rows of several loops are split only if they are long beside their number. Otherwise a block
+  /// for each does better, since it finds some of its row in the cache again.
+  static constexpr int64_t longestInOnePass = 1 << 16, lengthPerRowForPasses = 1024;
+  /// Each of their parts begins by joining the totals of all, so they are long, and not too many.
+  static constexpr int64_t shortestPassPart = 8192, mostPassParts = 2048;
+  /// Loads that a thread has in flight when a block scans a row.
+  static constexpr unsigned scanTurns = 4;
   /// Up to this depth, a thread keeps its rows of a folded contraction in registers.
   static constexpr int64_t deepestHeld = 16;
   /// A subgroup that packs a longer row with others would keep its whole block waiting.

@@ -100,6 +100,10 @@ void sarek::scheduleGpuRows(Launcher &launcher, const Rows &rows,
     versions.add(length <= GpuTuning::longestForSubgroup,
                  [&] { scheduleLanes(launcher, rows, subgroup); });
 
+  if (rows.canSplitEachLoop && !rows.canSplit)
+    versions.add((length > GpuTuning::longestInOnePass) &
+                     (length.floorDiv(GpuTuning::lengthPerRowForPasses) >= count),
+                 [&] { splitEachLoop(launcher, rows); });
   Scalar fillsDevice = count >= gpu.residentBlocks;
   // Fewer, larger blocks leave more of each long row in the cache for its next loop.
   if (rows.canSplit || !holdsRows)

@@ -5,28 +5,34 @@
 using namespace mlir;
 using namespace sarek;
 
+/// Every thread gets the combination of `count` of the `partials`, from `first`.
+static Values joinParts(ThreadBlock &block, const Operator &combine, ValueRange partials,
+                        Scalar first, Scalar count) {
+  Emitter &e = block.e;
+  Scalar each = count.ceilDiv(block.threads), own = block.thread * each;
+  Values mine = foldParts(e, combine, (count - own).min(each),
+                          [&](Scalar part) { return e.loadEach(partials, first + own + part); });
+  return Team(block, block.threads).reduce(combine, mine);
+}
+
 /// `partials` has `parts` for one row after another.
 static void finishRows(Launcher &launcher, const Rows &rows, ValueRange partials, Scalar parts) {
   Emitter &e = launcher.e;
   const unsigned threads = largestTeam(GpuTuning::threads, launcher.target);
-  auto fold = [&](const FlatLoop &loop, Scalar first, Scalar count) {
-    return foldParts(e, loop.combine, count,
-                     [&](Scalar part) { return e.loadEach(partials, first + part); });
-  };
   auto threadEach = [&] {
     launcher.as("a thread joins the parts of each row").range(Values{rows.count}, [&] {
       Scalar row = e.fold<GlobalIdOp>(Axis::X);
-      rows.finish(e, row, nullptr,
-                  [&](const FlatLoop &loop) { return fold(loop, row * parts, parts); });
+      rows.finish(e, row, nullptr, [&](const FlatLoop &loop) {
+        return foldParts(e, loop.combine, parts,
+                         [&](Scalar part) { return e.loadEach(partials, row * parts + part); });
+      });
     });
   };
   auto blockEach = [&] {
     launcher.as("a block joins the parts of each row").grid(rows.count, threads, [&] {
       ThreadBlock block(e, launcher.target, threads);
-      Scalar each = parts.ceilDiv(threads), first = block.thread * each;
       rows.finish(e, block.id, block.thread.eq(0), [&](const FlatLoop &loop) {
-        Values mine = fold(loop, block.id * parts + first, (parts - first).min(each));
-        return Team(block, threads).reduce(loop.combine, mine);
+        return joinParts(block, loop.combine, partials, block.id * parts, parts);
       });
     });
   };
@@ -76,3 +82,81 @@ void sarek::splitAmongThreads(Launcher &launcher, const Rows &rows) {
   });
   finishRows(launcher, rows, partials, parts);
 }
+
+namespace {
+
+/// Pass `n` leaves the totals of the parts of a row's reduction or scan number `n`. The next pass
+/// finishes that loop, and goes on through any maps. The last also stores the row's own results.
+class Passes {
+public:
+  Passes(Launcher &launcher, const Rows &rows)
+      : launcher(launcher), e(launcher.e), rows(rows), count(e(rows.count)),
+        stretch(e(rows.length).ceilDiv(GpuTuning::mostPassParts * GpuTuning::shortestPassPart) *
+                GpuTuning::shortestPassPart),
+        parts(e(rows.length).ceilDiv(stretch)) {
+    for (FusedOp along : outermostLoopsIn(rows.loop))
+      if (FlatLoop loop(along); loop.kind != Map)
+        partials.push_back(launcher.allocate(loop.combine.types(), count * parts));
+  }
+
+  void launch() {
+    const unsigned threads = largestTeam(GpuTuning::threads, launcher.target);
+    launcher.as("a block for each part of a row, in a pass for each of its totals");
+    e.loop(0, partials.size() + 1, 1, [&](Scalar pass) {
+      Scalar blocks = count * parts;
+      if (FlatLoop(outermostLoopsIn(rows.loop).back()).kind == Reduce)
+        blocks = e.select(pass.eq(partials.size()), count, blocks);
+      launcher.grid(blocks, threads, [&] {
+        ThreadBlock block(e, launcher.target, threads);
+        // A pass starts with what the one before it left in the cache.
+        run(block, pass, e.select((pass & 1).eq(0), block.id, blocks - 1 - block.id));
+      });
+    });
+  }
+
+private:
+  using enum FlatLoop::Kind;
+
+  void run(ThreadBlock &block, Scalar pass, Scalar place) {
+    Team team(block, block.threads);
+    Scalar row = place.mod(count), part = place.floorDiv(count), first = part * stretch;
+    Scalar isLeader = pass.eq(partials.size()) & part.eq(0) & block.thread.eq(0);
+    size_t reached = 0;
+    rows.emit(e, row, isLeader, [&](FusedOp along) {
+      FlatLoop loop(along);
+      Values results;
+      if (loop.kind == Map) {
+        e.when(pass.eq(reached), [&] { team.foldPart(loop, part, stretch); });
+        return results;
+      }
+      const Values &own = partials[reached];
+      e.when(pass.eq(reached), [&] {
+        Values total = team.foldPart(loop, part, stretch);
+        e.when(block.thread.eq(0), [&] { e.storeEach(total, own, row * parts + part); });
+      });
+
+      ++reached;
+      auto upTo = [&](Scalar end) { return joinParts(block, loop.combine, own, row * parts, end); };
+      e.when(pass >= reached, [&] {
+        if (loop.kind == Reduce)
+          results = loop.resultsFrom(upTo(parts));
+        else
+          e.when(pass.eq(reached),
+                 [&] { team.scan(loop, first, (first + stretch).min(loop.size), upTo(part)); });
+        moveRestHere(e, along);
+      });
+      return results;
+    });
+  }
+
+  Launcher &launcher;
+  Emitter &e;
+  const Rows &rows;
+  Scalar count, stretch, parts;
+  /// For each reduction or scan, the `parts` of one row after another.
+  SmallVector<Values> partials;
+};
+
+} // namespace
+
+void sarek::splitEachLoop(Launcher &launcher, const Rows &rows) { Passes(launcher, rows).launch(); }

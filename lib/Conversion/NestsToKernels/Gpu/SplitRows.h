@@ -16,6 +16,10 @@ void splitAmongBlocks(Launcher &launcher, const Rows &rows);
 /// A thread for each part, beside those of the next rows, as suits the columns of a matrix.
 void splitAmongThreads(Launcher &launcher, const Rows &rows);
 
+/// For rows that `canSplitEachLoop`. A block for each part, in one launch for each total that the
+/// rest of the row waits for, and one more.
+void splitEachLoop(Launcher &launcher, const Rows &rows);
+
 } // namespace sarek
 
 #endif // SAREK_CONVERSION_NESTSTOKERNELS_GPU_SPLITROWS_H

@@ -9,9 +9,9 @@ using namespace sarek;
 /// The point of a loop that a step stands for.
 using Place = function_ref<Scalar(Scalar)>;
 
-/// Runs `steps` together, and gives their combined contributions. The first `sure` of them exist.
-/// Any other that is past `last` begins that one again: with no branch around a read, all are in
-/// flight at once, and LLVM sees when a later loop makes the same one.
+/// Runs `steps` together, or of a scan begins them, and gives their combined contributions. The
+/// first `sure` of them exist. Any other that is past `last` begins that one again: with no branch
+/// around a read, all are in flight at once, and LLVM sees when a later loop makes the same one.
 static Values runUpTo(Emitter &e, const FlatLoop &loop, Place place, ArrayRef<Scalar> steps,
                       Value last, size_t sure) {
   Values indices, exist;
@@ -22,7 +22,8 @@ static Values runUpTo(Emitter &e, const FlatLoop &loop, Place place, ArrayRef<Sc
   SmallVector<Values> contributions;
   for (auto [index, exists, begun] : llvm::zip(indices, exist, loop.beginTogether(e, indices))) {
     auto finish = [&] { loop.finish(e, index, begun.carried); };
-    exists ? e.when(exists, finish) : finish();
+    if (loop.kind != FlatLoop::Kind::Scan)
+      exists ? e.when(exists, finish) : finish();
     contributions.push_back(exists ? e.select(exists, begun.contribution, loop.combine.neutral())
                                    : begun.contribution);
   }
@@ -114,14 +115,14 @@ void Team::runRow(const Rows &rows, Scalar number, Value isNeeded) {
     FlatLoop loop(along);
     if (loop.kind != FlatLoop::Kind::Scan)
       return loop.resultsFrom(turns ? foldTurns(loop) : fold(loop, e.index(0), e(loop.size)));
-    scan(loop);
+    scan(loop, e.index(0), e(loop.size), loop.combine.neutral());
     return Values();
   });
 }
 
 Values Team::foldPart(const FlatLoop &loop, Scalar part, Scalar stretch) {
   Scalar first = part * stretch;
-  return fold(loop, first, (e(loop.size) - first).min(stretch));
+  return fold(loop, first, (e(loop.size) - first).min(stretch).max(0));
 }
 
 Values Team::fold(const FlatLoop &loop, Scalar first, Scalar count) {
@@ -169,13 +170,30 @@ Values Team::reduce(const Operator &combine, const Values &mine) {
   return block.broadcast(total, size < block.subgroupSize ? block.lane - rank : e.index(0));
 }
 
-void Team::scan(const FlatLoop &loop) {
+void Team::scan(const FlatLoop &loop, Scalar from, Scalar to, const Values &earlier) {
   const Operator &combine = loop.combine;
-  e.loop(0, loop.size, size, combine.neutral(), [&](Scalar first, Values before) {
-    Scalar i = first + rank, inside = i < loop.size;
-    FlatLoop::Begun point = loop.beginIfInside(e, i);
-    Values scanned = block.scanSubgroup(combine, point.contribution, block.subgroupSize);
-    Values total = block.broadcast(scanned, block.subgroupSize - 1), start = before;
+  const unsigned lanes = block.subgroupSize;
+  // A subgroup takes several turns between two meetings of a block, with their loads in flight.
+  const unsigned steps = isWholeBlock && isCheap(loop) ? GpuTuning::scanTurns : 1;
+  Scalar own = isWholeBlock ? block.subgroup * (lanes * steps) + block.lane : rank;
+  e.loop(from, to, size * steps, earlier, [&](Scalar first, const Values &before) {
+    Values indices, exist;
+    for (unsigned step = 0; step < steps; ++step) {
+      Scalar wanted = first + own + step * lanes;
+      indices.push_back(wanted.min(to - 1));
+      exist.push_back(wanted < to);
+    }
+    SmallVector<FlatLoop::Begun> points = loop.beginTogether(e, indices);
+    SmallVector<Values> scanned;
+    Values total;
+    for (auto [point, exists] : llvm::zip(points, exist)) {
+      Values mine = block.scanSubgroup(
+          combine, e.select(exists, point.contribution, combine.neutral()), lanes);
+      scanned.push_back(total.empty() ? mine : combine(e, total, mine));
+      total = block.broadcast(scanned.back(), lanes - 1);
+    }
+
+    Values start = before;
     if (isWholeBlock) {
       Values ofSubgroups = block.scanSubgroup(
           combine, block.gatherFromSubgroups(total, 0, combine.neutral()), block.subgroups);
@@ -185,8 +203,14 @@ void Team::scan(const FlatLoop &loop) {
           combine(e, before,
                   block.broadcast(block.shiftUp(ofSubgroups, combine.neutral()), block.subgroup));
     }
-    Values inclusive = combine(e, start, scanned), exclusive = block.shiftUp(inclusive, start);
-    e.when(inside, [&] { loop.finish(e, i, point.carried, inclusive, exclusive); });
+
+    Values inclusive;
+    for (auto [index, exists, point, within] : llvm::zip(indices, exist, points, scanned)) {
+      Values previous = inclusive.empty() ? start : block.broadcast(inclusive, lanes - 1);
+      inclusive = combine(e, start, within);
+      Values exclusive = block.shiftUp(inclusive, previous);
+      e.when(exists, [&] { loop.finish(e, index, point.carried, inclusive, exclusive); });
+    }
     return combine(e, before, total);
   });
 }

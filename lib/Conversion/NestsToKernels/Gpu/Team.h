@@ -25,16 +25,17 @@ public:
 
   /// Unless `isNeeded`, it only keeps the other teams company, and writes nothing.
   void runRow(const Rows &rows, Scalar number, mlir::Value isNeeded = nullptr);
-  /// Runs one part of a reduction that is cut every `stretch` points. Every thread gets all
-  /// components of its total.
+  /// Runs one part of a loop that is cut every `stretch` points, or of a scan only begins it. Every
+  /// thread gets all components of its total.
   Values foldPart(const FlatLoop &loop, Scalar part, Scalar stretch);
+  /// Runs some points of a scan, given the combination of the `earlier` ones.
+  void scan(const FlatLoop &loop, Scalar from, Scalar to, const Values &earlier);
   /// Every thread gets the combination of the team's values, in order.
   Values reduce(const Operator &combine, const Values &mine);
 
 private:
   Values fold(const FlatLoop &loop, Scalar first, Scalar count);
   Values foldTurns(const FlatLoop &loop);
-  void scan(const FlatLoop &loop);
 
   ThreadBlock &block;
   Emitter &e;

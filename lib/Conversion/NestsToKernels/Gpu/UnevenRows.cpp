@@ -263,12 +263,7 @@ static void schedulePacked(Launcher &launcher, const Rows &rows) {
       Values total = Pack(block, loop, rowValuesIn(along, along->getParentOp(), indices),
                           e.select(isMine, loop.size, 0))
                          .fold();
-      Block *row = along->getBlock();
-      e.when(isMine, [&] {
-        e.getInsertionBlock()->getOperations().splice(e.getInsertionPoint(), row->getOperations(),
-                                                      std::next(along->getIterator()),
-                                                      std::prev(row->end()));
-      });
+      e.when(isMine, [&] { moveRestHere(e, along); });
       return loop.resultsFrom(total);
     });
   });

@@ -1,6 +1,7 @@
 """Runs rows.mlir at the sizes that reach each schedule for rows. The arguments are the command."""
 
 import sys
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from runner import expect_same, run
 
 SOURCE = Path(__file__).with_name("rows.mlir").read_text()
 RANDOM = np.random.default_rng(0)
+LONG = 100_003
 
 
 def digits(*shape):
@@ -29,10 +31,11 @@ def numbers(matrix):
     return [number(row.copy()) for row in matrix]
 
 
-def check(entry, inputs, expected):
-    (actual,) = run([*sys.argv[1:], "--entry", entry], SOURCE, inputs, 1)
+def check(entry, inputs, *expected):
+    results = run([*sys.argv[1:], "--entry", entry], SOURCE, inputs, len(expected))
     shapes = ", ".join(str(array.shape) for array in inputs)
-    expect_same(actual, np.array(expected, np.int32), f"{entry} of {shapes}")
+    for actual, right in zip(results, expected, strict=True):
+        expect_same(actual, np.array(right, np.int32), f"{entry} of {shapes}")
 
 
 for matrix in digits(70, 7), digits(37, 11), digits(35, 43), digits(3, 20_001), digits(1, 150_001):
@@ -55,6 +58,29 @@ for shape in (9, 1), (300, 3), (70, 5), (13, 9), (13, 41), (5, 256), (3, 513), (
     check("less_sums", [matrix], matrix - matrix.sum(1, keepdims=True))
 # A row that fills its team's registers meets the neutral value, as any other does.
 check("peaks", [-digits(3, 16)], [0, 0, 0])
+
+
+def check_running(matrix):
+    before = [
+        list(accumulate(row, lambda n, d: (3 * n + d) % 2**32, initial=0))
+        for row in matrix.tolist()
+    ]
+    less = np.array(before)[:, :-1] - matrix.sum(1, keepdims=True)
+    check("running_numbers", [matrix], less.astype(np.int32))
+
+
+def check_chained(matrix, other):
+    share = (2_000_000_000 // matrix.sum(1)).astype(np.int32)
+    raised = other + share[:, None]
+    mixed = matrix ^ np.array(numbers(raised))[:, None]
+    check("chained", [matrix, other], share, raised, numbers(mixed))
+
+
+# On a GPU, the last of each run in parts, with a pass for each total.
+for shape in (5, 131), (2, 5001), (2, LONG):
+    check_running(digits(*shape))
+for shape, length in ((3, 300), 40), ((2, LONG), 4100), ((3, 50), LONG), ((1, LONG), 0):
+    check_chained(digits(*shape), digits(length))
 
 
 def check_slices(xs, starts, lengths):

@@ -72,6 +72,51 @@ func.func @less_sums(%m: !Matrix) -> !Matrix {
   return %r : !Matrix
 }
 
+// The number that the digits before each one make, less the sum of all.
+func.func @running_numbers(%m: !Matrix) -> !Matrix {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %three = arith.constant 3 : i32
+  %r = sarek.map ins(%m : !Matrix) -> !Matrix (%row: !Vector) {
+    %n = tensor.dim %row, %c0 : !Vector
+    %bases = sarek.replicate %n, %three : i32
+    %numbers, %powers = sarek.scan exclusive ins(%row, %bases : !Vector, !Vector) neutral(%zero, %one : i32, i32)
+        (%l: i32, %lp: i32, %r: i32, %rp: i32) {
+      %shifted = arith.muli %l, %rp : i32
+      %joined = arith.addi %shifted, %r : i32
+      %p = arith.muli %lp, %rp : i32
+      sarek.yield %joined, %p : i32, i32
+    }
+    %sum = func.call @sum(%row) : (!Vector) -> i32
+    %sums = sarek.replicate %n, %sum : i32
+    %less = arith.subi %numbers, %sums : !Vector
+    sarek.yield %less : !Vector
+  }
+  return %r : !Matrix
+}
+
+// Loops of two lengths, each of which needs the total before it, with a check between them.
+func.func @chained(%m: !Matrix, %other: !Vector) -> (!Vector, !Matrix, !Vector) {
+  %large = arith.constant 2000000000 : i32
+  %r:3 = sarek.map ins(%m : !Matrix) -> (!Vector, !Matrix, !Vector) (%row: !Vector) {
+    %sum = func.call @sum(%row) : (!Vector) -> i32
+    %share = arith.divsi %large, %sum : i32
+    %raised = sarek.map ins(%other : !Vector) -> !Vector (%x: i32) {
+      %y = arith.addi %x, %share : i32
+      sarek.yield %y : i32
+    }
+    %key = func.call @number(%raised) : (!Vector) -> i32
+    %mixed = sarek.map ins(%row : !Vector) -> !Vector (%x: i32) {
+      %y = arith.xori %x, %key : i32
+      sarek.yield %y : i32
+    }
+    %number = func.call @number(%mixed) : (!Vector) -> i32
+    sarek.yield %share, %raised, %number : i32, !Vector, i32
+  }
+  return %r#0, %r#1, %r#2 : !Vector, !Matrix, !Vector
+}
+
 // Zero is neutral only for rows that hold nothing less.
 func.func @peaks(%m: !Matrix) -> !Vector {
   %zero = arith.constant 0 : i32
