@@ -13,6 +13,8 @@ using namespace mlir;
 using namespace sarek;
 using namespace sarek::interp;
 
+static void countAsWritten(Buffer &buffer) { std::free(std::exchange(buffer.written, nullptr)); }
+
 template <typename AllocationOp>
 static void emitUnwritten(Decoder &d, AllocationOp op, Buffer::Kind kind) {
   d.emitArray(op, [kind, element = Element::of(op.getType()),
@@ -20,6 +22,8 @@ static void emitUnwritten(Decoder &d, AllocationOp op, Buffer::Kind kind) {
     // Kernels can be handed what the host allocates on its stack.
     return t.allocateUnwritten(element, t.indices(sizes), t.lane ? kind : Buffer::Kind::Global);
   });
+  if (op->hasAttr(unspecifiedName))
+    d.emit([result = d.slot(op)](Thread &t) { countAsWritten(*t.array(result).buffer); });
 }
 
 static void decode(Decoder &d, memref::AllocOp op) { emitUnwritten(d, op, Buffer::Kind::Global); }
@@ -32,14 +36,13 @@ static void decode(Decoder &d, AllocOp op) {
   if (op.getContents() &&
       !(contents = Array::fromConstant(cast<DenseElementsAttr>(*op.getContents()))))
     return d.reject("out of memory for a constant");
-  d.emit([contents, result = d.slot(op),
-          isWritten = op.getZeroed() || op->hasAttr(unspecifiedName)](Thread &t) {
+  d.emit([contents, result = d.slot(op), isZeroed = op.getZeroed()](Thread &t) {
     Buffer &buffer = *t.array(result).buffer;
     t.run.counted[&buffer] = &buffer;
     if (contents)
       std::memcpy(buffer.bytes, contents->address(), buffer.size);
-    if (contents || isWritten)
-      std::free(std::exchange(buffer.written, nullptr));
+    if (contents || isZeroed)
+      countAsWritten(buffer);
   });
 }
 

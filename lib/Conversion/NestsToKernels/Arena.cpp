@@ -1,5 +1,6 @@
 #include "Conversion/NestsToKernels/Arena.h"
 
+#include "Conversion/NestsToKernels/Bufferize.h"
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Conversion/NestsToKernels/SoleOwners.h"
 #include "Dialect/Analysis/Sizes.h"
@@ -30,8 +31,9 @@ static void moveToStack(FusedOp loop) {
     if (allocation.getContents()) {
       allocation->moveBefore(loop);
     } else if (fitsStack(allocation.getType()) && isOnlyAccessed(allocation)) {
-      allocation.replaceAllUsesWith(
-          Emitter(allocation).make<memref::AllocaOp>(allocation.getType()).getResult());
+      Value onStack = Emitter(allocation).make<memref::AllocaOp>(allocation.getType());
+      inheritUnspecified(onStack, allocation);
+      allocation.replaceAllUsesWith(onStack);
       allocation.erase();
     }
   });
@@ -254,6 +256,8 @@ public:
   void allocate(Launcher &launcher, Scalar threads) {
     for (auto &[element, pool] : pools)
       pool.buffer = launcher.allocate(element, threads * pool.length).front();
+    for (Value array : llvm::make_first_range(starts))
+      inheritUnspecified(pools[getElementTypeOrSelf(array)].buffer, array.getDefiningOp());
   }
 
   /// `copies` has the arrays of the body that one thread runs.
@@ -364,6 +368,7 @@ void sarek::scheduleWithArena(Launcher &launcher, FusedOp loop) {
         Arena arena;
         arena.size = slice[0];
         arena.words = launcher.allocate(e.getIndexType(), threads * slice[0]).front();
+        inheritUnspecified(arena.words, loop);
         // On Vulkan, one buffer seen as several types is several bindings, which a driver must then
         // take care to keep in order. A buffer for each type asks less of it.
         if (launcher.target.isVulkan())

@@ -47,6 +47,11 @@ static Value allocateUnspecified(Emitter &e, Value like, ValueRange sizes) {
   return buffer;
 }
 
+void sarek::inheritUnspecified(Value buffer, Operation *source) {
+  if (holds(source, [](Operation *op) { return op->hasAttr(unspecifiedName); }))
+    buffer.getDefiningOp()->setAttr(unspecifiedName, UnitAttr::get(source->getContext()));
+}
+
 /// A buffer with the contents of `array` that nothing else can read, for an op that is emitted next
 /// to update. Where the compiler cannot tell, the reference count does.
 static Value makePrivate(Emitter &e, Value array) {

@@ -22,6 +22,10 @@ namespace sarek {
 
 void bufferize(mlir::Operation *function);
 
+/// `buffer` takes the place of the arrays that `source` makes. If one of those may be read before
+/// it is written, so may `buffer`.
+void inheritUnspecified(mlir::Value buffer, mlir::Operation *source);
+
 } // namespace sarek
 
 #endif // SAREK_CONVERSION_NESTSTOKERNELS_BUFFERIZE_H

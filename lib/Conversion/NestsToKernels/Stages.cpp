@@ -1,6 +1,7 @@
 #include "Conversion/NestsToKernels/Stages.h"
 
 #include "Conversion/NestsToKernels/Arena.h"
+#include "Conversion/NestsToKernels/Bufferize.h"
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Conversion/NestsToKernels/Slices.h"
 #include "Conversion/NestsToKernels/SortRows.h"
@@ -347,6 +348,7 @@ SmallVector<FusedOp> Stager::run() {
       SmallVector<int64_t> shape(batch.size() + own.size(), ShapedType::kDynamic);
       buffers[value] = e.make<AllocOp>(MemRefType::get(shape, getElementTypeOrSelf(value)),
                                        concatenate(batch, own));
+      inheritUnspecified(buffers[value], value.getDefiningOp());
     }
     std::function<void()> emitBatches = [&] {
       if (first.size() == batch.size()) {

@@ -6,7 +6,7 @@
 
 namespace sarek {
 
-/// On a loop or a `sarek.alloc`: the array stands for `tensor.empty`, and may hold anything.
+/// On a loop or an allocation: the array stands for `tensor.empty`, and may hold anything.
 inline constexpr llvm::StringLiteral unspecifiedName = "sarek.unspecified";
 
 /// On a `sarek.prefix`: it counts the points that a filter keeps, and only that filter's emits
