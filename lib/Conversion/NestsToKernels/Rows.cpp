@@ -257,9 +257,15 @@ static bool isFitForHost(FusedOp inner) {
          (kinds == 0 || !Cost(*inner.getBody()).holdsArrays);
 }
 
-/// Whether an inner loop runs as well in parts. They read a scan twice, and share no deeper loop.
-static bool isFitForParts(FusedOp inner) {
-  return inner.getOps<PrefixOp>().empty() && outermostLoopsIn(inner).empty();
+/// Whether a GPU runs a few long rows in parts as fast as in turns. Parts read a scan twice, give a
+/// thread several points however long each takes, and have small blocks if subgroups are narrow.
+static bool suitsParts(FusedOp loop, const Target &target) {
+  auto isPlain = [](FusedOp inner) {
+    return inner.getOps<PrefixOp>().empty() && !Cost(*inner.getBody()).hasLoop;
+  };
+  return canSplitRows(loop) ||
+         (canSplitEachLoop(loop) && llvm::all_of(outermostLoopsIn(loop), isPlain) &&
+          target.subgroupSize * target.subgroupSize >= GpuTuning::threads);
 }
 
 SmallVector<FusedOp> sarek::scheduleRows(Launcher &launcher, FusedOp loop) {
@@ -269,15 +275,12 @@ SmallVector<FusedOp> sarek::scheduleRows(Launcher &launcher, FusedOp loop) {
   Scalar count = e.product(loop.getSizes());
   auto onDevice = [&] { scheduleOnDevice(launcher, loop, count, isEven ? longest : nullptr); };
 
-  // A few very long rows take turns on the whole device. Each turn costs a launch and a wait.
-  constexpr int64_t lengthPerTurn = 1 << 17;
   Value takeTurns = longest ? e(longest).floorDiv(lengthPerTurn) >= count.max(1) : Value();
   if (takeTurns && isEven && canSplitRows(loop) && readsColumns(loop))
     takeTurns = (e(loop.getSizes().back()) < CpuTuning::fewestColumns) & takeTurns;
   SmallVector<FusedOp> left;
-  bool suitsParts = launcher.target.isGpu() && isEven && canSplitEachLoop(loop) &&
-                    llvm::all_of(outermostLoopsIn(loop), isFitForParts);
-  bool suitsHost = takeTurns && !suitsParts && !matchPattern(takeTurns, m_Zero()) &&
+  bool isSplit = launcher.target.isGpu() && isEven && suitsParts(loop, launcher.target);
+  bool suitsHost = takeTurns && !isSplit && !matchPattern(takeTurns, m_Zero()) &&
                    llvm::all_of(outermostLoopsIn(loop), isFitForHost);
   if (!suitsHost) {
     onDevice();

@@ -10,6 +10,10 @@
 
 namespace sarek {
 
+/// A few rows take turns on the whole device if each has this many points for every row. A turn
+/// costs a launch and a wait.
+inline constexpr int64_t lengthPerTurn = 1 << 17;
+
 struct GpuTuning {
   explicit GpuTuning(const Target &target) : target(target) {}
 
@@ -81,8 +85,9 @@ struct GpuTuning {
   /// Rows of several loops are split only if they are long beside their number. Otherwise a block
   /// for each does better, since it finds some of its row in the cache again.
   static constexpr int64_t longestInOnePass = 1 << 16, lengthPerRowForPasses = 1024;
-  /// Each of their parts begins by joining the totals of all, so they are long, and not too many.
-  static constexpr int64_t shortestPassPart = 8192, mostPassParts = 2048;
+  /// Each of their parts begins by joining the totals of all, so a row has no more than this many,
+  /// and they take this many points unless the device would then not be full.
+  static constexpr int64_t mostPassParts = 2048, pointsPerPassPart = 8192;
   /// Loads that a thread has in flight when a block scans a row.
   static constexpr unsigned scanTurns = 4;
   /// Up to this depth, a thread keeps its rows of a folded contraction in registers.

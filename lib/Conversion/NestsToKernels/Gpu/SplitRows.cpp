@@ -1,6 +1,7 @@
 #include "Conversion/NestsToKernels/Gpu/SplitRows.h"
 
 #include "Conversion/NestsToKernels/Sequential.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace sarek;
@@ -91,9 +92,7 @@ class Passes {
 public:
   Passes(Launcher &launcher, const Rows &rows)
       : launcher(launcher), e(launcher.e), rows(rows), count(e(rows.count)),
-        stretch(e(rows.length).ceilDiv(GpuTuning::mostPassParts * GpuTuning::shortestPassPart) *
-                GpuTuning::shortestPassPart),
-        parts(e(rows.length).ceilDiv(stretch)) {
+        stretch(chooseStretch()), parts(e(rows.length).ceilDiv(stretch)) {
     for (FusedOp along : outermostLoopsIn(rows.loop))
       if (FlatLoop loop(along); loop.kind != Map)
         partials.push_back(launcher.allocate(loop.combine.types(), count * parts));
@@ -102,7 +101,9 @@ public:
   void launch() {
     const unsigned threads = largestTeam(GpuTuning::threads, launcher.target);
     launcher.as("a block for each part of a row, in a pass for each of its totals");
+    scf::ForOp passes;
     e.loop(0, partials.size() + 1, 1, [&](Scalar pass) {
+      passes = scf::getForInductionVarOwner(pass);
       Scalar blocks = count * parts;
       if (FlatLoop(outermostLoopsIn(rows.loop).back()).kind == Reduce)
         blocks = e.select(pass.eq(partials.size()), count, blocks);
@@ -112,10 +113,23 @@ public:
         run(block, pass, e.select((pass & 1).eq(0), block.id, blocks - 1 - block.id));
       });
     });
+    // An exported manifest can list launches, but not a loop.
+    for (size_t pass = 0; pass <= partials.size(); ++pass)
+      e.inlineBlock(*passes.getBody(), Values{e.index(pass)});
+    passes.erase();
   }
 
 private:
   using enum FlatLoop::Kind;
+
+  Scalar chooseStretch() const {
+    constexpr int64_t turn = int64_t{GpuTuning::threads} * GpuTuning::mapPointsPerThread;
+    Scalar length = e(rows.length);
+    Scalar filling = length.ceilDiv(e.index(launcher.gpu.residentBlocks).ceilDiv(count.max(1)));
+    Scalar wanted =
+        filling.min(GpuTuning::pointsPerPassPart).max(length.ceilDiv(GpuTuning::mostPassParts));
+    return wanted.ceilDiv(turn) * turn;
+  }
 
   void run(ThreadBlock &block, Scalar pass, Scalar place) {
     Team team(block, block.threads);

@@ -117,6 +117,19 @@ func.func @chained(%m: !Matrix, %other: !Vector) -> (!Vector, !Matrix, !Vector) 
   return %r#0, %r#1, %r#2 : !Vector, !Matrix, !Vector
 }
 
+func.func @quotients(%m: tensor<2x100003xi32>) -> tensor<2x100003xi32> {
+  %r = sarek.map ins(%m : tensor<2x100003xi32>) -> tensor<2x100003xi32> (%fixed: tensor<100003xi32>) {
+    %row = tensor.cast %fixed : tensor<100003xi32> to !Vector
+    %sum = func.call @sum(%row) : (!Vector) -> i32
+    %quotients = sarek.map ins(%fixed : tensor<100003xi32>) -> tensor<100003xi32> (%x: i32) {
+      %q = arith.divsi %sum, %x : i32
+      sarek.yield %q : i32
+    }
+    sarek.yield %quotients : tensor<100003xi32>
+  }
+  return %r : tensor<2x100003xi32>
+}
+
 // Zero is neutral only for rows that hold nothing less.
 func.func @peaks(%m: !Matrix) -> !Vector {
   %zero = arith.constant 0 : i32
