@@ -55,13 +55,9 @@ Value sarek::elementAt(Emitter &e, Value array, ValueRange indices) {
   return e.make<tensor::ExtractOp>(array, indices);
 }
 
-Value sarek::originOf(Emitter &e, Value order, Value place) {
-  return e.fold<arith::MinUIOp>(elementAt(e, order, place), e(tracedSize(e, order, 0)) - 1);
-}
-
 Value sarek::reorder(Emitter &e, Value array, Value order) {
   return tabulate(e, array.getType(), e.dims(array), [&](Values at) {
-    at.front() = originOf(e, order, at.front());
+    at.front() = elementAt(e, order, at.front());
     return elementAt(e, array, at);
   });
 }

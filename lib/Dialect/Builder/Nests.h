@@ -26,10 +26,7 @@ Scalar positionOf(Emitter &e, mlir::ValueRange at, mlir::ValueRange sizes);
 /// An unchecked `tensor.extract`.
 mlir::Value elementAt(Emitter &e, mlir::Value array, mlir::ValueRange indices);
 
-/// Where the element at `place` came from, given indices that a sort has put in `order`. It is in
-/// range even on a GPU that carries on after a failed check, and has left `order` unwritten.
-mlir::Value originOf(Emitter &e, mlir::Value order, mlir::Value place);
-/// The rows of `array` in that order.
+/// The rows of `array` at the indices that a sort has put in `order`.
 mlir::Value reorder(Emitter &e, mlir::Value array, mlir::Value order);
 
 /// The element of `array` at `outer`, or the smaller array there if it has more dimensions.

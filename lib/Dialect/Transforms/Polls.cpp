@@ -6,6 +6,7 @@
 #include "Dialect/IR/Marks.h"
 #include "Sarek/IR/CheckOps.h"
 #include "Sarek/IR/KernelOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -50,14 +51,15 @@ static bool isVouchedFor(Operation *op, const SetVector<Operation *> &openEnded)
          llvm::set_is_subset(doubtsAboutLength(loop), doubtsAboutLength(outer));
 }
 
-static void insertInto(KernelOp kernel) {
+static void insertInto(KernelOp kernel, bool mayFollowFailure) {
   SetVector<Operation *> openEnded;
   kernel.walk([&](Operation *op) {
     if (isOpenEnded(op))
       openEnded.insert(op);
   });
   bool meets = meetsOtherThreads(kernel);
-  if (openEnded.empty() || !(meets || holds<memref::LoadOp, vector::LoadOp>(kernel)))
+  bool reads = meets || holds<memref::LoadOp, vector::LoadOp>(kernel);
+  if (!reads || (openEnded.empty() && !mayFollowFailure))
     return;
 
   Emitter start(&kernel.front().front());
@@ -72,7 +74,52 @@ static void insertInto(KernelOp kernel) {
   }
 }
 
+namespace {
+
+/// Finds the kernels that may start after one has failed.
+class LaunchOrder {
+public:
+  explicit LaunchOrder(ModuleOp module) {
+    for (KernelOp kernel : module.getOps<KernelOp>())
+      if (holds<AssertOp>(kernel))
+        fallible.insert(kernel.getName());
+    if (fallible.empty())
+      return;
+    DenseSet<StringRef> called;
+    module.walk([&](func::CallOp call) { called.insert(call.getCallee()); });
+    for (func::FuncOp function : module.getOps<func::FuncOp>())
+      visit(function.getBody(), called.contains(function.getName()));
+  }
+
+  bool mayFollowFailure(KernelOp kernel) const { return followers.contains(kernel.getName()); }
+
+private:
+  bool mayFail(Operation *op) const {
+    auto launch = dyn_cast<LaunchOp>(op);
+    return launch ? fallible.contains(launch.getKernel()) : isa<func::CallOp>(op);
+  }
+
+  /// Says whether a kernel may have failed by the end of `region`, given that for its start.
+  bool visit(Region &region, bool failed) {
+    for (Operation &op : region.getOps()) {
+      if (auto launch = dyn_cast<LaunchOp>(op); launch && failed)
+        followers.insert(launch.getKernel());
+      bool before = failed || (isa<LoopLikeOpInterface>(op) &&
+                               holds(&op, std::bind_front(&LaunchOrder::mayFail, this)));
+      failed |= mayFail(&op);
+      for (Region &inner : op.getRegions())
+        failed |= visit(inner, before);
+    }
+    return failed;
+  }
+
+  DenseSet<StringRef> fallible, followers;
+};
+
+} // namespace
+
 void sarek::insertPolls(ModuleOp module) {
+  LaunchOrder order(module);
   for (KernelOp kernel : module.getOps<KernelOp>())
-    insertInto(kernel);
+    insertInto(kernel, order.mayFollowFailure(kernel));
 }

@@ -1,5 +1,6 @@
-// Keeps a failed check from turning into a hang. A thread that fails ends at once, even if it holds
-// a lock or has results to write, so a loop that may depend on it asks whether the run has failed.
+// Keeps a failed check from turning into a hang or a stray access. A thread that fails ends at
+// once, even if it holds a lock or has results to write, so what may depend on it asks whether the
+// run has failed.
 //
 //   scf.while : () -> () {
 //     %old = sarek.atomic_cas %free, %taken, %lock[%c0] : memref<1xi32>
@@ -20,9 +21,10 @@ namespace sarek {
 /// time it goes round again.
 void pollWhileWaiting(mlir::ModuleOp module);
 
-/// On a GPU, where the rest of a block and later kernels carry on after a failure: another loop
-/// whose length depends on memory polls first. It also polls on each iteration if it has a barrier,
-/// or is an `scf.while` whose threads meet in any way.
+/// On a GPU, where the rest of a block and later kernels carry on after a failure. A kernel that
+/// may follow one polls at its start, so it never takes an unwritten number for a safe index.
+/// Another loop whose length depends on memory polls first. It also polls on each iteration if it
+/// has a barrier, or is an `scf.while` whose threads meet in any way.
 void insertPolls(mlir::ModuleOp module);
 
 /// Whether an op is a loop whose end may depend on what an atomic op reads.

@@ -93,3 +93,52 @@ sarek.kernel @locks(%xs: memref<?xindex>, %fine: i1) {
   }
   sarek.return
 }
+
+// CHECK-LABEL: @fails
+// CHECK-NOT: sarek.poll
+sarek.kernel @fails(%xs: memref<?xindex>) {
+  %c0 = arith.constant 0 : index
+  %x = memref.load %xs[%c0] : memref<?xindex>
+  %fine = arith.cmpi ne, %x, %c0 : index
+  sarek.assert %fine, "not fine"
+  sarek.return
+}
+
+// CHECK-LABEL: @instead
+// CHECK-NOT: sarek.poll
+sarek.kernel @instead(%xs: memref<?xindex>, %i: index) {
+  %x = memref.load %xs[%i] : memref<?xindex>
+  sarek.return
+}
+
+// CHECK-LABEL: @afterwards
+// CHECK-NEXT: sarek.poll
+sarek.kernel @afterwards(%xs: memref<?xindex>, %i: index) {
+  %x = memref.load %xs[%i] : memref<?xindex>
+  sarek.return
+}
+
+// CHECK-LABEL: @next_round
+// CHECK-NEXT: sarek.poll
+sarek.kernel @next_round(%xs: memref<?xindex>, %i: index) {
+  %x = memref.load %xs[%i] : memref<?xindex>
+  sarek.return
+}
+
+func.func @branches(%xs: memref<?xindex>, %n: index, %first: i1) {
+  scf.if %first {
+    sarek.launch @fails range(%n) args(%xs : memref<?xindex>)
+  } else {
+    sarek.launch @instead range(%n) args(%xs, %n : memref<?xindex>, index)
+  }
+  sarek.launch @afterwards range(%n) args(%xs, %n : memref<?xindex>, index)
+  return
+}
+
+func.func @loops(%xs: memref<?xindex>, %n: index, %fine: i1) {
+  scf.for %i = %n to %n step %n {
+    sarek.launch @next_round range(%n) args(%xs, %n : memref<?xindex>, index)
+    sarek.launch @locks range(%n) args(%xs, %fine : memref<?xindex>, i1)
+  }
+  return
+}
