@@ -6,6 +6,10 @@
 
 using namespace sarek;
 
+bool Target::has(std::string_view feature) const {
+  return llvm::is_contained(llvm::split(features, ','), llvm::StringRef(feature));
+}
+
 Target Target::host() {
   llvm::StringMap<bool> has = llvm::sys::getHostCPUFeatures();
   llvm::SmallVector<std::string> features;
@@ -17,11 +21,8 @@ Target Target::host() {
 
 Target Target::cpu(std::string chip, std::string features) {
   Target target{.chip = std::move(chip), .features = std::move(features)};
-  auto has = [&](llvm::StringRef feature) {
-    return llvm::is_contained(llvm::split(target.features, ','), feature);
-  };
-  if (has("+avx2"))
-    target.vectorBytes = has("+avx512bw") ? 64 : 32;
+  if (target.has("+avx2"))
+    target.vectorBytes = target.has("+avx512bw") ? 64 : 32;
   target.sharedBytes = uint64_t{256} << 10;
   return target;
 }

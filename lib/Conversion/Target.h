@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace sarek {
 
@@ -42,6 +43,8 @@ struct Target {
 
   bool isGpu() const { return kind != Kind::Cpu; }
   bool isVulkan() const { return kind == Kind::Vulkan; }
+  /// Whether one of `features`, such as `+avx2`, is this one.
+  bool has(std::string_view feature) const;
 
   Kind kind = Kind::Cpu;
   /// LLVM's name for the processor, and its features, such as `+avx2,+fma`.

@@ -58,7 +58,7 @@ Expected<sarek::Target> library::cpuNamed(StringRef name, StringRef device) {
 std::vector<std::string> library::featuresToCheck(const sarek::Target &cpu) {
   std::vector<std::string> names;
   for (const CpuFeature &feature : cpuFeatures)
-    if (is_contained(split(cpu.features, ','), "+" + std::string(feature.name)))
+    if (cpu.has("+" + std::string(feature.name)))
       names.emplace_back(feature.name);
   return names;
 }

@@ -1,5 +1,6 @@
 // The contract allows 4 ULP, so each function is the fastest version that stays within that.
 #include "Conversion/Arithmetic/Polynomials.h"
+#include "Conversion/Arithmetic/Registers.h"
 #include "Conversion/Arithmetic/Sleef.h"
 #include "Conversion/Arithmetic/Stages.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -78,21 +79,24 @@ static Real logarithm(const Sleef &sleef, Real x) {
   return patch(singleLog(x), ~isPositiveNormal(x), [&] { return sleef.call("log", "u10", x); });
 }
 
-/// Intel takes 30 cycles for a root and a division of 16 lanes, the time of 60 multiplications.
-static bool dividesSlowly(const Target &target) {
-  return target.vectorBytes >= 64 && !StringRef(target.chip).starts_with("znver");
+/// AVX-512's estimate, which is good to 14 bits and the same in a register of any width.
+static Real estimateInverseRoot(Real x) {
+  Emitter &e = x.emitter();
+  int64_t width = std::clamp<int64_t>(llvm::PowerOf2Ceil(lanesOf(x)), 4, 16);
+  StringAttr intrinsic = e.getStringAttr("llvm.x86.avx512.rsqrt14.ps." + Twine(width * 32));
+  return {
+      e, inRegisters(e, x, width, [&](ValueRange piece) {
+        Value everyLane = e.constant(-1, e.getIntegerType(std::max<int64_t>(width, 8)));
+        Values operands = {piece[0], piece[0], everyLane};
+        return e.make<LLVM::CallIntrinsicOp>(piece[0].getType(), intrinsic, operands).getResult(0);
+      })};
 }
 
-/// Halving the bits guesses within 4 %. A step of the third order and one of Newton's follow.
+/// One of Newton's steps, since a root and a division take as long as 60 multiplications. It has no
+/// value at zero or infinity, where the estimate is exact.
 static Real inverseRoot(Real x) {
-  Scalar bits = x.bits();
-  Real y = x.withBits(x.emitter().constant(0x5f375a86, bits.getType()) - (bits >> 1));
-  auto shortfall = [&] { return (-(x * y)).fma(y, 1); };
-  Real rest = shortfall();
-  y = (y * rest).fma(rest.fma(0.375, 0.5), y);
-  rest = shortfall();
-  y = (y * 0.5).fma(rest, y);
-  return patch(y, ~isPositiveNormal(x), [&] { return x.like(1) / x.sqrt(); });
+  Real estimate = estimateInverseRoot(x), shortfall = (-(x * estimate)).fma(estimate, 1);
+  return (estimate * 0.5).fma(shortfall, estimate).unless(shortfall.isNaN(), estimate);
 }
 
 /// A quotient that has room for its whole part truncates to that or to one more, and then a fused
@@ -152,7 +156,7 @@ Values sarek::lowerCpuFunction(Emitter &e, Operation *op, const Target &target) 
   if (isa<arith::MinimumFOp, arith::MaximumFOp>(op))
     return {minimumOrMaximum(x, Real(e, op->getOperand(1)), isa<arith::MinimumFOp>(op))};
 
-  if (isa<math::RsqrtOp>(op) && x.element().isF32() && dividesSlowly(target))
+  if (isa<math::RsqrtOp>(op) && x.element().isF32() && target.has("+avx512vl"))
     return {inverseRoot(x)};
 
   StringRef accuracy = sleefAccuracy(op);

@@ -11,7 +11,7 @@ using namespace sarek;
 
 static bool hasCompress(const Target &target, Type type) {
   StringRef feature = scalarBytes(type) >= 4 ? "+avx512f" : "+avx512vbmi2";
-  return !type.isInteger(1) && StringRef(target.features).contains(feature);
+  return !type.isInteger(1) && target.has(feature);
 }
 
 static Value makeOrders(Lanes &lanes) {
@@ -50,7 +50,7 @@ static Value call(Emitter &e, StringRef intrinsic, const Values &arguments) {
 }
 
 Packer::Packer(Lanes &lanes, const Target &target, TypeRange elements)
-    : e(lanes.e), width(lanes.width), hasAvx2(StringRef(target.features).contains("+avx2")) {
+    : e(lanes.e), width(lanes.width), hasAvx2(target.has("+avx2")) {
   unsigned widest = 1;
   for (Type type : elements)
     widest = std::max(widest, scalarBytes(type));
