@@ -154,7 +154,11 @@ def test_the_disk_cache_hits_and_is_never_stale(run_script, tmp_path):
 
     # Another compiler: the same library, with another digest of its sources.
     maps = Path("/proc/self/maps").read_text()
-    library = Path(re.search(r"/.*/libSarek\.so.*", maps)[0]).read_bytes()
+    original = Path(re.search(r"/.*/libSarek\.so.*", maps)[0])
+    library = original.read_bytes()
+    # In the bundle, it finds the libraries that it needs beside itself.
+    for needed in original.parent.glob("lib*-sarek.so*"):
+        (tmp_path / needed.name).symlink_to(needed)
     digest, other = rb"\0[0-9a-f]{64}\0", tmp_path / "libSarek.so"
     other.write_bytes(library)
     assert run("+", SCALE="2", COMPILER=str(other)) == "12 hit"
