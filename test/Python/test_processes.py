@@ -159,7 +159,7 @@ def test_the_disk_cache_hits_and_is_never_stale(run_script, tmp_path):
     # In the bundle, it finds the libraries that it needs beside itself.
     for needed in original.parent.glob("lib*-sarek.so*"):
         (tmp_path / needed.name).symlink_to(needed)
-    digest, other = rb"\0[0-9a-f]{64}\0", tmp_path / "libSarek.so"
+    digest, other = rb"(?<![0-9a-f])[0-9a-f]{64}(?=\0)", tmp_path / "libSarek.so"
     other.write_bytes(library)
     assert run("+", SCALE="2", COMPILER=str(other)) == "12 hit"
     other.write_bytes(re.sub(digest, lambda found: found[0][::-1], library))
