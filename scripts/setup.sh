@@ -57,7 +57,8 @@ install_packages() {
   as_root apt-get update -qq
   as_root env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null ||
-    fail "apt could not install these; docs/building.md says how to use an MLIR of your own"
+    fail "apt could not install these. LLVM 22 needs the suite bookworm-security;" \
+      "docs/building.md says how to use an MLIR of your own"
 }
 
 pip_install() {
