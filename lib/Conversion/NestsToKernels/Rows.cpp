@@ -67,13 +67,6 @@ void sarek::runOnlyIf(Value condition, Operation *op) {
   e.when(condition, [&] { op->moveBefore(e.getInsertionBlock(), e.getInsertionPoint()); });
 }
 
-void sarek::moveRestHere(Emitter &e, Operation *op) {
-  Block *block = op->getBlock();
-  e.getInsertionBlock()->getOperations().splice(e.getInsertionPoint(), block->getOperations(),
-                                                std::next(op->getIterator()),
-                                                std::prev(block->end()));
-}
-
 void Rows::emit(Emitter &e, Scalar number, Value ifLeader,
                 function_ref<Values(FusedOp)> run) const {
   emit(e, delinearize(e, number, FusedOp(loop).getSizes()), ifLeader, run);

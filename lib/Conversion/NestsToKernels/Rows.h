@@ -61,9 +61,6 @@ bool readsColumns(FusedOp loop);
 /// Puts `op`, which has no results, under a branch.
 void runOnlyIf(mlir::Value condition, mlir::Operation *op);
 
-/// Moves what follows `op` in its block, but for the terminator, to where `e` emits.
-void moveRestHere(Emitter &e, mlir::Operation *op);
-
 /// Emits the versions in which rows are shared between lanes, and `oneThreadEach` as another.
 void scheduleCpuRows(Launcher &launcher, const Rows &rows,
                      llvm::function_ref<void()> oneThreadEach);

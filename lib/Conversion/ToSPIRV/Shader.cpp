@@ -1,6 +1,7 @@
 #include "Conversion/ToSPIRV/Shader.h"
 
 #include "Dialect/Analysis/Holds.h"
+#include "Dialect/Builder/Blocks.h"
 #include "Dialect/IR/PrintFormat.h"
 #include "Dialect/Transforms/Polls.h"
 #include "Sarek/IR/KernelOps.h"
@@ -78,10 +79,8 @@ void sarek::replaceOp(Operation *op, ValueRange values) {
 }
 
 void sarek::runRestIf(Emitter &e, Value condition, Operation *first) {
-  Block *from = first->getBlock();
-  Block *to = e.make<scf::IfOp>(condition, /*withElseRegion=*/false).thenBlock();
-  to->getOperations().splice(to->begin(), from->getOperations(), first->getIterator(),
-                             std::prev(from->end()));
+  Emitter then(e.make<scf::IfOp>(condition, /*withElseRegion=*/false).thenYield());
+  moveRestHere(then, first);
 }
 
 /// The bits of the `f64` that equals `value`. Without `f64`, a subnormal is flushed.

@@ -1,6 +1,7 @@
 #include "Conversion/NestsToKernels/Gpu/SplitRows.h"
 
 #include "Conversion/NestsToKernels/Sequential.h"
+#include "Dialect/Builder/Blocks.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -157,7 +158,7 @@ private:
         else
           e.when(pass.eq(reached),
                  [&] { team.scan(loop, first, (first + stretch).min(loop.size), upTo(part)); });
-        moveRestHere(e, along);
+        moveRestHere(e, along->getNextNode());
       });
       return results;
     });

@@ -4,6 +4,7 @@
 #include "Conversion/NestsToKernels/Sequential.h"
 #include "Dialect/Analysis/Holds.h"
 #include "Dialect/Analysis/Sizes.h"
+#include "Dialect/Builder/Blocks.h"
 #include "Dialect/Builder/Nests.h"
 #include "Sarek/IR/CheckOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -263,7 +264,7 @@ static void schedulePacked(Launcher &launcher, const Rows &rows) {
       Values total = Pack(block, loop, rowValuesIn(along, along->getParentOp(), indices),
                           e.select(isMine, loop.size, 0))
                          .fold();
-      e.when(isMine, [&] { moveRestHere(e, along); });
+      e.when(isMine, [&] { moveRestHere(e, along->getNextNode()); });
       return loop.resultsFrom(total);
     });
   });

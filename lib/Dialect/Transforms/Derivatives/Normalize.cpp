@@ -209,7 +209,7 @@ public:
         e, count, concatenate(Values{e.constant(0, e.getI1Type())}, emit.getNeutral()), false,
         [&](Scalar i) {
           Values starts = {differs(i, -1)};
-          return concatenate(starts, rowsAt(e, inputs, pointOf(e(elementAt(e, order, i)))));
+          return concatenate(starts, rowsAt(e, inputs, pointOf(elementAt(e, order, i))));
         },
         [&](const Values &left, const Values &right) {
           Values starts = {e(left[0]) | right[0]}, own = ValueRange(right).drop_front();
@@ -223,7 +223,7 @@ public:
       Scalar isLast = differs(i, 1);
       return isLast & (e(elementAt(e, keys, i)) >= 0);
     };
-    auto placeOf = [&](Scalar i) { return rowsAt(e, places, pointOf(e(elementAt(e, order, i)))); };
+    auto placeOf = [&](Scalar i) { return rowsAt(e, places, pointOf(elementAt(e, order, i))); };
     Values totals = emitLoop(e, count, [&](const Values &at) {
       Values own = rowsAt(e, ValueRange(scanned).drop_front(), at);
       return e.choose(
